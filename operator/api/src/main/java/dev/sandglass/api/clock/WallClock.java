@@ -1,0 +1,16 @@
+package dev.sandglass.api.clock;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** Where a guest's wall clock begins. */
+public sealed interface WallClock {
+    /** The node's own time. */
+    record Node() implements WallClock {}
+
+    /** The node's time, shifted. */
+    record Offset(Duration fromNode) implements WallClock {}
+
+    /** A date, reached at the moment when the sandbox's runtime starts. */
+    record Start(Instant at) implements WallClock {}
+}
