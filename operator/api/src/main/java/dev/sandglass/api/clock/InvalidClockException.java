@@ -1,0 +1,21 @@
+package dev.sandglass.api.clock;
+
+/** A clock option or a duration that cannot be used. The message is ready for users. */
+public final class InvalidClockException extends RuntimeException {
+    private static final int SHOWN_LENGTH = 64;
+
+    public InvalidClockException(String message) {
+        super(message);
+    }
+
+    /** Words a refusal as {@code field "value" cause; way out}. */
+    public InvalidClockException(String field, String value, String cause, String wayOut) {
+        this(field + " \"" + shown(value) + "\" " + cause + "; " + wayOut);
+    }
+
+    // The message ends up in conditions, Events and logs, which want one short line.
+    private static String shown(String value) {
+        String start = value.length() > SHOWN_LENGTH ? value.substring(0, SHOWN_LENGTH) + "..." : value;
+        return start.replaceAll("[\\p{Cc}\\p{Cs}]", "?");
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sandglass.api.node;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockParser;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.WallClock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a pod asks of the runtime, through its annotations.
+ *
+ * @param clock null without clock options
+ */
+public record RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly) {
+    private static final List<String> OPTIONS = List.of(
+            Names.CLOCK_OFFSET_ANNOTATION,
+            Names.CLOCK_START_ANNOTATION,
+            Names.CLOCK_PAUSE_ANNOTATION,
+            Names.NETWORK_ANNOTATION);
+
+    /**
+     * Reads a pod's annotations, and ignores those of others.
+     *
+     * @throws InvalidClockException if one under the project's prefix is unknown, or its value is refused
+     */
+    public static RuntimeRequest fromAnnotations(Map<String, String> annotations, Instant now) {
+        new TreeMap<>(annotations).forEach(RuntimeRequest::requireKnown);
+        ClockOptions clock = new ClockParser("annotation " + Names.CLOCK_ANNOTATION_PREFIX)
+                .parse(
+                        annotations.get(Names.CLOCK_OFFSET_ANNOTATION),
+                        annotations.get(Names.CLOCK_START_ANNOTATION),
+                        annotations.get(Names.CLOCK_PAUSE_ANNOTATION),
+                        now)
+                .orElse(null);
+        return new RuntimeRequest(clock, isLoopbackOnly(annotations.getOrDefault(Names.NETWORK_ANNOTATION, "cluster")));
+    }
+
+    /** The annotations that ask for this, each in one spelling, in order of name. */
+    public Map<String, String> toAnnotations() {
+        Map<String, String> annotations = new TreeMap<>();
+        if (clock != null) {
+            if (clock.wall() instanceof WallClock.Offset offset) {
+                annotations.put(
+                        Names.CLOCK_OFFSET_ANNOTATION,
+                        Durations.toSeconds(offset.fromNode()).toPlainString());
+            } else if (clock.wall() instanceof WallClock.Start start) {
+                annotations.put(Names.CLOCK_START_ANNOTATION, start.at().toString());
+            }
+            annotations.put(Names.CLOCK_PAUSE_ANNOTATION, clock.pause().text());
+        }
+        if (loopbackOnly) {
+            annotations.put(Names.NETWORK_ANNOTATION, "none");
+        }
+        return annotations;
+    }
+
+    private static void requireKnown(String key, String value) {
+        if (key.equals(Names.REPORT_ANNOTATION)) {
+            if (value.length() > Reports.MAX_LENGTH) {
+                throw new InvalidClockException(
+                        "annotation " + key,
+                        value,
+                        "is longer than " + Reports.MAX_LENGTH + " characters",
+                        "remove it, because the node writes it");
+            }
+        } else if (key.startsWith(Names.PREFIX) && !OPTIONS.contains(key)) {
+            throw new InvalidClockException("annotation", key, "is unknown", "use " + String.join(", ", OPTIONS));
+        }
+    }
+
+    private static boolean isLoopbackOnly(String network) {
+        return switch (network.strip().toLowerCase(Locale.ROOT)) {
+            case "none" -> true;
+            case "cluster" -> false;
+            default ->
+                throw new InvalidClockException(
+                        "annotation " + Names.NETWORK_ANNOTATION, network, "is not a network", "write none or cluster");
+        };
+    }
+}

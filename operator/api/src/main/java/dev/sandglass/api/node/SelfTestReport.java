@@ -1,0 +1,26 @@
+package dev.sandglass.api.node;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a node can give sandboxes their clocks, and if not, why. */
+public record SelfTestReport(
+        boolean passed,
+        String message,
+        @Nullable String engineVersion,
+        @Nullable String engineDigest) {
+    public SelfTestReport {
+        Objects.requireNonNull(message);
+    }
+
+    /** The report among a node's annotations; empty if it is absent or unreadable. */
+    public static Optional<SelfTestReport> fromAnnotations(Map<String, String> annotations) {
+        return Reports.read(annotations.get(Names.NODE_REPORT_ANNOTATION), SelfTestReport.class);
+    }
+
+    public String toJson() {
+        return Reports.write(this);
+    }
+}
