@@ -1,0 +1,65 @@
+{{/* Objects have fixed names: the RuntimeClass and the nodes' runtime handler allow one release in a cluster. */}}
+
+{{- define "sandglass.labels" -}}
+app.kubernetes.io/name: sandglass
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{- define "sandglass.image" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+{{- end }}
+
+{{/* The pod fields that values pass through. Takes the root and one component's values. */}}
+{{- define "sandglass.placement" -}}
+{{- $root := index . 0 }}
+{{- $values := index . 1 }}
+{{- $fields := dict "nodeSelector" (merge (dict "kubernetes.io/os" "linux") ($values.nodeSelector | default dict)) }}
+{{- range $name, $value := merge (pick $values "tolerations" "affinity" "priorityClassName") (pick $root.Values "imagePullSecrets") }}
+{{- if $value }}{{ $_ := set $fields $name $value }}{{ end }}
+{{- end }}
+{{- toYaml $fields }}
+{{- end }}
+
+{{/* A JVM on a busy node may take long to start, and must not be killed for it. */}}
+{{- define "sandglass.probes" -}}
+ports:
+  - {name: http, containerPort: 8080}
+startupProbe:
+  httpGet: {path: /healthz, port: http}
+  periodSeconds: 1
+  timeoutSeconds: 5
+  failureThreshold: 300
+livenessProbe:
+  httpGet: {path: /healthz, port: http}
+  periodSeconds: 10
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: http}
+  periodSeconds: 2
+  timeoutSeconds: 5
+{{- end }}
+
+{{/* A component's ServiceAccount, bound to the ClusterRole of the same name. Takes the root and that name. */}}
+{{- define "sandglass.account" -}}
+{{- $root := index . 0 }}
+{{- $name := index . 1 -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ $root.Release.Namespace | quote }}
+  labels: {{- include "sandglass.labels" $root | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "sandglass.labels" $root | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $root.Release.Namespace | quote }}}
+{{- end }}

@@ -1,0 +1,51 @@
+{{ include "sandglass.account" (list . "sandglass-controller") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sandglass-controller
+  labels: {{- include "sandglass.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxes]
+    verbs: [get, list, watch]
+  # Some clusters ask for the right to finalizers before a pod may block the deletion of its owner.
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxes/status, sandboxes/finalizers]
+    verbs: [update]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, delete]
+  # The kubelet says only in Events why a pod's sandbox or volume could not be set up.
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, watch, create]
+  # A node's self-test explains why a pod cannot be scheduled.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sandglass-leader-election
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "sandglass.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [sandglass-controller]
+    verbs: [get, update, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: sandglass-leader-election
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "sandglass.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sandglass-leader-election}
+subjects:
+  - {kind: ServiceAccount, name: sandglass-controller, namespace: {{ .Release.Namespace | quote }}}

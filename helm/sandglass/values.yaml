@@ -1,0 +1,45 @@
+# One image holds the controller and the node agent.
+image:
+  repository: sandglass
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+crds:
+  # Install and upgrade the CRDs with the release. An uninstall always leaves them, and so your resources, in place.
+  install: true
+
+controller:
+  # One replica leads and the others stand by.
+  replicas: 1
+  logLevel: info
+  # The heap may grow to 60% of the memory limit.
+  resources:
+    requests: {cpu: 50m, memory: 160Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+
+agent:
+  # gVisor's platform: systrap or ptrace.
+  platform: systrap
+  # The runsc to build on: auto (the node's, else the image's), image, or a path on the node.
+  runsc: auto
+  # containerd's configuration file on the node. Empty means that the agent finds it.
+  containerdConfig: ""
+  resources:
+    requests: {cpu: 10m, memory: 128Mi}
+  # The agent changes containerd's configuration on every Linux node that these two admit.
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  podAnnotations: {}
+
+runtimeClass:
+  # Added to every sandbox's pod, for nodes that are tainted to hold sandboxes only.
+  tolerations: []
