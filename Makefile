@@ -1,0 +1,73 @@
+# docs/development.md describes each target.
+NODES ?= 1
+CLUSTER ?= local
+
+MVN := ./mvnw --batch-mode --no-transfer-progress
+JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
+TOOL_JAR := e2e/target/cluster.jar
+TOOL := $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar $(TOOL_JAR)
+BUILT := e2e/target/built
+# Folders are listed too, because their time tells of a deleted file.
+SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main e2e/src/main -type d -o -type f | sed 's/[ $$]/?/g')
+SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
+NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
+
+.PHONY: help demo up down load reload build image format lint test e2e cluster-needs
+.NOTPARALLEL:
+.SILENT:
+
+help: ## List the targets
+	sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile
+
+demo: cluster-needs build ## Show a Sandbox's clock on a cluster that is removed afterwards
+	$(TOOL) demo
+
+up: cluster-needs build ## Start a cluster with the chart installed (NODES=2 for two nodes, BARE=1 for no chart)
+	$(TOOL) up --nodes='$(NODES)' $(if $(BARE),--bare)
+
+down: ## Remove that cluster
+	test -e $(TOOL_JAR) || $(MAKE) --no-print-directory build
+	$(TOOL) down
+
+load: build ## Import IMAGE=file.tar into every node
+	$(TOOL) load '$(IMAGE)'
+
+reload: build ## Rebuild, and roll the image and the chart out to the running cluster
+	$(TOOL) reload
+
+build: $(BUILT) ## Build the jars, without checks or tests
+
+image: build ## Write the image to e2e/target/sandglass.tar, without Docker
+	$(TOOL) image e2e/target/sandglass.tar
+
+format: ## Format the Java sources
+	scripts/bootstrap.sh build
+	$(MVN) --quiet spotless:apply
+
+lint: build ## Run shellcheck and helm lint
+	scripts/bootstrap.sh lint
+	shellcheck $(SCRIPTS)
+	$(TOOL) lint-chart
+
+# Classes from a build without checks would count as up to date, and old reports as results.
+test: ## Run every check and test (CLUSTER=local, up, k3s or a kubeconfig)
+	scripts/bootstrap.sh $(NEEDS) lint
+	$(MAKE) --no-print-directory lint
+	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) e2e/target/$(output))
+	$(MVN) verify -Dsandglass.cluster='$(CLUSTER)'
+	$(TOOL) count-tests
+
+e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
+	scripts/bootstrap.sh $(NEEDS)
+	$(MVN) -Dquick --projects e2e --also-make verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
+		-Dsandglass.cluster='$(CLUSTER)' $(if $(TEST),-Dit.test='$(TEST)')
+
+cluster-needs:
+	scripts/bootstrap.sh cluster build
+
+$(BUILT): $(SOURCES)
+	scripts/bootstrap.sh build
+	echo Building
+	mkdir -p $(@D) && touch $@.started
+	$(MVN) --quiet -Dquick -Dmaven.test.skip package
+	mv $@.started $@

@@ -1,0 +1,121 @@
+package dev.sandglass.e2e;
+
+import dev.sandglass.e2e.cluster.Clients;
+import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.local.LocalCluster;
+import dev.sandglass.e2e.tools.Tool;
+import dev.sandglass.e2e.tools.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What the Makefile's targets run. */
+@CommandLine.Command(name = "cluster")
+public final class Main {
+    private final Project project = Project.find();
+    private final Tools tools = Tools.ofUser();
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main())
+                .setExecutionExceptionHandler((exception, command, parsed) -> {
+                    if (!(exception instanceof Failure)) {
+                        throw exception;
+                    }
+                    System.err.println("sandglass: " + exception.getMessage());
+                    return 1;
+                })
+                .execute(arguments));
+    }
+
+    @CommandLine.Command(name = "up", description = "Starts a cluster with the chart installed, and leaves it running.")
+    void up(@Option(names = "--nodes", defaultValue = "1") int nodes, @Option(names = "--bare") boolean bare)
+            throws IOException {
+        try (Images images = new Images(project, tools);
+                LocalCluster cluster = boot(project.standingCluster(), nodes, images)) {
+            // From here on, a failure leaves something worth looking at.
+            cluster.keep();
+            if (!bare) {
+                install(cluster, images);
+            }
+        }
+        System.out.println("The cluster is up. To use it: . .cluster/env");
+    }
+
+    @CommandLine.Command(name = "down", description = "Removes the running cluster.")
+    void down() throws IOException {
+        LocalCluster.destroy(project.standingCluster());
+    }
+
+    @CommandLine.Command(name = "load", description = "Imports an image into every node.")
+    void load(@Parameters(paramLabel = "IMAGE") Path archive) throws IOException {
+        LocalCluster.attach(project.standingCluster()).load(archive);
+    }
+
+    @CommandLine.Command(name = "reload", description = "Rolls the current image and chart out to the running cluster.")
+    void reload() throws IOException {
+        LocalCluster cluster = LocalCluster.attach(project.standingCluster());
+        try (Images images = new Images(project, tools)) {
+            cluster.load(images.sandglass());
+        }
+        Release release = release(cluster);
+        release.restart();
+        release.install();
+    }
+
+    @CommandLine.Command(
+            name = "demo",
+            description = "Shows a Sandbox's clock on a cluster that is removed afterwards.")
+    void demo() throws IOException {
+        Path folder = project.passingCluster("demo");
+        try (Images images = new Images(project, tools);
+                LocalCluster cluster = boot(folder, 1, images)) {
+            install(cluster, images);
+            new Demo(cluster, new Clients(tools, cluster.kubeconfig()), System.out).show();
+        }
+        LocalCluster.destroy(folder);
+    }
+
+    @CommandLine.Command(name = "image", description = "Writes the Sandglass image to a tar file.")
+    void image(@Parameters(paramLabel = "FILE") Path file) throws IOException {
+        try (Images images = new Images(project, tools)) {
+            Files.move(images.sandglass(), file, StandardCopyOption.REPLACE_EXISTING);
+        }
+        System.out.println("Wrote " + Images.SANDGLASS + " to " + file);
+    }
+
+    @CommandLine.Command(name = "lint-chart", description = "Runs helm lint.")
+    void lintChart() {
+        System.out.println(Command.of(tools.path(Tool.HELM), "lint", "--strict", project.resolve("helm/sandglass"))
+                .output());
+    }
+
+    @CommandLine.Command(
+            name = "count-tests",
+            description = "Sums up the test reports, and fails if tests did not run.")
+    void countTests() throws IOException {
+        TestCounts.report(project, System.out);
+    }
+
+    private LocalCluster boot(Path folder, int nodes, Images images) throws IOException {
+        System.out.println("Starting a cluster");
+        return LocalCluster.start(folder, nodes, tools, images);
+    }
+
+    private void install(LocalCluster cluster, Images images) throws IOException {
+        System.out.println("Installing Sandglass");
+        cluster.load(images.sandglass());
+        release(cluster).install();
+    }
+
+    private Release release(LocalCluster cluster) {
+        return new Release(project, cluster, new Clients(tools, cluster.kubeconfig()));
+    }
+}

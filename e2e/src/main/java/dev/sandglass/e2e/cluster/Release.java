@@ -1,0 +1,88 @@
+package dev.sandglass.e2e.cluster;
+
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Poll;
+import dev.sandglass.e2e.host.Project;
+import java.io.IOException;
+import java.util.List;
+
+/** The Helm release of Sandglass on a cluster. */
+public final class Release {
+    public static final String NAME = "sandglass";
+    public static final String NAMESPACE = "sandglass-system";
+    public static final String CONTROLLER = "deployment/sandglass-controller";
+    public static final String AGENT = "daemonset/sandglass-agent";
+
+    private final Project project;
+    private final Cluster cluster;
+    private final Clients clients;
+
+    public Release(Project project, Cluster cluster, Clients clients) {
+        this.project = project;
+        this.cluster = cluster;
+        this.clients = clients;
+    }
+
+    /** Installs or upgrades the chart with the cluster's values and these, and waits until sandboxes can start. */
+    public void install(String... values) throws IOException {
+        apply(values);
+        awaitReady();
+    }
+
+    /** As {@link #install}, without the wait. Values of an earlier call are forgotten. */
+    public void apply(String... values) {
+        Command helm = clients.helm(
+                        "upgrade",
+                        "--install",
+                        NAME,
+                        project.resolve("helm/sandglass").toString())
+                .with("--namespace", NAMESPACE, "--create-namespace", "--reset-values");
+        // Helm 4 refuses to change a field that kubectl has touched since, as a test does when it scales.
+        if (clients.helm("version", "--short").output().startsWith("v4")) {
+            helm.with("--force-conflicts");
+        }
+        cluster.chartValues().forEach(value -> helm.with("--set", value));
+        List.of(values).forEach(value -> helm.with("--set", value));
+        helm.output();
+    }
+
+    /** Replaces the pods, so that they run the image that was loaded last. */
+    public void restart() {
+        kubectl("delete", "pods", "--selector=app.kubernetes.io/name=" + NAME).output();
+    }
+
+    public void awaitReady() throws IOException {
+        try {
+            for (String workload : List.of(CONTROLLER, AGENT)) {
+                kubectl("rollout", "status", workload, "--timeout=5m").output();
+            }
+            Poll.until(
+                    "every node's label sandglass.dev/ready",
+                    () -> kubectl("get", "nodes", "--output=name")
+                            .with("--selector=kubernetes.io/os=linux,sandglass.dev/ready!=true")
+                            .output()
+                            .isEmpty());
+        } catch (Failure e) {
+            throw new Failure("Sandglass did not become ready: " + e.getMessage() + "\n" + describe(), e);
+        }
+    }
+
+    /** The release's pods, warnings and latest log lines. */
+    public String describe() {
+        return kubectl("get", "pods", "--output=wide").run().output()
+                + kubectl("events", "--types=Warning").run().output()
+                + kubectl(
+                                "logs",
+                                "--selector=app.kubernetes.io/name=" + NAME,
+                                "--prefix",
+                                "--tail=60",
+                                "--ignore-errors")
+                        .run()
+                        .output();
+    }
+
+    private Command kubectl(String... arguments) {
+        return clients.kubectl("--namespace", NAMESPACE).withAll(List.of(arguments));
+    }
+}

@@ -1,0 +1,183 @@
+package dev.sandglass.e2e.image;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Jvm;
+import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.host.Sha256;
+import dev.sandglass.e2e.tools.Tool;
+import dev.sandglass.e2e.tools.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Writes images as tar files in the format of {@code docker save}. Closing it deletes them. */
+public final class Images implements AutoCloseable {
+    public static final String SANDGLASS = "sandglass:0.1.0";
+    public static final String PAUSE = "sandglass-pause:1";
+    public static final String BUSYBOX = "busybox:stable";
+
+    /** Busybox, and each e2e/src/test/c/NAME.c as the static program /bin/NAME. */
+    public static final String PROGRAMS = "sandglass-test-programs:1";
+
+    /** Busybox and {@code java}, with the tests' package {@code dev.sandglass.e2e.guest} on its class path. */
+    public static final String JVM = "sandglass-test-jvm:1";
+
+    private static final String JRE = "/opt/sandglass/jre";
+    private static final String GUEST_PACKAGE = "dev/sandglass/e2e/guest/";
+
+    private final ObjectMapper json = new ObjectMapper().enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS);
+    private final Project project;
+    private final Tools tools;
+    private final Path work;
+
+    public Images(Project project, Tools tools) throws IOException {
+        this.project = project;
+        this.tools = tools;
+        this.work = Files.createTempDirectory(Files.createDirectories(project.resolve("e2e/target")), "images-");
+    }
+
+    /** What the Dockerfile builds, from the jars that Maven has packaged. */
+    public Path sandglass() throws IOException {
+        Path runsc = tools.imageRunsc();
+        Layer engine = cached("runsc", stamp(runsc), tar -> tar.file("opt/sandglass/runsc/runsc", runsc));
+        Layer application = layer(tar -> {
+            addModule(tar, "controller", "controller.jar");
+            addModule(tar, "node", "agent.jar");
+        });
+        return image(
+                SANDGLASS,
+                Map.of("Entrypoint", List.of(JRE + "/bin/java"), "User", "65532:65532"),
+                runtime(),
+                engine,
+                application);
+    }
+
+    public Path pause() throws IOException {
+        Layer layer = layer(tar -> tar.file("pause", compile(project.resolve("e2e/src/main/c/pause.c"))));
+        return image(PAUSE, Map.of("Entrypoint", List.of("/pause")), layer);
+    }
+
+    public Path busybox() throws IOException {
+        return image(BUSYBOX, shell("PATH=/bin"), busyboxLayer());
+    }
+
+    public Path programs() throws IOException {
+        Layer programs = layer(tar -> {
+            tar.folder("bin");
+            for (Path source : Disk.list(project.resolve("e2e/src/test/c"), "*.c")) {
+                Path program = compile(source);
+                tar.file("bin/" + program.getFileName(), program);
+            }
+        });
+        return image(PROGRAMS, shell("PATH=/bin"), busyboxLayer(), programs);
+    }
+
+    public Path jvm() throws IOException {
+        Layer classes = layer(tar ->
+                tar.tree("opt/guest/" + GUEST_PACKAGE, project.resolve("e2e/target/test-classes/" + GUEST_PACKAGE)));
+        return image(
+                JVM, shell("PATH=/bin:" + JRE + "/bin", "CLASSPATH=/opt/guest"), runtime(), busyboxLayer(), classes);
+    }
+
+    private void addModule(Layer.Writer tar, String module, String jar) throws IOException {
+        Path target = project.resolve("operator/" + module + "/target");
+        if (!Files.exists(target.resolve(jar))) {
+            throw new Failure(target.resolve(jar) + " has not been built; run `make build`");
+        }
+        tar.file("opt/sandglass/" + jar, target.resolve(jar));
+        tar.tree("opt/sandglass/lib/", target.resolve("lib"));
+    }
+
+    private Layer runtime() throws IOException {
+        Path script = project.resolve("scripts/runtime-root.sh");
+        String inputs = Files.readString(script)
+                + stamp(Jvm.home().resolve("lib/modules"))
+                + stamp(Path.of("/lib64/ld-linux-x86-64.so.2"));
+        return cached("runtime", inputs, tar -> {
+            Path root = work.resolve("runtime");
+            Command.of(script, Jvm.home(), root).output();
+            tar.tree("", root);
+        });
+    }
+
+    private Layer busyboxLayer() throws IOException {
+        Path busybox = tools.path(Tool.BUSYBOX);
+        return layer(tar -> {
+            tar.file("bin/busybox", busybox);
+            for (String applet : Command.of(busybox, "--list").output().lines().toList()) {
+                if (!applet.equals("busybox")) {
+                    tar.link("bin/" + applet, "busybox");
+                }
+            }
+            tar.text("etc/passwd", "root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n");
+            tar.text("etc/group", "root:x:0:\nnobody:x:65534:\n");
+            for (String folder : List.of("home", "root", "tmp", "var")) {
+                tar.folder(folder);
+            }
+        });
+    }
+
+    /** Links glibc, which reads the clock through the vDSO as most programs in a guest do. */
+    private Path compile(Path source) {
+        Path program = work.resolve(source.getFileName().toString().replaceFirst("\\.c$", ""));
+        Command.of("gcc", "-O2", "-static", "-s", "-pthread", "-Wall", "-Wextra", "-Werror", "-fanalyzer")
+                .with("-o", program, source, "-lm")
+                .output();
+        return program;
+    }
+
+    private Layer layer(Layer.Contents contents) throws IOException {
+        return Layer.write(Files.createTempDirectory(work, "layer-"), contents);
+    }
+
+    private Layer cached(String name, String inputs, Layer.Contents contents) throws IOException {
+        return Layer.in(tools.cache()
+                .entry("layer-" + name + "-" + Sha256.shortOf(inputs), folder -> Layer.write(folder, contents)));
+    }
+
+    private static String stamp(Path file) throws IOException {
+        return file.toRealPath() + " " + Files.size(file) + " " + Files.getLastModifiedTime(file);
+    }
+
+    private static Map<String, Object> shell(String... environment) {
+        return Map.of("Cmd", List.of("sh"), "Env", List.of(environment));
+    }
+
+    private Path image(String name, Map<String, Object> settings, Layer... stack) throws IOException {
+        List<Layer> layers = List.of(stack);
+        List<String> digests =
+                layers.stream().map(layer -> "sha256:" + layer.digest()).toList();
+        List<String> files =
+                layers.stream().map(layer -> layer.digest() + ".tar").toList();
+        var config = Map.of(
+                "architecture",
+                "amd64",
+                "os",
+                "linux",
+                "config",
+                settings,
+                "rootfs",
+                Map.of("type", "layers", "diff_ids", digests));
+        var manifest = List.of(Map.of("Config", "config.json", "RepoTags", List.of(name), "Layers", files));
+        Path archive = work.resolve(name.replace(':', '-') + ".tar");
+        Layer.writeTar(archive, tar -> {
+            tar.text("manifest.json", json.writeValueAsString(manifest));
+            tar.text("config.json", json.writeValueAsString(config));
+            for (Layer layer : layers) {
+                tar.file(layer.digest() + ".tar", layer.file());
+            }
+        });
+        return archive;
+    }
+
+    @Override
+    public void close() {
+        Disk.deleteTree(work);
+    }
+}

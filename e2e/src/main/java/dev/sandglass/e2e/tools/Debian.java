@@ -1,0 +1,93 @@
+package dev.sandglass.e2e.tools;
+
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.e2e.host.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Unpacks Debian packages into the cache without installing them. apt does the fetching, with package lists of its own,
+ * so the machine's proxy settings apply and every file is checked against Debian's signature.
+ */
+final class Debian {
+    /** Debian 12's runsc cannot restore a pod, and Debian 13's programs run on both. */
+    static final String TRIXIE = "trixie";
+
+    private static final String KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
+    private static final Set<String> SUITES = Set.of("bookworm", TRIXIE, "oldstable", "stable", "testing", "sid");
+
+    private final Cache cache;
+
+    Debian(Cache cache) {
+        this.cache = cache;
+    }
+
+    /** The machine's own release, whose packages fit the libraries that it has. */
+    static String ownSuite() {
+        return Command.of("sh", "-c", ". /etc/os-release && echo \"$VERSION_CODENAME\"")
+                .output();
+    }
+
+    /** A folder with the packages' files. */
+    Path unpack(String suite, String... packages) throws IOException {
+        return cache.entry("debian-" + suite + "-" + String.join("-", packages), folder -> {
+            System.err.println("Fetching " + String.join(", ", packages) + " from Debian " + suite);
+            Path work = folder.resolve("apt");
+            Files.createDirectories(work.resolve("lists/partial"));
+            Disk.write(
+                    work.resolve("sources.list"),
+                    "deb [signed-by=%s] %s %s main\n".formatted(KEYRING, address(), suite));
+            apt(work).with("update", "--error-on=any").output();
+            apt(work).with("download").withAll(List.of(packages)).output();
+            for (Path archive : Disk.list(work, "*.deb")) {
+                Command.of("dpkg-deb", "--extract", archive, folder).output();
+            }
+            Disk.deleteTree(work);
+        });
+    }
+
+    private static Command apt(Path work) {
+        return Command.of("apt-get", "-qq")
+                .in(work)
+                .with("-o", "Dir::Etc::SourceList=" + work.resolve("sources.list"))
+                .with("-o", "Dir::Etc::SourceParts=/dev/null")
+                .with("-o", "Dir::State::Lists=" + work.resolve("lists"))
+                .with("-o", "Dir::State::Status=/dev/null")
+                .with("-o", "Dir::Cache=" + work)
+                .with("-o", "Acquire::Languages=none")
+                .with("-o", "Acquire::Retries=3");
+    }
+
+    private static String address() {
+        if (!Files.exists(Path.of(KEYRING))) {
+            throw new Failure("fetching containerd and runsc needs Debian 12 or 13, with debian-archive-keyring");
+        }
+        return addressIn(Command.of("apt-get", "indextargets", "--no-release-info")
+                .with("--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)")
+                .output());
+    }
+
+    /**
+     * Picks Debian's own archive from lines of address, suite and component. Vendors name their suites after Debian's
+     * too, but have no {@code -updates} suite beside them.
+     */
+    static String addressIn(String sources) {
+        List<List<String>> main = sources.lines()
+                .map(line -> List.of(line.split(" ", -1)))
+                .filter(source -> source.size() == 3 && source.get(2).equals("main"))
+                .toList();
+        List<List<String>> candidates =
+                main.stream().filter(source -> SUITES.contains(source.get(1))).toList();
+        return candidates.stream()
+                .filter(source -> main.contains(List.of(source.get(0), source.get(1) + "-updates", "main")))
+                .findFirst()
+                .or(() -> candidates.stream().findFirst())
+                .orElseThrow(
+                        () -> new Failure("apt's sources name no Debian archive; add one in /etc/apt/sources.list.d"))
+                .get(0);
+    }
+}

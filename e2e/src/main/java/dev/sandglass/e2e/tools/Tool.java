@@ -1,0 +1,50 @@
+package dev.sandglass.e2e.tools;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A program that a cluster needs, and how to tell a copy that will do. */
+public enum Tool {
+    KUBECTL("Client Version: v1\\.3[345]\\.\\d+$", "version", "--client"),
+    HELM("^v(3\\.(1[7-9]|[2-9]\\d)|4\\.\\d+)\\.", "version", "--short"),
+    ETCD("etcd Version: 3\\.(4\\.(1[6-9]|[2-9]\\d)|[56]\\.)", "--version"),
+    KUBE_APISERVER,
+    KUBE_CONTROLLER_MANAGER,
+    KUBE_SCHEDULER,
+    KUBELET,
+    KUBE_PROXY,
+    CONTAINERD(" v?(1\\.7|2\\.[01])\\.\\d+", "--version"),
+    RUNC("^runc version 1\\.[1-9]", "--version"),
+    RUNSC("^runsc version \\D*(0\\.0~)?20(240729|240[89]|241|2[5-9]|[3-9])", "--version"),
+    BUSYBOX("^BusyBox v1\\.(3[5-9]|[4-9]\\d)", "--help");
+
+    private final Pattern suitableVersion;
+    private final String versionArguments;
+
+    Tool() {
+        this("^Kubernetes v1\\.34\\.\\d+$", "--version");
+    }
+
+    Tool(String suitableVersion, String... versionArguments) {
+        this.suitableVersion = Pattern.compile(suitableVersion, Pattern.MULTILINE);
+        this.versionArguments = String.join(" ", versionArguments);
+    }
+
+    public String fileName() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Programs that must lie in the same folder. */
+    public List<String> companions() {
+        return this == CONTAINERD ? List.of("ctr", "containerd-shim-runc-v2") : List.of();
+    }
+
+    List<String> versionArguments() {
+        return List.of(versionArguments.split(" ", -1));
+    }
+
+    boolean accepts(String versionOutput) {
+        return suitableVersion.matcher(versionOutput).find();
+    }
+}

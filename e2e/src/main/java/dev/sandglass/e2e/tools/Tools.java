@@ -1,0 +1,167 @@
+package dev.sandglass.e2e.tools;
+
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.e2e.host.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds each program on the PATH if a suitable one is there, and otherwise fetches it into the cache. */
+public final class Tools {
+    private static final String KUBERNETES = "1.34.3";
+    private static final String HELM = "4.2.0";
+    private static final String ETCD = "3.6.5";
+    private static final byte[] ELF = {0x7f, 'E', 'L', 'F'};
+
+    private final Cache cache;
+    private final Debian debian;
+    private final List<Path> searchPath;
+    private final Map<Tool, Path> found = new EnumMap<>(Tool.class);
+
+    public Tools(Cache cache, String searchPath) {
+        this.cache = cache;
+        this.debian = new Debian(cache);
+        this.searchPath = Stream.of(searchPath.split(":", -1))
+                .map(Path::of)
+                .filter(Path::isAbsolute)
+                .toList();
+    }
+
+    public static Tools ofUser() {
+        return new Tools(Cache.ofUser(), System.getenv().getOrDefault("PATH", ""));
+    }
+
+    public Cache cache() {
+        return cache;
+    }
+
+    public synchronized Path path(Tool tool) {
+        try {
+            Path path = found.get(tool);
+            if (path == null) {
+                Optional<Path> installed = installed(tool);
+                path = installed.isPresent() ? installed.get() : fetch(tool);
+                found.put(tool, path);
+            }
+            return path;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The runsc that the image carries, whichever one the machine has. */
+    public Path imageRunsc() throws IOException {
+        return fromTrixie("runsc");
+    }
+
+    /** A folder with the CNI plugins. */
+    public Path cniPlugins() throws IOException {
+        return debian.unpack(Debian.ownSuite(), "containernetworking-plugins").resolve("usr/lib/cni");
+    }
+
+    Optional<Path> installed(Tool tool) throws IOException {
+        for (Path candidate : onPath(tool.fileName())) {
+            Path program = candidate.toRealPath();
+            if (isSuitable(tool, program)) {
+                return Optional.of(program);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private List<Path> onPath(String name) {
+        return searchPath.stream()
+                .map(folder -> folder.resolve(name))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .toList();
+    }
+
+    /** The program is linked into the cluster's folders, where a version manager's wrapper script would not work. */
+    private static boolean isSuitable(Tool tool, Path program) throws IOException {
+        try (InputStream start = Files.newInputStream(program)) {
+            if (!Arrays.equals(start.readNBytes(ELF.length), ELF)) {
+                return false;
+            }
+        }
+        try {
+            Command version =
+                    Command.of(program).withAll(tool.versionArguments()).timeout(Duration.ofMinutes(1));
+            return tool.companions().stream().map(program::resolveSibling).allMatch(Files::isExecutable)
+                    && tool.accepts(version.run().output())
+                    && (tool != Tool.BUSYBOX || isStatic(program));
+        } catch (Failure doesNotRun) {
+            return false;
+        }
+    }
+
+    private static boolean isStatic(Path program) {
+        return !Command.of("ldd", program).run().stdout().contains("=>");
+    }
+
+    private Path fetch(Tool tool) throws IOException {
+        return switch (tool) {
+            case CONTAINERD, RUNSC -> fromTrixie(tool.fileName());
+            case RUNC -> fromOwnSuite("runc", tool);
+            case BUSYBOX -> fromOwnSuite("busybox-static", tool);
+            case KUBECTL -> fromCondaOrMakers(tool, "kubernetes-client=" + KUBERNETES);
+            case HELM -> fromCondaOrMakers(tool, "kubernetes-helm=" + HELM);
+            case ETCD -> fromCondaOrMakers(tool, "etcd>=3.4.16,<3.7");
+            case KUBE_APISERVER, KUBE_CONTROLLER_MANAGER, KUBE_SCHEDULER, KUBELET, KUBE_PROXY ->
+                fromCondaOrMakers(tool, "kubernetes-server=" + KUBERNETES, "kubernetes-node=" + KUBERNETES);
+        };
+    }
+
+    private Path fromTrixie(String name) throws IOException {
+        return debian.unpack(Debian.TRIXIE, "containerd", "runsc").resolve("usr/bin/" + name);
+    }
+
+    private Path fromOwnSuite(String debianPackage, Tool tool) throws IOException {
+        Path root = debian.unpack(Debian.ownSuite(), debianPackage);
+        return Stream.of("usr/bin", "usr/sbin", "bin")
+                .map(folder -> root.resolve(folder).resolve(tool.fileName()))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseThrow(
+                        () -> new Failure(root + " lacks " + tool.fileName() + "; delete that folder and try again"));
+    }
+
+    private Path fromCondaOrMakers(Tool tool, String... packages) throws IOException {
+        List<Path> micromamba = onPath("micromamba");
+        if (micromamba.isEmpty()) {
+            return release(tool).fetch(cache);
+        }
+        Path entry = cache.entry("conda-" + packages[0].replaceAll("[^\\w.]+", "-"), folder -> {
+            System.err.println("Fetching " + String.join(", ", packages) + " from conda-forge");
+            Command.of(micromamba.get(0), "create", "--yes", "--quiet", "--prefix", folder.resolve("env"))
+                    .with("--root-prefix", folder.resolve("root"), "--override-channels", "--channel", "conda-forge")
+                    .withAll(List.of(packages))
+                    .output();
+            Disk.deleteTree(folder.resolve("root"));
+        });
+        return entry.resolve("env/bin/" + tool.fileName());
+    }
+
+    static Download release(Tool tool) {
+        String name = tool.fileName();
+        if (tool == Tool.HELM) {
+            String url = "https://get.helm.sh/helm-v" + HELM + "-linux-amd64.tar.gz";
+            return new Download(name, url, url + ".sha256sum");
+        }
+        if (tool == Tool.ETCD) {
+            String folder = "https://github.com/etcd-io/etcd/releases/download/v" + ETCD;
+            return new Download(name, folder + "/etcd-v" + ETCD + "-linux-amd64.tar.gz", folder + "/SHA256SUMS");
+        }
+        String url = "https://dl.k8s.io/release/v" + KUBERNETES + "/bin/linux/amd64/" + name;
+        return new Download(name, url, url + ".sha256");
+    }
+}

@@ -1,0 +1,86 @@
+package dev.sandglass.e2e.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.opentest4j.TestAbortedException;
+
+/** Starts the cluster once, hands out namespaces, and shows their state when a test fails. JUnit closes both. */
+final class ClusterExtension
+        implements BeforeAllCallback, AfterEachCallback, ParameterResolver, LifecycleMethodExecutionExceptionHandler {
+    private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(ClusterExtension.class);
+
+    @Override
+    public void beforeAll(ExtensionContext context) {
+        cluster(context);
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        Class<?> type = parameter.getParameter().getType();
+        return type == TestCluster.class || type == TestNamespace.class;
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        TestCluster cluster = cluster(context);
+        if (parameter.getParameter().getType() == TestCluster.class) {
+            return cluster;
+        }
+        String owner = context.getRequiredTestClass().getSimpleName();
+        return context.getStore(STORE).getOrComputeIfAbsent(context.getUniqueId(), key -> cluster.newNamespace(owner));
+    }
+
+    @Override
+    public void handleBeforeAllMethodExecutionException(ExtensionContext context, Throwable failure) throws Throwable {
+        describe(context, failure);
+        throw failure;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+        context.getExecutionException().ifPresent(failure -> describe(context, failure));
+        if (AnnotationSupport.findAnnotation(
+                        context.getRequiredTestClass(), Disruptive.class, context.getEnclosingTestClasses())
+                .isPresent()) {
+            cluster(context).restore();
+        }
+    }
+
+    private static void describe(ExtensionContext context, Throwable failure) {
+        if (failure instanceof TestAbortedException) {
+            return;
+        }
+        var report = new StringBuilder("==== The cluster after the failure of " + context.getDisplayName() + "\n");
+        for (var level = Optional.of(context);
+                level.isPresent();
+                level = level.get().getParent()) {
+            if (context.getStore(STORE).get(level.get().getUniqueId()) instanceof TestNamespace namespace) {
+                report.append(namespace.describe());
+            }
+        }
+        System.out.println(report.append(cluster(context).release().describe()));
+    }
+
+    /** The store remembers a failure too, so a cluster that cannot start is tried only once. */
+    private static TestCluster cluster(ExtensionContext context) {
+        return context.getRoot()
+                .getStore(STORE)
+                .getOrComputeIfAbsent(TestCluster.class, key -> open(), TestCluster.class);
+    }
+
+    private static TestCluster open() {
+        try {
+            return TestCluster.open(System.getProperty("sandglass.cluster", "local"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.sandglass.e2e.harness;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/**
+ * As {@link EndToEnd}, for tests that disturb the whole cluster. The class runs alone, and what a test stopped, killed
+ * or upgraded through {@link TestCluster} is put back after it.
+ */
+@Target(ElementType.TYPE)
+@Retention(RetentionPolicy.RUNTIME)
+@EndToEnd
+@Isolated
+public @interface Disruptive {}

@@ -1,0 +1,145 @@
+package dev.sandglass.e2e.harness;
+
+import dev.sandglass.e2e.cluster.Clients;
+import dev.sandglass.e2e.cluster.Cluster;
+import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.local.LocalCluster;
+import dev.sandglass.e2e.tools.Tools;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** The cluster that all end-to-end tests of a run share, with the chart installed and the {@link Images} loaded. */
+public final class TestCluster implements AutoCloseable {
+    private final Project project;
+    private final Cluster cluster;
+    private final Clients clients;
+    private final KubernetesClient client;
+    private final Release release;
+    private final Component controller;
+    private final Component agent;
+    private boolean upgraded;
+
+    private TestCluster(Project project, Cluster cluster, Tools tools) {
+        this.project = project;
+        this.cluster = cluster;
+        this.clients = new Clients(tools, cluster.kubeconfig());
+        Config config = Config.fromKubeconfig(cluster.kubeconfig().toFile());
+        config.setRequestTimeout(60_000);
+        this.client = new KubernetesClientBuilder().withConfig(config).build();
+        this.release = new Release(project, cluster, clients);
+        this.controller = new Component(Release.CONTROLLER, "controller", clients, client, cluster);
+        this.agent = new Component(Release.AGENT, "agent", clients, client, cluster);
+    }
+
+    /** Opens {@code local}, {@code up} (what {@code make up} left, as it is), {@code k3s}, or a kubeconfig's cluster. */
+    static TestCluster open(String backEnd) throws IOException {
+        Project project = Project.find();
+        Tools tools = Tools.ofUser();
+        try (Images images = new Images(project, tools)) {
+            Cluster cluster = switch (backEnd) {
+                case "local" -> LocalCluster.start(project.passingCluster("test"), 2, tools, images);
+                case "up" -> LocalCluster.attach(project.standingCluster());
+                case "k3s" -> K3sCluster.start(project, tools, images);
+                default -> ExistingCluster.attach(project.root().resolve(Path.of(backEnd)), tools);
+            };
+            try {
+                var opened = new TestCluster(project, cluster, tools);
+                boolean install = !backEnd.equals("up");
+                if (install) {
+                    cluster.load(cluster instanceof K3sCluster k3s ? k3s.buildDockerfile() : images.sandglass());
+                    opened.release.apply();
+                }
+                cluster.load(images.programs());
+                cluster.load(images.jvm());
+                if (install) {
+                    opened.release.awaitReady();
+                }
+                return opened;
+            } catch (IOException | RuntimeException e) {
+                cluster.close();
+                throw e;
+            }
+        }
+    }
+
+    public Project project() {
+        return project;
+    }
+
+    /** Do not close it. */
+    public KubernetesClient client() {
+        return client;
+    }
+
+    /** End it with {@code run()} for the exit code and output, or {@code output()} if it must succeed. */
+    public Command kubectl(String... arguments) {
+        return clients.kubectl(arguments);
+    }
+
+    public Command helm(String... arguments) {
+        return clients.helm(arguments);
+    }
+
+    public List<String> nodes() {
+        return cluster.nodes();
+    }
+
+    public Command onNode(String node, String... command) {
+        return cluster.onNode(node, command);
+    }
+
+    /** Whether this is the local cluster, for tests of what only it promises. */
+    public boolean isLocal() {
+        return cluster instanceof LocalCluster;
+    }
+
+    public Component controller() {
+        return controller;
+    }
+
+    public Component agent() {
+        return agent;
+    }
+
+    public Release release() {
+        return release;
+    }
+
+    /** Upgrades the release with values such as {@code agent.runsc=image}, without waiting for its pods. */
+    public void upgrade(String... values) {
+        upgraded = true;
+        release.apply(values);
+    }
+
+    /** A further namespace, for the caller to close. */
+    public TestNamespace newNamespace(String prefix) {
+        return new TestNamespace(prefix.toLowerCase(Locale.ROOT), clients, client);
+    }
+
+    void restore() throws IOException {
+        if (upgraded) {
+            release.apply();
+        }
+        controller.restore();
+        agent.restore();
+        if (upgraded) {
+            release.awaitReady();
+            upgraded = false;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (cluster) {
+            client.close();
+        }
+    }
+}

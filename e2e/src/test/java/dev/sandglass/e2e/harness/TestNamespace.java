@@ -1,0 +1,108 @@
+package dev.sandglass.e2e.harness;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.cluster.Clients;
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Result;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.List;
+
+/** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sandbox/NAME}. */
+public final class TestNamespace implements AutoCloseable {
+    private final String name;
+    private final Clients clients;
+    private final KubernetesClient client;
+
+    TestNamespace(String prefix, Clients clients, KubernetesClient client) {
+        var wanted = new NamespaceBuilder()
+                .withNewMetadata()
+                .withGenerateName(prefix + "-")
+                .endMetadata();
+        this.name = client.resource(wanted.build()).create().getMetadata().getName();
+        this.clients = clients;
+        this.client = client.adapt(NamespacedKubernetesClient.class).inNamespace(name);
+        // The API server refuses pods until it exists.
+        eventually("the default service account")
+                .until(() -> this.client.serviceAccounts().withName("default").get() != null);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** A client whose default namespace is this one. Do not close it. */
+    public KubernetesClient client() {
+        return client;
+    }
+
+    /** End it with {@code run()} for the exit code and output, or {@code output()} if it must succeed. */
+    public Command kubectl(String... arguments) {
+        return clients.kubectl("--namespace", name).withAll(List.of(arguments));
+    }
+
+    public void apply(String yaml) {
+        kubectl("apply", "--filename=-").input(yaml).output();
+    }
+
+    public Result tryApply(String yaml) {
+        return kubectl("apply", "--filename=-").input(yaml).run();
+    }
+
+    /** Runs a command that must succeed in a pod's default container, and returns what it printed. */
+    public String exec(String pod, String... command) {
+        return kubectl("exec", pod, "--").withAll(List.of(command)).output();
+    }
+
+    public Result tryExec(String pod, String... command) {
+        return kubectl("exec", pod, "--").withAll(List.of(command)).run();
+    }
+
+    public JsonNode get(String resource) {
+        return client.getKubernetesSerialization()
+                .unmarshal(kubectl("get", resource, "--output=json").output(), JsonNode.class);
+    }
+
+    /** Waits for a condition such as {@code Ready} or {@code Ready=False} of a resource that exists. */
+    public void awaitCondition(String resource, String condition) {
+        kubectl("wait", resource, "--for=condition=" + condition, "--timeout=" + Eventually.PATIENCE.toSeconds() + "s")
+                .output();
+    }
+
+    /** Waits until the pod exists and is ready. */
+    public Pod awaitPod(String pod) {
+        return eventually("pod " + pod + " to be ready")
+                .until(() -> client.pods().withName(pod).get(), found -> found != null && Readiness.isPodReady(found));
+    }
+
+    /** The Events about resources of that name, of any kind. */
+    public List<Event> events(String resourceName) {
+        return client.v1()
+                .events()
+                .withField("involvedObject.name", resourceName)
+                .list()
+                .getItems();
+    }
+
+    String describe() {
+        return kubectl("get", "pods", "--output=wide").run().output()
+                + kubectl("get", "sandboxes", "--output=yaml").run().output()
+                + kubectl("events").run().output();
+    }
+
+    /** Does not wait. The short grace period keeps finished tests' guests from loading the machine. */
+    @Override
+    public void close() {
+        client.namespaces().withName(name).delete();
+        client.pods()
+                .list()
+                .getItems()
+                .forEach(pod -> client.resource(pod).withGracePeriod(1).delete());
+    }
+}

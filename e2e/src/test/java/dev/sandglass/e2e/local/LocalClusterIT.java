@@ -1,0 +1,100 @@
+package dev.sandglass.e2e.local;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+@EndToEnd
+class LocalClusterIT {
+    @BeforeAll
+    static void needsTheLocalCluster(TestCluster cluster) {
+        assumeTrue(cluster.isLocal(), "these are promises of the local cluster");
+    }
+
+    @Test
+    void everyNodeHasNamespacesOfItsOwn(TestCluster cluster) throws IOException {
+        List<String> namespaces = new ArrayList<>();
+        for (String kind : List.of("cgroup", "mnt", "net", "pid", "uts")) {
+            namespaces.add(
+                    Files.readSymbolicLink(Path.of("/proc/self/ns", kind)).toString());
+            cluster.nodes()
+                    .forEach(node -> namespaces.add(cluster.onNode(node, "readlink", "/proc/1/ns/" + kind)
+                            .output()));
+        }
+        assertThat(namespaces).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void whatANodeWritesStaysOnIt(TestCluster cluster, TestNamespace namespace) {
+        for (String folder : List.of("/etc/containerd", "/usr/local/bin", "/var/lib", "/var/log", "/run", "/tmp")) {
+            String file = folder + "/" + namespace.name();
+            cluster.onNode(cluster.nodes().get(0), "touch", file).output();
+
+            assertThat(Path.of(file)).doesNotExist();
+            assertThat(cluster.nodes())
+                    .filteredOn(node -> cluster.onNode(node, "rm", file).run().succeeded())
+                    .containsExactly(cluster.nodes().get(0));
+        }
+    }
+
+    @Test
+    void podsOnEveryNodeReachAService(TestCluster cluster, TestNamespace namespace) {
+        for (String node : cluster.nodes()) {
+            namespace.apply(
+                    pod(node, node, Images.BUSYBOX, "hostname >/tmp/index.html; exec httpd -f -p 8080 -h /tmp"));
+        }
+        String server = cluster.nodes().get(0);
+        namespace
+                .kubectl("expose", "pod", server, "--port=80", "--target-port=8080")
+                .output();
+        String url = "http://"
+                + namespace.get("service/" + server).at("/spec/clusterIP").asText();
+
+        for (String node : cluster.nodes()) {
+            namespace.awaitPod(node);
+            eventually("an answer on " + node)
+                    .untilAsserted(() -> assertThat(namespace
+                                    .tryExec(node, "timeout", "10", "wget", "-qO-", url)
+                                    .output())
+                            .isEqualTo(server + "\n"));
+        }
+    }
+
+    @Test
+    void testImagesRunTheirPrograms(TestCluster cluster, TestNamespace namespace) {
+        String node = cluster.nodes().get(cluster.nodes().size() - 1);
+        namespace.apply(pod("c", node, Images.PROGRAMS, "exec sleep 3600"));
+        namespace.apply(pod("jvm", node, Images.JVM, "exec sleep 3600"));
+        namespace.awaitPod("c");
+        namespace.awaitPod("jvm");
+
+        assertThat(namespace.exec("c", "hello")).isEqualTo("hello");
+        assertThat(namespace.exec("jvm", "java", "dev.sandglass.e2e.guest.Hello"))
+                .isEqualTo("hello");
+        assertThat(namespace.tryExec("c", "sh", "-c", "exit 7").exitCode()).isEqualTo(7);
+        assertThat(namespace.exec("c", "grep", "SigIgn", "/proc/1/status")).doesNotContainPattern("[2367abef]$");
+    }
+
+    static String pod(String name, String node, String image, String script) {
+        return """
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: %1$s, labels: {app: %1$s}}
+                spec:
+                  nodeName: %2$s
+                  containers: [{name: main, image: "%3$s", command: [sh, -c, "%4$s"]}]
+                """.formatted(name, node, image, script);
+    }
+}
