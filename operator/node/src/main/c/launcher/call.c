@@ -1,0 +1,77 @@
+// Reads the shim's command line, and finds out which container and sandbox it is about.
+#include <errno.h>
+#include <string.h>
+
+#include "launcher.h"
+
+enum { CONFIG_MAX = 8 << 20 };
+static const char ID_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+
+// An id becomes part of paths, so it may hold nothing that a path gives a meaning to.
+static bool copy_id(char id[ID_MAX + 1], const char *from, char terminator) {
+  size_t length = strspn(from, ID_CHARACTERS);
+  if (length == 0 || length > ID_MAX || from[length] != terminator) return false;
+  memcpy(id, from, length);
+  id[length] = '\0';
+  return true;
+}
+
+// containerd writes config.json without white space, and a quote inside a JSON string follows a backslash. So text that
+// a pod puts in its arguments or environment cannot pass for this key, and no JSON parser is needed.
+bool sandbox_id_in(const char *config, char id[ID_MAX + 1]) {
+  static const char KEY[] = "\"io.kubernetes.cri.sandbox-id\":\"";
+  for (const char *at = config; (at = strstr(at, KEY)); at++)
+    if (at > config && (at[-1] == '{' || at[-1] == ',')) return copy_id(id, at + sizeof KEY - 1, '"');
+  return false;
+}
+
+// Leaves `sandbox` empty when the bundle is already gone, which a late `delete` may meet.
+static void find_sandbox(struct call *call) {
+  static char config[CONFIG_MAX];
+  char path[PATH_MAX];
+  path_of(path, "%s/config.json", call->bundle);
+  if (read_file(path, config, sizeof config) < 0) {
+    if (errno != ENOENT) fail("cannot read %s: %m", path);
+  } else if (!sandbox_id_in(config, call->sandbox) && strcmp(call->command[0], "create") == 0) {
+    fail("%s names no sandbox; this runtime runs only Kubernetes pods, through containerd's CRI plugin", path);
+  }
+}
+
+// The shim names the bundle in every call only by keeping the log there, in a folder named for the container.
+static void find_bundle(struct call *call) {
+  path_of(call->bundle, "%s", call->log);
+  char *file = strrchr(call->bundle, '/');
+  if (file) *file = '\0';
+  const char *folder = strrchr(call->bundle, '/');
+  if (!folder || !copy_id(call->id, folder + 1, '\0')) fail("--log %s is not in a container's bundle", call->log);
+}
+
+void call_parse(struct call *call, int argc, char **argv) {
+  *call = (struct call){.globals = argv + 1};
+  int at = 1;
+  for (; at < argc && argv[at][0] == '-'; at++) {
+    bool has_value = at + 1 < argc;
+    if (has_value && strcmp(argv[at], "--root") == 0)
+      call->root = argv[++at];
+    else if (has_value && strcmp(argv[at], "--log") == 0)
+      call->log = argv[++at];
+    else if (has_value && strcmp(argv[at], "--log-format") == 0)
+      at++;
+  }
+  errors_go_to(call->log);
+  if (at >= argc || !call->root || !call->log)
+    fail("containerd runs this program, as: sandglass-launcher --root DIR --log BUNDLE/log.json VERB [ARG...]");
+  if (argc > ARGUMENTS_MAX) fail("more than %d arguments", ARGUMENTS_MAX);
+  call->global_count = at - 1;
+  call->command = argv + at;
+  find_bundle(call);
+  find_sandbox(call);
+}
+
+bool call_is_for_sandbox(const struct call *call) { return strcmp(call->id, call->sandbox) == 0; }
+
+const char *call_option(const struct call *call, const char *name) {
+  for (char **argument = call->command; *argument; argument++)
+    if (strcmp(*argument, name) == 0) return argument[1];
+  return NULL;
+}

@@ -1,0 +1,47 @@
+// Signals and deletes containers, in the states where runsc would refuse and runc would not.
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+
+#include "launcher.h"
+
+static bool signal_is_kill(const struct call *call) {
+  char **last = call->command;
+  while (last[1]) last++;
+  return strcmp(*last, "9") == 0;
+}
+
+// The process that the shim watches: the sentry, or an app container's stand-in. The shim signals no container whose
+// process it has reaped, so the number cannot have passed to another.
+static bool kill_watched_process(const struct call *call) {
+  char path[PATH_MAX], text[16];
+  path_of(path, "%s/init.pid", call->bundle);
+  if (read_file(path, text, sizeof text) < 0) return false;
+  pid_t pid = atoi(text);
+  return pid > 1 && kill(pid, SIGKILL) == 0;
+}
+
+int send_signal(const struct call *call, const struct plan *plan) {
+  char output[MESSAGE_MAX], status[16];
+  if (runsc_capture(call, plan, call->command, output, sizeof output) == 0) return 0;
+
+  bool known = runsc_status(call, plan, call->id, status, sizeof status);
+  if (!known || strcmp(status, "stopped") == 0) fail("container not running");  // runc's words: the shim looks for them
+  // runsc signals neither a container that has not started nor a sandbox that has stopped answering.
+  bool only_force_is_left = strcmp(status, "created") == 0 || (call_is_for_sandbox(call) && signal_is_kill(call));
+  if (only_force_is_left && kill_watched_process(call)) return 0;
+  fail("%s", output);
+}
+
+int delete_container(const struct call *call, const struct plan *plan) {
+  int code = runsc_run(call, plan, call->command);
+  if (code != 0) return code;
+  // The sandbox can keep its overlay's file in the root filesystem open, and the shim's plain unmount would then fail
+  // for ever.
+  char rootfs[PATH_MAX];
+  path_of(rootfs, "%s/rootfs", call->bundle);
+  umount2(rootfs, MNT_DETACH | UMOUNT_NOFOLLOW);
+  return 0;
+}

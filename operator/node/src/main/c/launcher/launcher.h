@@ -1,0 +1,81 @@
+// The launcher makes runsc look like runc to containerd's runc shim, which calls it as
+//
+//   sandglass-launcher --root DIR --log BUNDLE/log.json --log-format json [--systemd-cgroup] VERB [ARG...]
+//
+// It decides nothing. When a pod's sandbox is created it asks the agent, which writes a plan; every later call for that
+// pod follows the plan, and so works while the agent is down.
+#pragma once
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+enum { ID_MAX = 128, PLAN_MAX = 8192, PLAN_FLAGS_MAX = 16, ARGUMENTS_MAX = 64, MESSAGE_MAX = 2048 };
+
+// One call from the shim.
+struct call {
+  char **globals;  // the flags before the verb
+  int global_count;
+  char **command;  // the verb and its arguments, ending in NULL
+  const char *root;
+  const char *log;
+  char bundle[PATH_MAX];
+  char id[ID_MAX + 1];
+  char sandbox[ID_MAX + 1];  // the id of the pod's sandbox; the same as `id` in a call for the sandbox itself
+};
+
+// How the agent wants a pod's sandbox run. The strings point into `text`.
+struct plan {
+  char text[PLAN_MAX];
+  const char *runsc;
+  const char *flags[PLAN_FLAGS_MAX];
+  int flag_count;
+  pid_t sentry;
+  bool hide_net_sysctls;
+};
+
+// call.c
+void call_parse(struct call *call, int argc, char **argv);
+bool call_is_for_sandbox(const struct call *call);
+const char *call_option(const struct call *call, const char *name);
+bool sandbox_id_in(const char *config, char id[ID_MAX + 1]);
+
+// plan.c
+const char *run_folder(void);
+bool plan_parse(struct plan *plan);
+bool plan_load(struct plan *plan, const struct call *call);
+
+// agent.c
+int agent_connect(int patience_seconds);
+bool agent_ask(int agent, char problem[MESSAGE_MAX], const char *form, ...) __attribute__((format(printf, 3, 4)));
+bool agent_tell(int agent, const char *form, ...) __attribute__((format(printf, 2, 3)));
+bool agent_answer(int agent, char problem[MESSAGE_MAX]);
+
+// runsc.c: `command` is a verb and its arguments, ending in NULL
+_Noreturn void runsc_become(const struct call *call, const struct plan *plan, char *const *command);
+pid_t runsc_spawn(const struct call *call, const struct plan *plan, char *const *command);
+int runsc_run(const struct call *call, const struct plan *plan, char *const *command);
+int runsc_capture(const struct call *call, const struct plan *plan, char *const *command, char *output, size_t size);
+bool runsc_status(const struct call *call, const struct plan *plan, const char *id, char *status, size_t size);
+
+// sandbox.c
+int sandbox_create(const struct call *call);
+_Noreturn void sandbox_start(const struct call *call, const struct plan *plan);
+
+// stand_in.c
+int container_create(const struct call *call, const struct plan *plan);
+int container_start(const struct call *call);
+
+// ending.c
+int send_signal(const struct call *call, const struct plan *plan);
+int delete_container(const struct call *call, const struct plan *plan);
+
+// system.c
+void errors_go_to(const char *log);
+_Noreturn void fail(const char *form, ...) __attribute__((format(printf, 1, 2)));
+void path_of(char path[PATH_MAX], const char *form, ...) __attribute__((format(printf, 2, 3)));
+ssize_t read_all(int descriptor, char *buffer, size_t size);
+ssize_t read_file(const char *path, char *buffer, size_t size);
+bool write_number(const char *path, int open_flags, long number);
+int exit_code_of(pid_t child);
+void release_stdio(void);

@@ -1,0 +1,58 @@
+// Reads the plan that the agent wrote for a sandbox: lines of "KEY VALUE". LaunchPlan.java is the other side.
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "launcher.h"
+
+const char *run_folder(void) {
+  const char *folder = getenv("SANDGLASS_RUN_FOLDER");
+  return folder ? folder : "/run/sandglass";
+}
+
+static bool parse_pid(const char *text, pid_t *pid) {
+  char *end;
+  long number = strtol(text, &end, 10);
+  *pid = (pid_t)number;
+  return *end == '\0' && number > 1 && number <= INT_MAX;
+}
+
+static bool parse_line(struct plan *plan, const char *key, const char *value) {
+  if (strcmp(key, "runsc") == 0) {
+    plan->runsc = value;
+    return value[0] == '/';
+  }
+  if (strcmp(key, "flag") == 0 && plan->flag_count < PLAN_FLAGS_MAX) {
+    plan->flags[plan->flag_count++] = value;
+    return true;
+  }
+  if (strcmp(key, "sentry") == 0) return parse_pid(value, &plan->sentry);
+  if (strcmp(key, "hide-net-sysctls") == 0) {
+    plan->hide_net_sysctls = strcmp(value, "true") == 0;
+    return true;
+  }
+  return false;
+}
+
+bool plan_parse(struct plan *plan) {
+  char *rest = plan->text;
+  for (char *line; (line = strsep(&rest, "\n")) && *line;) {
+    const char *key = strsep(&line, " ");
+    if (!line || !parse_line(plan, key, line)) return false;
+  }
+  return plan->runsc != NULL;
+}
+
+// False if the agent never accepted this sandbox, or has cleared it away after its end.
+bool plan_load(struct plan *plan, const struct call *call) {
+  memset(plan, 0, sizeof *plan);
+  if (!call->sandbox[0]) return false;
+  char path[PATH_MAX];
+  path_of(path, "%s/sandboxes/%s/plan", run_folder(), call->sandbox);
+  if (read_file(path, plan->text, sizeof plan->text) < 0) {
+    if (errno == ENOENT) return false;
+    fail("cannot read %s: %m", path);
+  }
+  if (!plan_parse(plan)) fail("%s is not a plan that this launcher understands", path);
+  return true;
+}

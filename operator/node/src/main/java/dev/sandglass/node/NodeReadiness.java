@@ -1,0 +1,79 @@
+package dev.sandglass.node;
+
+import dev.sandglass.api.node.SelfTestReport;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.install.Installer;
+import dev.sandglass.node.launch.SandboxCreation;
+import dev.sandglass.node.selftest.ProvenRuntime;
+import dev.sandglass.node.selftest.RuntimeProver;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Whether this node takes new sandboxes, and on which runtime. */
+final class NodeReadiness implements SandboxCreation.Runtimes {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeReadiness.class);
+    private static final int MAX_MESSAGE_LENGTH = 900;
+
+    private record State(@Nullable ProvenRuntime runtime, SelfTestReport report) {}
+
+    private final RuntimeProver prover;
+    private final Installer installer;
+    private volatile State state = refusal("the node agent is still preparing this node");
+
+    NodeReadiness(RuntimeProver prover, Installer installer) {
+        this.prover = prover;
+        this.installer = installer;
+    }
+
+    /** Looks at the node again, and mends what has changed. containerd is left alone unless the runtime works. */
+    SelfTestReport refresh() throws InterruptedIOException {
+        State next;
+        try {
+            ProvenRuntime runtime = prover.prove();
+            installer.install();
+            Engine engine = runtime.engine();
+            next = new State(
+                    runtime,
+                    new SelfTestReport(
+                            true, "offset, freeze and restore hold inside a guest", engine.version(), engine.digest()));
+        } catch (IOException | RuntimeException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("the agent is stopping");
+            }
+            next = refusal(Causes.of(e));
+        }
+        if (!next.report().equals(state.report())) {
+            LOG.atLevel(next.runtime() == null ? Level.ERROR : Level.INFO)
+                    .log(
+                            "This node takes {}sandboxes: {}",
+                            next.runtime() == null ? "no " : "",
+                            next.report().message());
+        }
+        state = next;
+        return next.report();
+    }
+
+    private static State refusal(String cause) {
+        String message = cause.length() > MAX_MESSAGE_LENGTH ? cause.substring(0, MAX_MESSAGE_LENGTH) + "..." : cause;
+        return new State(null, new SelfTestReport(false, message, null, null));
+    }
+
+    SelfTestReport report() {
+        return state.report();
+    }
+
+    @Override
+    public ProvenRuntime current() throws IOException {
+        State now = state;
+        if (now.runtime() == null) {
+            throw new IOException(
+                    "this node takes no sandboxes: " + now.report().message());
+        }
+        return now.runtime();
+    }
+}

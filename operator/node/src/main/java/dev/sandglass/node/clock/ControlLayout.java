@@ -1,0 +1,23 @@
+package dev.sandglass.node.clock;
+
+/** Offsets and values of {@code struct control} in {@code control.h}. */
+public final class ControlLayout {
+    static final int STATE = 0;
+    static final int GENERATION = 8;
+    static final int CALIBRATION = 12;
+    static final int SETTINGS = 16;
+    static final int SETTING_SIZE = 40;
+
+    /** Where the graft notes the address ranges of the hook's two special callers. */
+    public static final int CALLERS = 96;
+
+    static final int OPTIONS = 128;
+    static final int OPTIONS_SIZE = 16;
+    static final int SIZE = OPTIONS + OPTIONS_SIZE;
+
+    static final long WAITING = 1;
+    static final long ARMED = 2;
+    static final int BOTH_SPOILED = 2;
+
+    private ControlLayout() {}
+}

@@ -1,0 +1,5 @@
+/** A running sandbox's clock, which the agent sets, freezes and reads through the sentry's control page. */
+@NullMarked
+package dev.sandglass.node.clock;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package dev.sandglass.node.engine;
+
+import java.nio.file.Path;
+
+/**
+ * A runsc with the clock hook.
+ *
+ * @param digest of all its files, as {@code sha256:HEX}
+ * @param controlAddress where its sentry has the control page
+ */
+public record Engine(Path folder, String digest, String version, long controlAddress) {
+    public Path runsc() {
+        return folder.resolve(EngineSource.RUNSC);
+    }
+
+    /** Whether this release refuses every network namespace of a new kernel, taking it for the node's own. */
+    public boolean mistakesPodNetworkForRoot() {
+        return version.contains("20240729");
+    }
+}

@@ -1,0 +1,118 @@
+package dev.sandglass.node.engine;
+
+import dev.sandglass.node.host.Digests;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The node's engines, each in a folder named for its digest. */
+public final class EngineStore {
+    private static final String DESCRIPTION = "engine.json";
+    private static final Pattern VERSION = Pattern.compile("runsc version (\\S+)");
+    private static final Duration VERSION_TIMEOUT = Duration.ofSeconds(30);
+
+    /** The part of an engine that its programs do not tell. */
+    record Description(String version, long controlAddress) {}
+
+    private final Path folder;
+    private final Host host;
+
+    public EngineStore(Path folder, Host host) {
+        this.folder = folder;
+        this.host = host;
+    }
+
+    /** Copies a stock gVisor and grafts the hook onto the copy. The same source gives the same engine. */
+    public synchronized Engine build(EngineSource source, byte[] hook) throws IOException {
+        Path draft = folder.resolve("draft");
+        FileTree.delete(draft);
+        try {
+            for (Map.Entry<String, Path> file : source.files().entrySet()) {
+                Path copy = draft.resolve(file.getKey());
+                Files.createDirectories(copy.getParent());
+                Files.copy(file.getValue(), copy);
+                Files.setPosixFilePermissions(copy, FileTree.EXECUTABLE);
+            }
+            long controlAddress = graft(source, draft, hook);
+            FileTree.replace(draft.resolve(DESCRIPTION), Json.write(new Description(version(draft), controlAddress)));
+            return keep(draft);
+        } finally {
+            FileTree.delete(draft);
+        }
+    }
+
+    private static long graft(EngineSource source, Path draft, byte[] hook) throws IOException {
+        try {
+            return Graft.apply(draft.resolve(source.sentry()), hook);
+        } catch (UnsupportedEngineException e) {
+            String part = source.sentry().equals(EngineSource.RUNSC) ? "" : source.sentry() + " beside ";
+            throw new UnsupportedEngineException("cannot give a clock to " + part + source.name() + ": "
+                    + e.getMessage() + ". Install a gVisor release for x86-64, or set agent.runsc=image");
+        }
+    }
+
+    private String version(Path engine) throws IOException {
+        String printed = host.run(
+                VERSION_TIMEOUT, List.of(engine.resolve(EngineSource.RUNSC).toString(), "--version"));
+        Matcher version = VERSION.matcher(printed);
+        if (!version.find()) {
+            throw new UnsupportedEngineException("`runsc --version` names no version: " + printed);
+        }
+        return version.group(1);
+    }
+
+    private Engine keep(Path draft) throws IOException {
+        String digest = Digests.ofTree(draft);
+        Path kept = folderOf(digest);
+        if (!Files.exists(kept)) {
+            FileTree.sync(draft);
+            Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
+        }
+        return find(digest).orElseThrow();
+    }
+
+    public Optional<Engine> find(String digest) throws IOException {
+        Path engine = folderOf(digest);
+        Optional<String> text = FileTree.readIfPresent(engine.resolve(DESCRIPTION));
+        if (text.isEmpty()) {
+            return Optional.empty();
+        }
+        Description description = Json.read(text.get(), Description.class);
+        return Optional.of(new Engine(engine, digest, description.version(), description.controlAddress()));
+    }
+
+    /** Deletes every engine but those with these digests. */
+    public synchronized void retain(Set<String> digests) throws IOException {
+        Set<Path> needed = new HashSet<>();
+        for (String digest : digests) {
+            needed.add(folderOf(digest));
+        }
+        for (Path engine : FileTree.list(folder)) {
+            if (!needed.contains(engine)) {
+                // First out of its name, so that a crash leaves no half engine to be found.
+                Path discarded = folder.resolve("discarded");
+                if (!engine.equals(discarded)) {
+                    FileTree.delete(discarded);
+                    Files.move(engine, discarded, StandardCopyOption.ATOMIC_MOVE);
+                }
+                FileTree.delete(discarded);
+            }
+        }
+    }
+
+    private Path folderOf(String digest) throws IOException {
+        return folder.resolve(Digests.hexOf(digest));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.sandglass.node.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** SHA-256 digests, written as {@code sha256:HEX}. */
+public final class Digests {
+    private static final Pattern FORM = Pattern.compile("sha256:([0-9a-f]{64})");
+
+    private Digests() {}
+
+    /** The digest of a tree's file names and contents. */
+    public static String ofTree(Path folder) throws IOException {
+        MessageDigest tree = sha256();
+        try (Stream<Path> paths = Files.walk(folder)) {
+            for (Path file : paths.filter(Files::isRegularFile).sorted().toList()) {
+                tree.update((ofFile(file) + " " + folder.relativize(file) + "\n").getBytes(UTF_8));
+            }
+        }
+        return text(tree);
+    }
+
+    public static String ofFile(Path file) throws IOException {
+        MessageDigest digest = sha256();
+        try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
+            in.transferTo(OutputStream.nullOutputStream());
+        }
+        return text(digest);
+    }
+
+    /** The hexadecimal part, which is safe as a file name. */
+    public static String hexOf(String digest) throws IOException {
+        Matcher form = FORM.matcher(digest);
+        if (!form.matches()) {
+            throw new IOException("\"" + digest + "\" is not a SHA-256 digest");
+        }
+        return form.group(1);
+    }
+
+    private static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JVM has SHA-256", e);
+        }
+    }
+
+    private static String text(MessageDigest digest) {
+        return "sha256:" + HexFormat.of().formatHex(digest.digest());
+    }
+}

@@ -1,0 +1,49 @@
+package dev.sandglass.node.host;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/**
+ * The agent's two folders, which have the same paths on the node and in its pod.
+ *
+ * @param data what outlives a reboot
+ * @param run what does not
+ */
+public record NodeFolders(Path data, Path run) {
+    public static NodeFolders standard() {
+        return new NodeFolders(Path.of("/var/lib/sandglass"), Path.of("/run/sandglass"));
+    }
+
+    public Path programs() {
+        return data.resolve("bin");
+    }
+
+    public Path engines() {
+        return data.resolve("engines");
+    }
+
+    public Path selfTest() {
+        return data.resolve("self-test");
+    }
+
+    public Path selfTestPass() {
+        return run.resolve("self-test-passed");
+    }
+
+    public Path sandboxes() {
+        return run.resolve("sandboxes");
+    }
+
+    public Path socket() {
+        return run.resolve("agent.sock");
+    }
+
+    /** Creates both. Only root may enter {@code run}, which is what guards the socket. */
+    public void create() throws IOException {
+        Files.createDirectories(data);
+        Files.createDirectories(sandboxes());
+        Files.setPosixFilePermissions(run, PosixFilePermissions.fromString("rwx------"));
+    }
+}

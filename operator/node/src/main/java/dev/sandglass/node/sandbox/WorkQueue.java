@@ -1,0 +1,86 @@
+package dev.sandglass.node.sandbox;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a job for each key that is added: one at a time for a key, and again after a failure, for as long as it takes. */
+public final class WorkQueue<K> implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkQueue.class);
+    private static final long FIRST_RETRY_MILLIS = 200;
+    private static final long LONGEST_RETRY_MILLIS = 15_000;
+
+    /** Brings one key to its wanted state. */
+    public interface Job<K> {
+        void run(K key) throws IOException;
+    }
+
+    private final Job<K> job;
+    private final ScheduledExecutorService workers;
+    private final Set<K> due = new HashSet<>();
+    private final Set<K> running = new HashSet<>();
+    private final Map<K, Long> retryMillis = new HashMap<>();
+    private final Map<K, Future<?>> retries = new HashMap<>();
+
+    public WorkQueue(int threads, Job<K> job) {
+        this.job = job;
+        this.workers = Executors.newScheduledThreadPool(threads);
+    }
+
+    public synchronized void add(K key) {
+        if (due.add(key) && !running.contains(key)) {
+            start(key);
+        }
+    }
+
+    private void start(K key) {
+        if (!workers.isShutdown()) {
+            workers.execute(() -> work(key));
+        }
+    }
+
+    private void work(K key) {
+        synchronized (this) {
+            due.remove(key);
+            running.add(key);
+        }
+        boolean succeeded = false;
+        try {
+            job.run(key);
+            succeeded = true;
+        } catch (IOException | RuntimeException e) {
+            LOG.warn("Work on {} failed and will be tried again: {}", key, e.toString());
+        } finally {
+            finish(key, succeeded);
+        }
+    }
+
+    private synchronized void finish(K key, boolean succeeded) {
+        running.remove(key);
+        Optional.ofNullable(retries.remove(key)).ifPresent(retry -> retry.cancel(false));
+        if (succeeded) {
+            retryMillis.remove(key);
+        }
+        if (due.contains(key)) {
+            start(key);
+        } else if (!succeeded && !workers.isShutdown()) {
+            long delay = retryMillis.merge(
+                    key, FIRST_RETRY_MILLIS, (last, first) -> Math.min(2 * last, LONGEST_RETRY_MILLIS));
+            retries.put(key, workers.schedule(() -> add(key), delay, TimeUnit.MILLISECONDS));
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        workers.shutdownNow();
+    }
+}

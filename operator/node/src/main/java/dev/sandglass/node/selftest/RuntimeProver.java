@@ -1,0 +1,76 @@
+package dev.sandglass.node.selftest;
+
+import dev.sandglass.node.engine.EngineSource;
+import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.engine.Platform;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.host.NodeFolders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns the gVisor that the node is set to use into a proven runtime, anew whenever its files change. */
+public final class RuntimeProver {
+    private static final Logger LOG = LoggerFactory.getLogger(RuntimeProver.class);
+
+    /**
+     * The administrator's choices.
+     *
+     * @param runsc {@code auto}, {@code image}, or a path on the node
+     */
+    public record Choices(String runsc, Path imageRunsc, String platform) {}
+
+    private record Proof(String fingerprint, ProvenRuntime runtime) {}
+
+    private final Host host;
+    private final NativePrograms programs;
+    private final NodeFolders folders;
+    private final EngineStore engines;
+    private final Choices choices;
+    private @Nullable Proof proof;
+
+    public RuntimeProver(
+            Host host, NativePrograms programs, NodeFolders folders, EngineStore engines, Choices choices) {
+        this.host = host;
+        this.programs = programs;
+        this.folders = folders;
+        this.engines = engines;
+        this.choices = choices;
+    }
+
+    public ProvenRuntime prove() throws IOException {
+        Platform platform = Platform.parse(choices.platform());
+        EngineSource source = EngineSource.choose(choices.runsc(), host, choices.imageRunsc());
+        String fingerprint = source.fingerprint();
+        if (proof == null || !proof.fingerprint().equals(fingerprint)) {
+            proof = null;
+            ProvenRuntime runtime = new ProvenRuntime(engines.build(source, NativePrograms.hook()), platform);
+            testOncePerBoot(source, runtime);
+            proof = new Proof(fingerprint, runtime);
+        }
+        return proof.runtime();
+    }
+
+    private void testOncePerBoot(EngineSource source, ProvenRuntime runtime) throws IOException {
+        String subject = runtime.engine().digest() + " " + runtime.platform().flags();
+        if (FileTree.readIfPresent(folders.selfTestPass()).equals(Optional.of(subject))) {
+            return;
+        }
+        LOG.info("Testing {}, version {}", source.name(), runtime.engine().version());
+        try {
+            new SelfTest(host, programs, folders.selfTest(), runtime.engine(), runtime.platform()).run();
+        } catch (IOException e) {
+            throw new IOException(
+                    "%s (version %s) failed the self-test: %s. Install gVisor 20240729 or later, or set agent.runsc=image"
+                            .formatted(source.name(), runtime.engine().version(), Causes.of(e)),
+                    e);
+        }
+        FileTree.replace(folders.selfTestPass(), subject);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.sandglass.node.selftest;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.node.clock.GuestClock;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.Platform;
+import dev.sandglass.node.engine.Runsc;
+import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.HostClock;
+import dev.sandglass.node.host.Json;
+import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.sandbox.Suspension;
+import dev.sandglass.node.snapshot.Checkpoint;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Runs a real sandbox, and checks offset, freeze and restore from inside it.
+ *
+ * <p>Each reading is compared with the node's time before and after it, so a slow node cannot fail the test.
+ */
+public final class SelfTest {
+    private static final Duration FIRST_OFFSET = Duration.ofDays(400);
+    private static final Duration RESTORED_OFFSET = Duration.ofDays(-30);
+    private static final Duration TOLERANCE = Duration.ofMillis(100);
+    // gVisor turns the vDSO's fast path on with its second calibration.
+    private static final Duration FAST_PATH_DELAY = Duration.ofMillis(1100);
+    private static final Duration FREEZE = Duration.ofMillis(500);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
+    private static final List<String> SANDBOXES = List.of("self-test-first", "self-test-restored");
+    private static final String CONFIG = """
+            {"ociVersion": "1.0.0",
+             "root": {"path": "rootfs"},
+             "process": {"user": {"uid": 0, "gid": 0}, "args": ["/guest", "tick"], "cwd": "/"},
+             "linux": {"namespaces": [{"type": "pid"}, {"type": "network"}, {"type": "ipc"}, {"type": "uts"},
+                                      {"type": "mount"}]}}
+            """;
+
+    /** What {@code sandglass-guest look} prints. Times are in nanoseconds. */
+    record Look(long vdso, long syscall, long file, long monotonic, long rounds) {}
+
+    private final Host host;
+    private final HostClock hostClock;
+    private final NativePrograms programs;
+    private final Path folder;
+    private final Engine engine;
+    private final List<String> flags;
+
+    public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform) {
+        this.host = host;
+        this.hostClock = HostClock.system(programs);
+        this.programs = programs;
+        this.folder = folder;
+        this.engine = engine;
+        this.flags = Stream.concat(platform.flags().stream(), Stream.of("--network=none", "--ignore-cgroups"))
+                .toList();
+    }
+
+    /** Fails with what the guest saw, or with what kept it from running. */
+    public void run() throws IOException {
+        clear();
+        try {
+            writeBundle();
+            Look beforeCapture;
+            long offsetAtCapture;
+            Runsc first = runsc(SANDBOXES.get(0));
+            try (GuestClock clock = create(first, FIRST_OFFSET)) {
+                first.run("start");
+                Deadline.sleep(FAST_PATH_DELAY);
+                expect("with an offset", first, FIRST_OFFSET.toNanos());
+                beforeCapture = checkFreeze(first, clock);
+                offsetAtCapture = clock.setting().realtimeOffset();
+                first.run("checkpoint", "--compression=none", "--image-path=" + folder.resolve("saved"));
+            }
+            first.run("delete", "--force");
+            checkRestore(beforeCapture, offsetAtCapture);
+        } finally {
+            clear();
+        }
+    }
+
+    private Look checkFreeze(Runsc sandbox, GuestClock clock) throws IOException {
+        Suspension suspension = new Suspension(sandbox, clock);
+        suspension.pause(PauseMode.FREEZE);
+        Deadline.sleep(FREEZE);
+        suspension.resume();
+        return expect("after a freeze", sandbox, clock.setting().realtimeOffset());
+    }
+
+    private void checkRestore(Look beforeCapture, long offsetAtCapture) throws IOException {
+        Path retimed = folder.resolve("retimed");
+        Checkpoint.retime(folder.resolve("saved"), retimed, RESTORED_OFFSET.toNanos() - offsetAtCapture);
+        Runsc restored = runsc(SANDBOXES.get(1));
+        create(restored, RESTORED_OFFSET).close();
+        restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + retimed);
+
+        Look first = expect("after a restore", restored, RESTORED_OFFSET.toNanos());
+        Duration passed = Duration.ofNanos(first.monotonic() - beforeCapture.monotonic());
+        if (passed.isNegative() || passed.compareTo(TIMEOUT.multipliedBy(10)) > 0) {
+            throw new IOException("after a restore, the guest's monotonic clock had moved by " + passed);
+        }
+        Deadline deadline = Deadline.after(TIMEOUT);
+        while (look(restored).rounds() < first.rounds() + 2) {
+            if (!deadline.sleepBeforeRetry(TOLERANCE)) {
+                throw new IOException("after a restore at an earlier date, a sleeping process did not wake");
+            }
+        }
+    }
+
+    private GuestClock create(Runsc sandbox, Duration offset) throws IOException {
+        try (Host.Running create = sandbox.start("create", "--bundle=" + bundle())) {
+            GuestClock clock;
+            try {
+                clock = GuestClock.awaitSentry(create.pid(), engine.controlAddress(), hostClock);
+            } catch (IOException noSentry) {
+                create.output(TIMEOUT); // If runsc failed, its words say more.
+                throw noSentry;
+            }
+            try {
+                clock.arm(new ClockOptions(new WallClock.Offset(offset), PauseMode.FREEZE));
+                create.output(TIMEOUT);
+                return clock;
+            } catch (IOException e) {
+                clock.close();
+                throw e;
+            }
+        }
+    }
+
+    private Look expect(String when, Runsc sandbox, long offset) throws IOException {
+        long earliest = hostClock.read().realtime() + offset - TOLERANCE.toNanos();
+        Look look = look(sandbox);
+        long latest = hostClock.read().realtime() + offset + TOLERANCE.toNanos();
+        for (var seen : Map.of("vDSO", look.vdso(), "system call", look.syscall(), "file time", look.file())
+                .entrySet()) {
+            if (seen.getValue() < earliest || seen.getValue() > latest) {
+                throw new IOException("%s, the guest's %s gave %s instead of a time between %s and %s"
+                        .formatted(when, seen.getKey(), date(seen.getValue()), date(earliest), date(latest)));
+            }
+        }
+        return look;
+    }
+
+    private static Look look(Runsc sandbox) throws IOException {
+        return Json.read(sandbox.exec("/guest", "look"), Look.class);
+    }
+
+    private static Instant date(long nanos) {
+        return Instant.EPOCH.plusNanos(nanos);
+    }
+
+    private void writeBundle() throws IOException {
+        Path rootfs = Files.createDirectories(bundle().resolve("rootfs"));
+        Files.copy(programs.guest(), rootfs.resolve("guest"), StandardCopyOption.COPY_ATTRIBUTES);
+        Files.writeString(bundle().resolve("config.json"), CONFIG);
+        Files.createDirectories(folder.resolve("saved"));
+    }
+
+    /** Also clears what an agent left that died in its test. */
+    private void clear() throws IOException {
+        if (Files.exists(root())) {
+            for (String id : SANDBOXES) {
+                runsc(id).run("delete", "--force");
+            }
+        }
+        // Newer releases leave a namespace mounted in their root, for the next sandbox to use.
+        for (Path entry : FileTree.list(folder)) {
+            if (!entry.equals(root())) {
+                FileTree.delete(entry);
+            }
+        }
+    }
+
+    private Runsc runsc(String id) {
+        return new Runsc(host, engine, flags, root(), id);
+    }
+
+    private Path root() {
+        return folder.resolve("root");
+    }
+
+    private Path bundle() {
+        return folder.resolve("bundle");
+    }
+}

@@ -1,0 +1,250 @@
+package dev.sandglass.node.snapshot;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the self-describing object graphs in a state file, and hands over chosen fields of chosen types.
+ *
+ * <p>It keeps only the names of types, and each value that it steps over costs at least a byte of input. So its memory
+ * is bounded, and its time grows with the file and no faster.
+ */
+final class ObjectGraphs {
+    private static final int MAX_DEPTH = 200;
+    private static final int MAX_FIELDS = 1024;
+    private static final long MAX_TYPE_TABLE_BYTES = 1 << 20;
+    private static final long HOLDS_OBJECTS = Long.MIN_VALUE;
+
+    /** The kinds of value, in the order of their numbers. */
+    private enum Kind {
+        BOOL,
+        INT,
+        UINT,
+        FLOAT32,
+        FLOAT64,
+        NIL,
+        REF,
+        STRING,
+        SLICE,
+        ARRAY,
+        MAP,
+        STRUCT,
+        NO_FIELDS,
+        FIELDS,
+        INTERFACE,
+        COMPLEX64,
+        COMPLEX128,
+        TYPE
+    }
+
+    private static final List<Kind> KINDS = List.of(Kind.values());
+
+    /**
+     * A field's value: a signed number, a truth value as 0 or 1, or the id of the object that a pointer leads to.
+     *
+     * @param position where its encoding starts in the stream
+     */
+    record Value(long position, long number, boolean signed) {}
+
+    /** Takes the fields that were found in one struct, by their dotted paths. */
+    interface Visitor {
+        void visit(String type, Map<String, Value> fields) throws IOException;
+    }
+
+    private record Type(String name, List<String> fields) {}
+
+    /** The way from a chosen struct down to the value being read. */
+    private record Capture(Set<String> wanted, String path, Map<String, Value> found) {
+        @Nullable
+        Capture into(String field) {
+            String inner = path.isEmpty() ? field : path + "." + field;
+            boolean leadsSomewhere =
+                    wanted.stream().anyMatch(goal -> goal.equals(inner) || goal.startsWith(inner + "."));
+            return leadsSomewhere ? new Capture(wanted, inner, found) : null;
+        }
+    }
+
+    private final WireInput in;
+    private final Map<String, Set<String>> wanted;
+    private final Visitor visitor;
+    private final List<Type> types = new ArrayList<>();
+    private long typeTableBytes;
+
+    /**
+     * A walk from the start of {@code in}.
+     *
+     * @param wanted paths of fields, by their type's name without its import path
+     */
+    ObjectGraphs(WireInput in, Map<String, Set<String>> wanted, Visitor visitor) {
+        this.in = in;
+        this.wanted = wanted;
+        this.visitor = visitor;
+    }
+
+    /** Reads one graph, or steps over one block of raw data. */
+    void readNext() throws IOException {
+        long header = in.unsigned();
+        if ((header & HOLDS_OBJECTS) == 0) {
+            in.skip(header);
+            return;
+        }
+        types.clear();
+        typeTableBytes = 0;
+        for (long left = header & ~HOLDS_OBJECTS; left > 0; ) {
+            Kind kind = kind();
+            if (kind == Kind.TYPE) {
+                readType();
+            } else if (kind == Kind.UINT) {
+                in.unsigned(); // The object's id.
+                value(kind(), null, 0);
+                left--;
+            } else {
+                throw in.invalid("an object without an id");
+            }
+        }
+    }
+
+    private Kind kind() throws IOException {
+        long number = in.unsigned();
+        if (number < 0 || number >= KINDS.size()) {
+            throw in.invalid("an unknown kind of value, " + number);
+        }
+        return KINDS.get((int) number);
+    }
+
+    private void readType() throws IOException {
+        long start = in.position();
+        String name = in.name();
+        List<String> fields = new ArrayList<>();
+        for (long left = in.count("fields", MAX_FIELDS); left > 0; left--) {
+            fields.add(in.name().intern());
+        }
+        typeTableBytes += in.position() - start;
+        if (typeTableBytes > MAX_TYPE_TABLE_BYTES) {
+            throw in.invalid("more than 1 MiB of type names");
+        }
+        types.add(new Type(name.substring(name.lastIndexOf('/') + 1), fields));
+    }
+
+    private void value(Kind kind, @Nullable Capture capture, int depth) throws IOException {
+        checkDepth(depth);
+        long position = in.position();
+        switch (kind) {
+            case INT -> note(capture, position, in.signed(), true);
+            case BOOL -> note(capture, position, in.unsigned(), false);
+            case REF -> note(capture, position, reference(depth), false);
+            case UINT, FLOAT32, FLOAT64 -> in.unsigned();
+            case COMPLEX64, COMPLEX128 -> twoNumbers();
+            case NIL -> {}
+            case STRING -> in.skip(in.unsigned());
+            case SLICE -> {
+                twoNumbers();
+                reference(depth);
+            }
+            case ARRAY -> rows(1, depth);
+            case MAP -> rows(2, depth);
+            case STRUCT -> struct(capture, depth);
+            case INTERFACE -> {
+                typeSpec(depth);
+                value(kind(), capture, depth + 1);
+            }
+            case NO_FIELDS, FIELDS, TYPE -> throw in.invalid("a misplaced " + kind);
+        }
+    }
+
+    private static void note(@Nullable Capture capture, long position, long number, boolean signed) {
+        if (capture != null) {
+            capture.found().put(capture.path(), new Value(position, number, signed));
+        }
+    }
+
+    private void twoNumbers() throws IOException {
+        in.unsigned();
+        in.unsigned();
+    }
+
+    private long reference(int depth) throws IOException {
+        long root = in.unsigned();
+        long steps = in.count("steps in a pointer", MAX_DEPTH);
+        for (long left = steps; left > 0; left--) {
+            long indexOrNameLength = in.signed();
+            if (indexOrNameLength < 0) {
+                in.skip(-indexOrNameLength);
+            }
+        }
+        if (steps > 0) {
+            typeSpec(depth);
+        }
+        return root;
+    }
+
+    private void typeSpec(int depth) throws IOException {
+        checkDepth(depth);
+        switch ((int) in.count("kinds of type", 5)) {
+            case 0 -> in.unsigned(); // named
+            case 1, 3 -> typeSpec(depth + 1); // pointer, slice
+            case 2 -> { // array
+                in.unsigned();
+                typeSpec(depth + 1);
+            }
+            case 4 -> { // map
+                typeSpec(depth + 1);
+                typeSpec(depth + 1);
+            }
+            default -> {} // nil
+        }
+    }
+
+    /** Arrays and maps name the kind of each column once, in their first row. */
+    private void rows(int columns, int depth) throws IOException {
+        long count = in.count("elements", Long.MAX_VALUE);
+        Kind[] kinds = new Kind[columns];
+        for (long row = 0; row < count; row++) {
+            long start = in.position();
+            for (int column = 0; column < columns; column++) {
+                if (row == 0) {
+                    kinds[column] = kind();
+                }
+                value(kinds[column], null, depth + 1);
+            }
+            if (in.position() == start) {
+                return; // Rows of nil take no bytes, however many there are.
+            }
+        }
+    }
+
+    private void struct(@Nullable Capture outer, int depth) throws IOException {
+        long id = in.count("types", types.size());
+        Type type = id == 0 ? new Type("", List.of()) : types.get((int) id - 1);
+        Set<String> paths = wanted.get(type.name());
+        Capture capture = paths == null ? outer : new Capture(paths, "", new HashMap<>());
+
+        Kind first = kind();
+        long count = switch (first) {
+            case NO_FIELDS -> 0;
+            case FIELDS -> in.count("fields", MAX_FIELDS);
+            default -> 1;
+        };
+        if (count != type.fields().size()) {
+            throw in.invalid("a " + type.name() + " with " + count + " fields instead of "
+                    + type.fields().size());
+        }
+        for (String field : type.fields()) {
+            value(first == Kind.FIELDS ? kind() : first, capture == null ? null : capture.into(field), depth + 1);
+        }
+        if (paths != null && capture != null) {
+            visitor.visit(type.name(), capture.found());
+        }
+    }
+
+    private void checkDepth(int depth) throws StateFileException {
+        if (depth > MAX_DEPTH) {
+            throw in.invalid("values nested more than " + MAX_DEPTH + " deep");
+        }
+    }
+}
