@@ -6,7 +6,7 @@ import java.io.PrintStream;
 
 /** Applies a Sandbox that lives 400 days ago, and asks the node and the guest for the date. */
 record Demo(Cluster cluster, Clients clients, PrintStream out) {
-    private static final String SANDBOX = """
+    static final String SANDBOX = """
             apiVersion: sandglass.dev/v1alpha1
             kind: Sandbox
             metadata:

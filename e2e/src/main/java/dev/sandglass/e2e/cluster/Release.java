@@ -4,6 +4,7 @@ import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Failure;
 import dev.sandglass.e2e.host.Poll;
 import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.host.Result;
 import java.io.IOException;
 import java.util.List;
 
@@ -52,20 +53,25 @@ public final class Release {
         kubectl("delete", "pods", "--selector=app.kubernetes.io/name=" + NAME).output();
     }
 
+    /** Outlasts failing requests, because on k3s the agent's arrival restarts the API server too. */
     public void awaitReady() throws IOException {
         try {
-            for (String workload : List.of(CONTROLLER, AGENT)) {
-                kubectl("rollout", "status", workload, "--timeout=5m").output();
-            }
-            Poll.until(
-                    "every node's label sandglass.dev/ready",
-                    () -> kubectl("get", "nodes", "--output=name")
-                            .with("--selector=kubernetes.io/os=linux,sandglass.dev/ready!=true")
-                            .output()
-                            .isEmpty());
+            Poll.until("the controller and the agents", () -> {
+                Result unlabelled = kubectl("get", "nodes", "--output=name")
+                        .with("--selector=kubernetes.io/os=linux,sandglass.dev/ready!=true")
+                        .run();
+                return unlabelled.succeeded()
+                        && unlabelled.stdout().isBlank()
+                        && isRolledOut(CONTROLLER)
+                        && isRolledOut(AGENT);
+            });
         } catch (Failure e) {
             throw new Failure("Sandglass did not become ready: " + e.getMessage() + "\n" + describe(), e);
         }
+    }
+
+    private boolean isRolledOut(String workload) {
+        return kubectl("rollout", "status", workload, "--timeout=20s").run().succeeded();
     }
 
     /** The release's pods, warnings and latest log lines. */

@@ -40,6 +40,8 @@ public final class Images implements AutoCloseable {
         this.project = project;
         this.tools = tools;
         this.work = Files.createTempDirectory(Files.createDirectories(project.resolve("e2e/target")), "images-");
+        // Ctrl-C would otherwise leave some hundred megabytes.
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
     /** What the Dockerfile builds, from the jars that Maven has packaged. */

@@ -23,7 +23,7 @@ record Cgroups(List<Path> hierarchies, String name) {
         return new Cgroups(hierarchiesIn(Files.readString(Path.of("/proc/self/mounts"))), name);
     }
 
-    static List<Path> hierarchiesIn(String mounts) {
+    private static List<Path> hierarchiesIn(String mounts) {
         return mounts.lines()
                 .map(line -> List.of(line.split(" ", -1)))
                 .filter(mount -> mount.get(2).equals("cgroup") || mount.get(2).equals("cgroup2"))

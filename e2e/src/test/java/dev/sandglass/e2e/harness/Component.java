@@ -68,7 +68,10 @@ public final class Component {
 
     /** Undoes {@link #stop}, if it was called, and returns when its pods are ready. */
     public void start() {
-        resume();
+        if (!undo.isEmpty()) {
+            patch(undo);
+            undo = "";
+        }
         kubectl("rollout", "status", workload, "--timeout=5m").output();
     }
 
@@ -109,13 +112,6 @@ public final class Component {
             restart();
         }
         killed = false;
-    }
-
-    private void resume() {
-        if (!undo.isEmpty()) {
-            patch(undo);
-            undo = "";
-        }
     }
 
     private void patch(String json) {

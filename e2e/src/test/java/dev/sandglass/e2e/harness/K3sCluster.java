@@ -27,13 +27,8 @@ final class K3sCluster implements Cluster {
     private static final String IMAGE = "rancher/k3s:v1.34.3-k3s1";
     private static final String NODE = "k3s";
 
-    /** Under cgroup v2, k3s empties the root cgroup for the kubelet only when it is PID 1 itself. */
+    /** Testcontainers reads the container's output to learn that k3s has started. */
     private static final String UNIT = """
-            if [ -e /sys/fs/cgroup/cgroup.controllers ]; then
-              mkdir -p /sys/fs/cgroup/init
-              for pid in $(cat /sys/fs/cgroup/cgroup.procs); do echo "$pid" >/sys/fs/cgroup/init/cgroup.procs; done
-              sed 's/[^ ][^ ]*/+&/g' /sys/fs/cgroup/cgroup.controllers >/sys/fs/cgroup/cgroup.subtree_control
-            fi
             mount --make-rshared /
             exec k3s server --node-name=%s --tls-san=%s --disable=traefik,metrics-server,servicelb >/proc/1/fd/1 2>&1""";
 

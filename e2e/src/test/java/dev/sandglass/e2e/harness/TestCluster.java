@@ -52,15 +52,12 @@ public final class TestCluster implements AutoCloseable {
             };
             try {
                 var opened = new TestCluster(project, cluster, tools);
-                boolean install = !backEnd.equals("up");
-                if (install) {
-                    cluster.load(cluster instanceof K3sCluster k3s ? k3s.buildDockerfile() : images.sandglass());
-                    opened.release.apply();
-                }
+                // Before the chart, because the agent restarts containerd when it arrives.
                 cluster.load(images.programs());
                 cluster.load(images.jvm());
-                if (install) {
-                    opened.release.awaitReady();
+                if (!backEnd.equals("up")) {
+                    cluster.load(cluster instanceof K3sCluster k3s ? k3s.buildDockerfile() : images.sandglass());
+                    opened.release.install();
                 }
                 return opened;
             } catch (IOException | RuntimeException e) {
