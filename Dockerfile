@@ -1,0 +1,23 @@
+# The local cluster builds the same contents without Docker: keep Images.java in step.
+ARG BASE=debian:13-slim
+
+FROM ${BASE} AS build
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends \
+      ca-certificates curl default-jdk-headless gcc libc6-dev make musl-tools runsc unzip \
+ && rm -rf /var/lib/apt/lists/*
+WORKDIR /src
+COPY scripts/runtime-root.sh scripts/
+RUN scripts/runtime-root.sh /usr/lib/jvm/default-java /runtime
+COPY . .
+RUN --mount=type=cache,target=/root/.m2 \
+    ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip --projects operator/controller,operator/node --also-make package \
+ && install -D -m 644 -t /application operator/controller/target/controller.jar operator/node/target/agent.jar \
+ && for module in controller node; do install -D -m 644 -t /application/lib operator/$module/target/lib/* || exit; done
+
+FROM scratch
+COPY --from=build /runtime/ /
+COPY --from=build /usr/bin/runsc /opt/sandglass/runsc/runsc
+COPY --from=build /application/ /opt/sandglass/
+USER 65532:65532
+ENTRYPOINT ["/opt/sandglass/jre/bin/java"]
