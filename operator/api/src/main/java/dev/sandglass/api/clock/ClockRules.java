@@ -1,0 +1,61 @@
+package dev.sandglass.api.clock;
+
+/**
+ * The CEL rules by which the API server refuses a bad clock at once. They must accept all that {@link ClockParser}
+ * does; what they let through is left to it.
+ *
+ * <p>Before Kubernetes 1.34 the cost of a rule on an int-or-string is estimated for 3 MB of text, whatever its
+ * maxLength. That leaves each rule on the offset about 120 characters of regular expression, and no loop.
+ */
+final class ClockRules {
+    static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
+
+    /** CEL cannot name a key that the schema lacks, but it counts it. */
+    static final String ONLY_KNOWN_KEYS =
+            "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)";
+
+    static final String OFFSET_IS_A_DURATION = "type(self) == int || self.matches("
+            + "r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')";
+
+    static final String OFFSET_HAS_NO_MONTHS =
+            "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')";
+
+    /** The months of the rule above pass here, so that they get one message. */
+    static final String OFFSET_HAS_KNOWN_UNITS = "type(self) == int || self.matches(r'(?i)^\\W*\\pL|^(\\PL+("
+            + "y(ea)?r?s?|w(ee)?k?s?|d(ays?)?|h(ou)?r?s?|m(in(ute)?|o\\pL*)?s?|(m|milli)?s(ec(ond)?s?)?|e))*\\PL*$')";
+
+    /** Judges a text by its first number, if that counts seconds, years, weeks or days. */
+    static final String OFFSET_IS_IN_RANGE = "type(self) == int ? self >= -4607409600 && self <= 4607409600"
+            + " : !self.matches(r'^[^.\\d]*\\d') || double(self.find(r'\\d+')) * ("
+            + "self.matches(r'^\\D*[\\d. ]+[yY]') ? 31536000.0"
+            + " : self.matches(r'^\\D*[\\d. ]+[wW]') ? 604800.0"
+            + " : self.matches(r'^\\D*[\\d. ]+[dD]') ? 86400.0"
+            + " : self.matches('[mMeE]') ? 0.0 : 1.0) <= 4607409600.0";
+
+    private static final String DAY = "\\d{4}-?\\d\\d-?\\d\\d";
+    private static final String TIME = "(T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?";
+    private static final String ZONE = " *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)";
+
+    static final String START_IS_A_DATE = "self.matches(r'(?i)^\\s*" + DAY + "(" + TIME + "(" + ZONE + ")?)?\\s*$')";
+
+    static final String START_HAS_A_ZONE = "!self.matches(r'(?i)^\\s*" + DAY + "(" + TIME + ")?\\s*$')";
+
+    private static final String POSSIBLE_DAY = "(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])"
+            + "|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)"
+            + "|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)";
+    private static final String POSSIBLE_TIME = "(T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?";
+    private static final String POSSIBLE_ZONE = " *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?))";
+    private static final String IS_POSSIBLE =
+            "self.matches(r'(?i)^\\s*" + POSSIBLE_DAY + "(" + POSSIBLE_TIME + "(" + POSSIBLE_ZONE + ")?)?\\s*$')";
+
+    static final String START_IS_POSSIBLE = "!" + START_IS_A_DATE + " || " + IS_POSSIBLE;
+
+    /** Exact for RFC 3339, the only form that CEL reads. Other forms are judged by their day. */
+    static final String START_IS_IN_RANGE = "!" + IS_POSSIBLE + " || ("
+            + "self.matches(r'^[12]\\d{3}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$')"
+            + " ? timestamp(self) >= timestamp('1970-01-01T00:00:00Z')"
+            + " && timestamp(self) < timestamp('2117-01-01T00:00:00Z')"
+            + " : self.matches(r'^\\s*(19[7-9]|20|210|211[0-6]|1969-?12-?31.*-|2117-?01-?01.*\\+)'))";
+
+    private ClockRules() {}
+}

@@ -1,0 +1,90 @@
+package dev.sandglass.api.clock;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Clock options as a user wrote them. Unknown keys are kept: a misspelt offset must not be pruned into real time. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(
+        value = "!(has(self.offset) && has(self.start))",
+        message = "offset and start are both set; keep one, such as offset: -30d")
+@ValidationRule(
+        value = ClockRules.ONLY_KNOWN_KEYS,
+        message = "has an unknown key; write offset, start or pause, such as offset: -30d")
+@PreserveUnknownFields
+public record ClockSpec(
+        @SchemaFrom(type = IntOrString.class) @Nullable String offset,
+        @Nullable String start,
+        @Nullable String pause) {
+
+    // The annotations are on the accessors because the generator repeats a rule that is on a record's component.
+
+    /** A string even where the manifest has a number, since Fabric8's IntOrString holds only 32 bits. */
+    @Override
+    @JsonPropertyDescription("The guest's distance from the node's clock, within 146 years: whole seconds (-2592000),"
+            + " any seconds in quotes (\"-0.25\"), the units y (365 d), w, d, h, m, s and ms (-400d, +1h30m),"
+            + " or ISO 8601 without years and months (-P400D).")
+    @ValidationRule(
+            value = ClockRules.OFFSET_IS_A_DURATION,
+            message = "is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m)"
+                    + " or ISO 8601 (-P400D)")
+    @ValidationRule(
+            value = ClockRules.OFFSET_HAS_NO_MONTHS,
+            message = "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D)"
+                    + " or minutes (30m)")
+    @ValidationRule(
+            value = ClockRules.OFFSET_HAS_KNOWN_UNITS,
+            message = "has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m")
+    @ValidationRule(
+            value = ClockRules.OFFSET_IS_IN_RANGE,
+            message = "is beyond 146 years; write at most 146y, or 4607409600 seconds")
+    public @Nullable String offset() {
+        return offset;
+    }
+
+    @Override
+    @JsonPropertyDescription("The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone,"
+            + " such as 2025-03-01T09:00:00Z.")
+    @Size(max = Durations.MAX_LENGTH)
+    @ValidationRule(
+            value = ClockRules.START_IS_A_DATE,
+            message = "is not an ISO 8601 date and time" + ClockRules.WRITE_A_DATE)
+    @ValidationRule(
+            value = ClockRules.START_HAS_A_ZONE,
+            message = "has no time zone" + ClockRules.WRITE_A_DATE + " or add an offset such as +02:00")
+    @ValidationRule(value = ClockRules.START_IS_POSSIBLE, message = "is an impossible date" + ClockRules.WRITE_A_DATE)
+    @ValidationRule(
+            value = ClockRules.START_IS_IN_RANGE,
+            message = "is outside the years 1970 to 2116, in UTC" + ClockRules.WRITE_A_DATE)
+    public @Nullable String start() {
+        return start;
+    }
+
+    @Override
+    @JsonPropertyDescription("What the guest's clocks do during a pause: freeze (the default) or continue.")
+    @Size(max = Durations.MAX_LENGTH)
+    @ValidationRule(
+            value = "self.trim().lowerAscii() in ['freeze', 'continue']",
+            message = "is not a pause mode; write freeze or continue")
+    public @Nullable String pause() {
+        return pause;
+    }
+
+    /**
+     * Checks the options of a {@code spec.clock}.
+     *
+     * @return empty if none is set
+     * @throws InvalidClockException if one is refused
+     */
+    public Optional<ClockOptions> parse(Instant now) {
+        return new ClockParser("spec.clock.").parse(offset, start, pause, now);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sandglass.api.sandbox;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.sandglass.api.clock.AppliedClock;
+import io.fabric8.generator.annotation.Default;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the controller has seen of a Sandbox. It is also all that the controller remembers. */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record SandboxStatus(
+        @JsonPropertyDescription("Where the Sandbox is in its life.")
+        @JsonFormat(with = JsonFormat.Feature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
+        @Nullable
+        Phase phase,
+
+        @JsonPropertyDescription("The pod, for kubectl exec, logs and cp. Absent between starts.") @Nullable
+        String podName,
+
+        @JsonPropertyDescription("The UID of the pod of the latest start.") @Nullable
+        String podUid,
+
+        @JsonPropertyDescription("The pod's address.") @Nullable
+        String podIP,
+
+        @JsonPropertyDescription("The pod's node.") @Nullable
+        String nodeName,
+
+        @JsonPropertyDescription("How many pods the Sandbox has had.")
+        long starts,
+
+        @JsonPropertyDescription("A digest of the clock and the pod's fields as they were at the latest start.")
+        @Nullable
+        String revision,
+
+        @JsonPropertyDescription("When the Sandbox was first ready, in real time.") @Nullable
+        String readyAt,
+
+        @JsonPropertyDescription("When the Sandbox completed or failed, in real time.") @Nullable
+        String finishedAt,
+
+        @JsonPropertyDescription("Once finished: the exit code of the first container that failed, or 0.") @Nullable
+        Long exitCode,
+
+        @JsonPropertyDescription("The clock that the node has applied and read back. Absent without clock options,"
+                + " and until the node has reported.")
+        @Nullable
+        AppliedClock clock,
+
+        @JsonPropertyDescription("The applied clock in short, for kubectl get: an offset, a start date, or node.")
+        @Nullable
+        String clockSummary,
+
+        @JsonPropertyDescription("The generation that this status describes; -1 until the controller has seen one.")
+        @Default("-1")
+        long observedGeneration,
+
+        @JsonPropertyDescription("Ready, Reconciling, Stalled, ClockApplied and UpToDate.")
+        List<Condition> conditions) {
+
+    /** The status of a Sandbox that the controller has not seen. */
+    public static final SandboxStatus UNSEEN =
+            new SandboxStatus(null, null, null, null, null, 0, null, null, null, null, null, null, -1, List.of());
+
+    public SandboxStatus {
+        conditions = conditions == null ? List.of() : List.copyOf(conditions);
+    }
+
+    public Optional<Condition> condition(String type) {
+        return conditions.stream()
+                .filter(condition -> type.equals(condition.getType()))
+                .findFirst();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sandglass.api.spec;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Binds a spec to its type, strictly. Resources hold their specs as plain JSON until then, because one object that an
+ * informer cannot read stops it for all.
+ */
+public final class Specs {
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .defaultSetterInfo(JsonSetter.Value.construct(Nulls.SKIP, Nulls.SKIP))
+            .build();
+
+    private Specs() {}
+
+    /** Throws {@link InvalidSpecException} if the spec is missing, or has a field that is unknown or unreadable. */
+    public static <T> T read(@Nullable JsonNode spec, Class<T> type) {
+        if (spec == null || !spec.isObject()) {
+            throw new InvalidSpecException("spec is missing; add one");
+        }
+        try {
+            return JSON.treeToValue(spec, type);
+        } catch (UnrecognizedPropertyException e) {
+            String known = e.getKnownPropertyIds().stream()
+                    .map(Object::toString)
+                    .sorted()
+                    .collect(Collectors.joining(", "));
+            throw new InvalidSpecException(
+                    field(e) + " is unknown to this version of Sandglass; remove it, or write one of " + known);
+        } catch (JsonMappingException e) {
+            throw new InvalidSpecException(field(e) + " has a value of the wrong type or size, " + valueAt(spec, e)
+                    + "; see kubectl explain for the right one");
+        } catch (JsonProcessingException e) {
+            throw new InvalidSpecException("spec cannot be read: " + e.getOriginalMessage());
+        }
+    }
+
+    public static JsonNode write(Object spec) {
+        return JSON.valueToTree(spec);
+    }
+
+    private static String field(JsonMappingException e) {
+        return e.getPath().stream()
+                .map(step -> step.getFieldName() == null ? "[" + step.getIndex() + "]" : "." + step.getFieldName())
+                .collect(Collectors.joining("", "spec", ""));
+    }
+
+    private static String valueAt(JsonNode spec, JsonMappingException e) {
+        JsonNode value = spec;
+        for (JsonMappingException.Reference step : e.getPath()) {
+            value = step.getFieldName() == null ? value.path(step.getIndex()) : value.path(step.getFieldName());
+        }
+        String text = value.toString();
+        return text.length() > 64 ? text.substring(0, 64) + "..." : text;
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sandglass.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.sandglass.api.sandbox.Sandbox;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Generates the CRDs and compares them with crds/. With -Dcrds.write it writes them there first. */
+class CrdsTest {
+    private static final Path CRDS = Path.of("../../crds");
+    private static final String REGENERATE = "./mvnw -pl operator/api test -Dcrds.write";
+    private static final int LAST_APPLIED_LIMIT = 256 * 1024;
+    private static final YAMLMapper YAML = YAMLMapper.builder()
+            .enable(YAMLGenerator.Feature.MINIMIZE_QUOTES)
+            .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
+            .disable(YAMLGenerator.Feature.SPLIT_LINES)
+            .build();
+
+    @ParameterizedTest
+    @ValueSource(classes = Sandbox.class)
+    void committedCrdIsWhatTheTypesGenerate(Class<? extends HasMetadata> type, @TempDir Path folder)
+            throws IOException {
+        JsonNode crd = generate(type, folder);
+        String text = "# Generated from operator/api by: " + REGENERATE + "\n" + YAML.writeValueAsString(crd);
+        Path committed = CRDS.resolve(HasMetadata.getFullResourceName(type) + ".yaml");
+        if (Boolean.getBoolean("crds.write")) {
+            Files.writeString(committed, text);
+        }
+
+        assertThat(committed).as("crds/ is out of date; run %s", REGENERATE).hasContent(text);
+        assertThat(crd.toString()).as("what client-side apply must store").hasSizeLessThan(LAST_APPLIED_LIMIT / 2);
+    }
+
+    @SuppressWarnings("unchecked") // The generator takes generic varargs.
+    private static JsonNode generate(Class<? extends HasMetadata> type, Path folder) throws IOException {
+        new CRDGenerator()
+                .customResourceClasses(type)
+                .inOutputDir(folder.toFile())
+                .detailedGenerate();
+        JsonNode crd = YAML.readTree(folder.resolve(HasMetadata.getFullResourceName(type) + "-v1.yml")
+                .toFile());
+        JsonNode version = crd.at("/spec/versions/0");
+        tidyColumns(type, (ArrayNode) version.get("additionalPrinterColumns"));
+        keyByType((ObjectNode) version.at("/schema/openAPIV3Schema/properties/status/properties/conditions"));
+        allowFractions(version.at("/schema/openAPIV3Schema/properties/spec/properties/resources/properties"));
+        return crd;
+    }
+
+    /** The generator sorts columns by path, and writes a priority of 0, which the server drops and Argo CD misses. */
+    private static void tidyColumns(Class<?> type, ArrayNode columns) {
+        List<JsonNode> generated = columns.valueStream().toList();
+        columns.removeAll();
+        Arrays.stream(type.getAnnotationsByType(AdditionalPrinterColumn.class))
+                .flatMap(declared -> generated.stream()
+                        .filter(column -> column.get("name").asText().equals(declared.name())))
+                .map(column ->
+                        column.path("priority").asInt() == 0 ? ((ObjectNode) column).without("priority") : column)
+                .forEach(columns::add);
+    }
+
+    /** A pod takes "cpu: 0.5", which an int-or-string refuses. */
+    private static void allowFractions(JsonNode resources) {
+        for (String quantities : List.of("limits", "requests")) {
+            ((ObjectNode) resources.get(quantities))
+                    .putObject("additionalProperties")
+                    .put("x-kubernetes-preserve-unknown-fields", true);
+        }
+    }
+
+    private static void keyByType(ObjectNode conditions) {
+        conditions.put("x-kubernetes-list-type", "map");
+        conditions.putArray("x-kubernetes-list-map-keys").add("type");
+        conditions.withObjectProperty("items").putArray("required").add("type").add("status");
+    }
+}
