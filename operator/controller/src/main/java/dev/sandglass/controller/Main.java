@@ -1,0 +1,93 @@
+package dev.sandglass.controller;
+
+import dev.sandglass.controller.sandbox.SandboxReconciler;
+import dev.sandglass.controller.status.EventRecorder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.Operator;
+import io.javaoperatorsdk.operator.RuntimeInfo;
+import io.javaoperatorsdk.operator.monitoring.micrometer.MicrometerMetricsV2;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Wires the controller together and runs it until the process is told to end. */
+@Command(name = "sandglass-controller", description = "Turns Sandboxes into pods.", showDefaultValues = true)
+public final class Main implements Callable<Integer> {
+    private static final int RECONCILE_THREADS = 16;
+
+    @Option(names = "--port", description = "The port of /healthz, /readyz and /metrics.")
+    private int port = 8080;
+
+    @Option(names = "--lease-namespace", description = "The namespace of the Lease for leader election.")
+    private String leaseNamespace = "sandglass-system";
+
+    @Option(names = "--help", usageHelp = true, description = "Show this text.")
+    boolean help;
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new Main()).execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        WatchHealth watches = new WatchHealth();
+        KubernetesClient client = Clients.create(watches);
+        PrometheusMeterRegistry meters = meters();
+        String identity = Objects.requireNonNullElse(
+                System.getenv("HOSTNAME"), UUID.randomUUID().toString());
+        Leadership leadership = new Leadership(client, leaseNamespace, identity);
+        Operator operator = operator(client, leadership, meters);
+
+        operator.start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            operator.stop();
+            leadership.resign();
+        }));
+        StatusServer.start(
+                new InetSocketAddress(port),
+                () -> watches.problem().or(() -> stoppedInformers(operator.getRuntimeInfo())),
+                meters::scrape);
+        Thread.currentThread().join();
+        return 0;
+    }
+
+    private static Operator operator(KubernetesClient client, Leadership leadership, MeterRegistry meters) {
+        Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
+                .withCloseClientOnStop(false)
+                .withLeaderElectionConfiguration(leadership.configuration())
+                .withConcurrentReconciliationThreads(RECONCILE_THREADS)
+                .withReconciliationTerminationTimeout(Duration.ofSeconds(10))
+                .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
+        Clock clock = Clock.systemUTC();
+        operator.register(new SandboxReconciler(new EventRecorder(client, meters, clock), meters, clock));
+        return operator;
+    }
+
+    private static PrometheusMeterRegistry meters() {
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        new JvmMemoryMetrics().bindTo(meters);
+        new JvmThreadMetrics().bindTo(meters);
+        new UptimeMetrics().bindTo(meters);
+        return meters;
+    }
+
+    private static Optional<String> stoppedInformers(RuntimeInfo runtime) {
+        return runtime.allEventSourcesAreHealthy()
+                ? Optional.empty()
+                : Optional.of("an informer has stopped: " + runtime.unhealthyEventSources());
+    }
+}

@@ -1,0 +1,130 @@
+package dev.sandglass.controller.pod;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.SelfTestReport;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.Node;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Lifts a pod's errors into verdicts, so that users need not look at the pod. */
+public final class PodDiagnosis {
+    private static final String AGENT_MARK = "sandglass: ";
+
+    private PodDiagnosis() {}
+
+    /** Why the API server would not create a pod. */
+    public static Verdict ofRefusal(int httpCode, String message) {
+        String refused = "The pod was refused: " + message;
+        if (httpCode == 400 || httpCode == 422 || message.contains("failed quota")) {
+            return Reason.INVALID_POD.because(refused + "; correct the spec");
+        }
+        if (message.contains("violates PodSecurity")) {
+            return Reason.POD_SECURITY.because(
+                    refused + "; write a podTemplate that meets the level, or change the namespace's level");
+        }
+        if (message.contains("exceeded quota")) {
+            return Reason.QUOTA_EXCEEDED.because(refused + "; it starts when the quota has room");
+        }
+        return Reason.POD_REFUSED.because(refused + "; it will be tried again");
+    }
+
+    /** What keeps an unfinished pod from being ready; empty if nothing is known to be wrong. */
+    public static Optional<Verdict> ofTrouble(PodView pod, Surroundings surroundings) {
+        return pod.condition("PodScheduled", "False")
+                .map(unscheduled -> unschedulable(
+                        PodView.detail(unscheduled.getReason(), unscheduled.getMessage()), surroundings.nodes()))
+                .or(() -> pod.containers()
+                        .flatMap(container -> ofWaiting(pod, container).stream())
+                        .findFirst())
+                .or(() -> ofWarnings(pod, surroundings.warnings()));
+    }
+
+    /** Why a pod has failed by itself. */
+    public static String ofFailure(PodView pod) {
+        if (pod.status().getReason() != null) {
+            return "The pod failed: "
+                    + PodView.detail(pod.status().getReason(), pod.status().getMessage());
+        }
+        return pod.failedContainer().map(container -> exit(pod, container)).orElse("The pod failed");
+    }
+
+    private static Verdict unschedulable(String schedulerSays, List<Node> nodes) {
+        if (nodes.stream().anyMatch(PodDiagnosis::takesSandboxes)) {
+            return Reason.UNSCHEDULABLE.because("The pod fits no node: " + schedulerSays);
+        }
+        String cause = nodes.stream()
+                .sorted(Comparator.comparing(node -> node.getMetadata().getName()))
+                .flatMap(node ->
+                        SelfTestReport.fromAnnotations(node.getMetadata().getAnnotations())
+                                .filter(report -> !report.passed())
+                                .map(report -> " (" + node.getMetadata().getName() + ": " + report.message() + ")")
+                                .stream())
+                .findFirst()
+                .orElse("");
+        return Reason.NO_READY_NODE.because(
+                "No node has passed its self-test" + cause + "; see the logs of the DaemonSet sandglass-agent");
+    }
+
+    private static boolean takesSandboxes(Node node) {
+        return "true".equals(node.getMetadata().getLabels().get(Names.NODE_READY_LABEL));
+    }
+
+    private static Optional<Verdict> ofWaiting(PodView pod, ContainerStatus container) {
+        ContainerStateWaiting waiting = PodView.state(container).getWaiting();
+        if (waiting == null || waiting.getReason() == null) {
+            return Optional.empty();
+        }
+        String cannotStart = "Container " + container.getName() + " cannot start: "
+                + PodView.detail(waiting.getReason(), waiting.getMessage());
+        return Optional.ofNullable(
+                switch (waiting.getReason()) {
+                    case "ContainerCreating", "PodInitializing" -> null;
+                    case "InvalidImageName" -> Reason.INVALID_POD.because(cannotStart + "; correct the image's name");
+                    case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull" ->
+                        Reason.IMAGE_PULL_FAILED.because(cannotStart + "; check the image's name and pull secrets");
+                    case "CrashLoopBackOff" -> Reason.CONTAINER_ERROR.because(exit(pod, container));
+                    default -> Reason.CONTAINER_ERROR.because(cannotStart);
+                });
+    }
+
+    private static String exit(PodView pod, ContainerStatus container) {
+        String how = PodView.lastExit(container)
+                .map(exit -> " with code " + exit.getExitCode() + " ("
+                        + PodView.detail(exit.getReason(), exit.getMessage()) + ")")
+                .orElse("");
+        return "Container " + container.getName() + " exited" + how + "; see kubectl logs " + pod.name() + " -c "
+                + container.getName();
+    }
+
+    // Events outlive what they tell of, so they count only while the pod has no sandbox.
+    private static Optional<Verdict> ofWarnings(PodView pod, List<Event> warnings) {
+        if (pod.isReady() || pod.condition("PodReadyToStartContainers", "True").isPresent()) {
+            return Optional.empty();
+        }
+        return warnings.stream()
+                .filter(event -> event.getMessage() != null)
+                .max(Comparator.comparing((Event event) -> Objects.toString(event.getLastTimestamp(), ""))
+                        .thenComparing(event -> event.getMetadata().getName()))
+                .map(event -> Surroundings.MOUNT_FAILED.equals(event.getReason())
+                        ? Reason.VOLUME_ERROR.because(event.getMessage())
+                        : Reason.RUNTIME_ERROR.because(
+                                "The node could not start the sandbox, and will try again: " + runtimeCause(event)));
+    }
+
+    // The wrapping differs at every attempt by the sandbox's id, which would make each attempt a write.
+    private static String runtimeCause(Event event) {
+        String message = event.getMessage();
+        int mark = message.indexOf(AGENT_MARK);
+        String cause = mark < 0 ? message : message.substring(mark + AGENT_MARK.length());
+        return cause.replaceAll("\\b\\p{XDigit}{64}\\b", "ID")
+                .replaceFirst("\\s*: unknown$", "")
+                .strip();
+    }
+}

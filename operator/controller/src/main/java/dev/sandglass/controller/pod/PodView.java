@@ -1,0 +1,124 @@
+package dev.sandglass.controller.pod;
+
+import dev.sandglass.api.node.NodeReport;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The facts about a pod that decisions rest on. */
+public record PodView(Pod pod) {
+    public String name() {
+        return pod.getMetadata().getName();
+    }
+
+    public String uid() {
+        return pod.getMetadata().getUid();
+    }
+
+    public Instant createdAt() {
+        return Instant.parse(pod.getMetadata().getCreationTimestamp());
+    }
+
+    public PodStatus status() {
+        return Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+    }
+
+    public @Nullable String revision() {
+        return pod.getMetadata().getAnnotations().get(Blueprint.REVISION_ANNOTATION);
+    }
+
+    public Optional<NodeReport> report() {
+        return NodeReport.fromAnnotations(pod.getMetadata().getAnnotations());
+    }
+
+    public boolean belongsTo(HasMetadata owner) {
+        return pod.hasOwnerReferenceFor(owner.getMetadata().getUid());
+    }
+
+    public boolean isTerminating() {
+        return pod.isMarkedForDeletion();
+    }
+
+    public boolean isReady() {
+        return condition("Ready", "True").isPresent();
+    }
+
+    public boolean isPending() {
+        return status().getPhase() == null || status().getPhase().equals("Pending");
+    }
+
+    public boolean hasSucceeded() {
+        return "Succeeded".equals(status().getPhase());
+    }
+
+    public boolean hasFailed() {
+        return "Failed".equals(status().getPhase());
+    }
+
+    /** Whether any container has run, so that replacing the pod could lose something. */
+    public boolean hasRun() {
+        return !isPending()
+                || containers()
+                        .anyMatch(container -> state(container).getRunning() != null
+                                || lastExit(container).isPresent());
+    }
+
+    /** Why the cluster, and not the pod's own programs, ended it; empty if it did not. */
+    public Optional<String> eviction() {
+        if (!hasFailed() || "DeadlineExceeded".equals(status().getReason())) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(status().getReason())
+                .map(reason -> detail(reason, status().getMessage()))
+                .or(() -> condition("DisruptionTarget", "True").map(c -> detail(c.getReason(), c.getMessage())));
+    }
+
+    /** The first container whose last run ended with a code other than 0. Sidecars, which are killed, come last. */
+    public Optional<ContainerStatus> failedContainer() {
+        return Stream.concat(status().getContainerStatuses().stream(), status().getInitContainerStatuses().stream())
+                .filter(container -> lastExit(container)
+                        .filter(exit -> exit.getExitCode() != 0)
+                        .isPresent())
+                .findFirst();
+    }
+
+    public Optional<Long> failedExitCode() {
+        return failedContainer().flatMap(PodView::lastExit).map(exit -> (long) exit.getExitCode());
+    }
+
+    Optional<PodCondition> condition(String type, String status) {
+        return status().getConditions().stream()
+                .filter(condition -> type.equals(condition.getType()) && status.equals(condition.getStatus()))
+                .findFirst();
+    }
+
+    Stream<ContainerStatus> containers() {
+        return Stream.concat(status().getInitContainerStatuses().stream(), status().getContainerStatuses().stream());
+    }
+
+    static ContainerState state(ContainerStatus container) {
+        return Objects.requireNonNullElseGet(container.getState(), ContainerState::new);
+    }
+
+    static Optional<ContainerStateTerminated> lastExit(ContainerStatus container) {
+        return Optional.ofNullable(state(container).getTerminated())
+                .or(() -> Optional.ofNullable(container.getLastState()).map(ContainerState::getTerminated));
+    }
+
+    static String detail(@Nullable String reason, @Nullable String message) {
+        return Stream.of(reason, message)
+                .filter(part -> part != null && !part.isBlank())
+                .map(String::strip)
+                .collect(Collectors.joining(": "));
+    }
+}

@@ -1,0 +1,71 @@
+package dev.sandglass.controller.status;
+
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells of a change as an Event, a log line and a count. */
+public final class EventRecorder {
+    private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
+    private static final String COMPONENT = "sandglass-controller";
+
+    private final KubernetesClient client;
+    private final MeterRegistry meters;
+    private final Clock clock;
+
+    public EventRecorder(KubernetesClient client, MeterRegistry meters, Clock clock) {
+        this.client = client;
+        this.meters = meters;
+        this.clock = clock;
+    }
+
+    /** Never fails: the conditions hold the same news, and a namespace that is being deleted takes no Events. */
+    public void record(HasMetadata resource, Verdict verdict) {
+        String name = Cache.metaNamespaceKeyFunc(resource);
+        String reason = verdict.reason().text();
+        log.info("{} {}: {}: {}", resource.getKind(), name, reason, verdict.message());
+        meters.counter("sandglass.transitions", "kind", resource.getKind(), "reason", reason)
+                .increment();
+        try {
+            client.resource(event(resource, verdict)).create();
+        } catch (KubernetesClientException e) {
+            log.warn("Could not record the Event {} of {}: {}", reason, name, e.getMessage());
+        }
+    }
+
+    private Event event(HasMetadata resource, Verdict verdict) {
+        String now = Conditions.timestamp(clock.instant());
+        return new EventBuilder()
+                .withNewMetadata()
+                .withNamespace(resource.getMetadata().getNamespace())
+                .withGenerateName(resource.getMetadata().getName() + "-")
+                .endMetadata()
+                .withNewInvolvedObject()
+                .withApiVersion(resource.getApiVersion())
+                .withKind(resource.getKind())
+                .withNamespace(resource.getMetadata().getNamespace())
+                .withName(resource.getMetadata().getName())
+                .withUid(resource.getMetadata().getUid())
+                .endInvolvedObject()
+                .withType(
+                        switch (verdict.reason().kind()) {
+                            case AS_ASKED, PROGRESS -> "Normal";
+                            case TROUBLE, STALLED -> "Warning";
+                        })
+                .withReason(verdict.reason().text())
+                .withMessage(verdict.message())
+                .withNewSource(COMPONENT, null)
+                .withReportingComponent(COMPONENT)
+                .withFirstTimestamp(now)
+                .withLastTimestamp(now)
+                .withCount(1)
+                .build();
+    }
+}
