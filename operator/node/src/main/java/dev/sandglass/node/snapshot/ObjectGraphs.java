@@ -140,7 +140,7 @@ final class ObjectGraphs {
             case REF -> note(capture, position, reference(depth), false);
             case UINT, FLOAT32, FLOAT64 -> in.unsigned();
             case COMPLEX64, COMPLEX128 -> twoNumbers();
-            case NIL -> {}
+            case NIL -> note(capture, position, 0, false); // gVisor writes any zero value as nil.
             case STRING -> in.skip(in.unsigned());
             case SLICE -> {
                 twoNumbers();

@@ -47,7 +47,8 @@ final class WallTimes implements ObjectGraphs.Visitor {
                 .filter(expiry -> expiry.clock() == times.wallClock.getAsLong())
                 .map(Expiry::time);
         return Stream.concat(times.dates.stream(), wallExpiries)
-                .sorted(Comparator.comparingLong(Value::position))
+                .filter(Value::signed) // A zero time is one that was never set.
+.sorted(Comparator.comparingLong(Value::position))
                 .toList();
     }
 
@@ -65,7 +66,7 @@ final class WallTimes implements ObjectGraphs.Visitor {
             case TASK -> dates.add(time(type, fields, "startTime.ns"));
             case SLEEP -> expiries.add(new Expiry(field(type, fields, "c").number(), time(type, fields, "end.ns")));
             default -> {
-                // A timer's clock that is no pointer is one of the clocks that count CPU time.
+                // A clock that is no pointer is not the timekeeper's.
                 Value clock = fields.get("clock");
                 if (field(type, fields, "setting.Enabled").number() != 0 && clock != null) {
                     expiries.add(new Expiry(clock.number(), time(type, fields, "setting.Next.ns")));
@@ -79,7 +80,7 @@ final class WallTimes implements ObjectGraphs.Visitor {
 
     private static Value time(String type, Map<String, Value> fields, String path) throws StateFileException {
         Value value = field(type, fields, path);
-        if (!value.signed()) {
+        if (!value.signed() && value.number() != 0) {
             throw new StateFileException(type + "." + path + " is not a time");
         }
         return value;
