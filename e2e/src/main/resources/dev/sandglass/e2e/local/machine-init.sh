@@ -11,10 +11,11 @@ if [ $# = 2 ]; then
   for hierarchy in ${hierarchies:?}; do echo 0 >"$hierarchy/${cgroup:?}/$name/cgroup.procs"; done
   exec unshare --cgroup "$0" "$@" joined
 fi
+# /proc is still the host's, so this is the number that the host knows.
 read -r pid _ </proc/self/stat
 
 echo "$name" >/proc/sys/kernel/hostname
-nsenter --net="/proc/$cluster/ns/net" ip link add "$name" up master switch type veth peer name eth0 netns 1
+nsenter --net="/proc/$cluster/ns/net" ip link add "$name" up master switch type veth peer name eth0 netns "/proc/$pid/ns/net"
 ip -batch "machines/$name/network"
 echo 1 >/proc/sys/net/ipv4/ip_forward
 
