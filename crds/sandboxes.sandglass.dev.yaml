@@ -59,12 +59,16 @@ spec:
                     x-kubernetes-validations:
                     - message: "is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)"
                       rule: "type(self) == int || self.matches(r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')"
+                      messageExpression: "'\"%s\" is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)'.format([self])"
                     - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
                       rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
                     - message: "has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m"
                       rule: type(self) == int || self.matches(r'(?i)^\W*\pL|^(\PL+(y(ea)?r?s?|w(ee)?k?s?|d(ays?)?|h(ou)?r?s?|m(in(ute)?|o\pL*)?s?|(m|milli)?s(ec(ond)?s?)?|e))*\PL*$')
+                      messageExpression: "'\"%s\" has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m'.format([self])"
                     - message: "is beyond 146 years; write at most 146y, or 4607409600 seconds"
                       rule: "type(self) == int ? self >= -4607409600 && self <= 4607409600 : !self.matches(r'^[^.\\d]*\\d') || double(self.find(r'\\d+')) * (self.matches(r'^\\D*[\\d. ]+[yY]') ? 31536000.0 : self.matches(r'^\\D*[\\d. ]+[wW]') ? 604800.0 : self.matches(r'^\\D*[\\d. ]+[dD]') ? 86400.0 : self.matches('[mMeE]') ? 0.0 : 1.0) <= 4607409600.0"
+                      messageExpression: "'\"%s\" is beyond 146 years; write at most 146y, or 4607409600 seconds'.format([self])"
                   pause:
                     description: "What the guest's clocks do during a pause: freeze (the default) or continue."
                     maxLength: 64
@@ -72,6 +76,7 @@ spec:
                     x-kubernetes-validations:
                     - message: is not a pause mode; write freeze or continue
                       rule: "self.trim().lowerAscii() in ['freeze', 'continue']"
+                      messageExpression: "'\"%s\" is not a pause mode; write freeze or continue'.format([self])"
                   start:
                     description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z."
                     maxLength: 64
@@ -79,12 +84,16 @@ spec:
                     x-kubernetes-validations:
                     - message: is not an ISO 8601 date and time; write a date such as "2025-03-01T09:00:00Z"
                       rule: "self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is not an ISO 8601 date and time; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
                     - message: has no time zone; write a date such as "2025-03-01T09:00:00Z" or add an offset such as +02:00
                       rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?)?\\s*$')"
+                      messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00'.format([self])"
                     - message: is an impossible date; write a date such as "2025-03-01T09:00:00Z"
                       rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$') || self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is an impossible date; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
                     - message: "is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\""
                       rule: "!self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$') || (self.matches(r'^[12]\\d{3}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$') ? timestamp(self) >= timestamp('1970-01-01T00:00:00Z') && timestamp(self) < timestamp('2117-01-01T00:00:00Z') : self.matches(r'^\\s*(19[7-9]|20|210|211[0-6]|1969-?12-?31.*-|2117-?01-?01.*\\+)'))"
+                      messageExpression: "'\"%s\" is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:

@@ -58,6 +58,7 @@ class CrdsTest {
         tidyColumns(type, (ArrayNode) version.get("additionalPrinterColumns"));
         keyByType((ObjectNode) version.at("/schema/openAPIV3Schema/properties/status/properties/conditions"));
         allowFractions(version.at("/schema/openAPIV3Schema/properties/spec/properties/resources/properties"));
+        quoteRefusedValues(version.at("/schema/openAPIV3Schema/properties/spec/properties/clock/properties"));
         return crd;
     }
 
@@ -79,6 +80,16 @@ class CrdsTest {
             ((ObjectNode) resources.get(quantities))
                     .putObject("additionalProperties")
                     .put("x-kubernetes-preserve-unknown-fields", true);
+        }
+    }
+
+    /** The API server shows only the type of a value that a rule refuses. */
+    private static void quoteRefusedValues(JsonNode fields) {
+        for (JsonNode field : fields) {
+            for (JsonNode rule : field.path("x-kubernetes-validations")) {
+                String message = rule.get("message").asText();
+                ((ObjectNode) rule).put("messageExpression", "'\"%s\" " + message + "'.format([self])");
+            }
         }
     }
 

@@ -13,8 +13,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 final class Clients {
     private Clients() {}
 
-    static KubernetesClient create(WatchHealth watches) {
-        Config config = Config.autoConfigure(null);
+    static KubernetesClient create(Config config, WatchHealth watches) {
         config.setUserAgent("sandglass-controller");
         // A reconcile that fails is retried as a whole, without holding a thread meanwhile.
         config.setRequestRetryBackoffLimit(2);

@@ -2,6 +2,7 @@ package dev.sandglass.controller;
 
 import dev.sandglass.controller.sandbox.SandboxReconciler;
 import dev.sandglass.controller.status.EventRecorder;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.RuntimeInfo;
@@ -45,7 +46,7 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         WatchHealth watches = new WatchHealth();
-        KubernetesClient client = Clients.create(watches);
+        KubernetesClient client = Clients.create(Config.autoConfigure(null), watches);
         PrometheusMeterRegistry meters = meters();
         String identity = Objects.requireNonNullElse(
                 System.getenv("HOSTNAME"), UUID.randomUUID().toString());
