@@ -1,0 +1,74 @@
+package dev.sandglass.e2e.sandbox;
+
+import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.host.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Applies every file in examples/, and runs the command that its comment gives. */
+@EndToEnd
+class ExamplesIT {
+    private static final Path EXAMPLES = Project.find().resolve("examples");
+    private static final String COMMAND = "#   kubectl ";
+    private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss z uuuu", Locale.US);
+
+    static List<String> examples() throws IOException {
+        try (Stream<Path> files = Files.list(EXAMPLES)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("examples")
+    void exampleDoesWhatItsCommentSays(String example, TestNamespace namespace) throws IOException {
+        String manifest = Files.readString(EXAMPLES.resolve(example));
+        String resource = namespace
+                .kubectl("apply", "--output=name", "--filename=-")
+                .input(manifest)
+                .output();
+        String name = resource.substring(resource.indexOf('/') + 1);
+        if (resource.startsWith("job")) {
+            namespace.awaitCondition(resource, "Complete");
+        } else {
+            new SandboxHandle(namespace, name).await(example.equals("one-command.yaml") ? "Completed" : "Running");
+        }
+
+        String command = manifest.lines()
+                .filter(line -> line.startsWith(COMMAND))
+                .findFirst()
+                .orElseThrow()
+                .substring(COMMAND.length());
+        String printed = namespace.kubectl(command.split(" ", -1)).run().output();
+
+        switch (example) {
+            case "offset.yaml" ->
+                assertThat(Instant.from(DATE.parse(printed.strip())))
+                        .isCloseTo(Instant.now().minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
+            case "start-date.yaml" -> {
+                assertThat(printed).matches("Tue Feb 29 09:..:.. UTC 2028\n");
+                assertThat(namespace.exec(name, "cat", "/proc/net/dev"))
+                        .contains("lo:")
+                        .doesNotContain("eth");
+            }
+            case "one-command.yaml" -> assertThat(printed).isEqualTo("Today is 2038-01-19\n");
+            case "pod-template.yaml" -> assertThat(printed).contains("hello", "Date: Fri, 31 Dec 1999");
+            case "plain-job.yaml" -> assertThat(printed).isEqualTo("2000-01-01\n");
+            default -> fail("Add a check for examples/" + example);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sandglass.e2e.sandbox;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.host.Result;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Disruptive
+class OperatorOutageIT {
+    @Test
+    void sandboxAppliedWithoutAControllerIsNotHealthyAndUnreadableOnesHarmNoOther(
+            TestCluster cluster, TestNamespace namespace, @TempDir Path chart) throws IOException {
+        cluster.controller().stop();
+        String hugePort =
+                "podTemplate: {spec: {containers: [{name: a, image: b, ports: [{containerPort: 9876543210}]}]}}";
+        SandboxHandle unreadable = SandboxHandle.create(namespace, "unreadable", hugePort);
+        Files.writeString(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: user, version: 1.0.0}");
+        Files.writeString(
+                Files.createDirectory(chart.resolve("templates")).resolve("sandbox.yaml"), manifest("early", BUSYBOX));
+
+        Result install = cluster.helm("install", "user", chart.toString(), "--namespace", namespace.name())
+                .with("--wait", "--timeout=5s")
+                .run();
+
+        SandboxHandle early = new SandboxHandle(namespace, "early");
+        // The rule by which Flux, and Helm from version 4 on, know that a resource is still in progress.
+        assertThat(early.get().at("/status/observedGeneration").asInt()).isEqualTo(-1);
+        if (!cluster.helm("version", "--short").output().startsWith("v3")) {
+            assertThat(install.succeeded()).isFalse();
+            assertThat(install.stderr()).contains("early", "InProgress");
+        }
+
+        cluster.controller().start();
+        early.await("Running");
+        assertThat(condition(unreadable.await("InvalidSpec"), "Stalled", "message"))
+                .contains("ports[0].containerPort", "9876543210");
+        namespace.kubectl("delete", "sandbox/unreadable").output();
+
+        Pod controller = cluster.controller().pods().get(0);
+        assertThat(cluster.controller().fetch(controller, 8080, "/metrics").output())
+                .containsPattern("sandglass_sandboxes\\{phase=\"running\"} [1-9]")
+                .contains("sandglass_transitions_total{kind=\"Sandbox\",reason=\"InvalidSpec\"}");
+    }
+
+    @Test
+    void standbyTakesOverFromTheLeader(TestCluster cluster, TestNamespace namespace) {
+        cluster.upgrade("controller.replicas=2");
+        cluster.controller().start();
+        String leader = leader(cluster);
+
+        cluster.kubectl("delete", "pod", leader, "--namespace", Release.NAMESPACE)
+                .output();
+
+        SandboxHandle.create(namespace, "after", BUSYBOX + ", clock: {offset: -100y}")
+                .await("InvalidClock");
+        assertThat(leader(cluster)).isNotEqualTo(leader).startsWith("sandglass-controller-");
+    }
+
+    @Test
+    void crdsAndSandboxesOutliveTheRelease(TestCluster cluster, TestNamespace namespace) throws IOException {
+        SandboxHandle sandbox =
+                SandboxHandle.create(namespace, "kept", BUSYBOX + ", clock: {start: '2001-06-01T00:00:00Z'}");
+        JsonNode before = sandbox.await("Running");
+
+        try {
+            cluster.helm("uninstall", Release.NAME, "--namespace", Release.NAMESPACE, "--wait")
+                    .output();
+            assertThat(sandbox.get().get("status")).isEqualTo(before);
+        } finally {
+            cluster.release().install();
+        }
+
+        JsonNode after = sandbox.edit(BUSYBOX).await("Running");
+        assertThat(after.get("podUid")).isEqualTo(before.get("podUid"));
+        assertThat(sandbox.year()).isEqualTo("2001");
+    }
+
+    @Test
+    void crdsFitClientSideApply(TestCluster cluster) {
+        String applied = cluster.kubectl("apply", "--dry-run=server", "--output=yaml", "--filename")
+                .with(cluster.project().resolve("crds"))
+                .output();
+
+        assertThat(applied).contains("kubectl.kubernetes.io/last-applied-configuration");
+    }
+
+    private static String leader(TestCluster cluster) {
+        return eventually("a leader")
+                .until(
+                        () -> cluster.kubectl("get", "lease/sandglass-controller", "--namespace", Release.NAMESPACE)
+                                .with("--output=jsonpath={.spec.holderIdentity}")
+                                .output(),
+                        holder -> !holder.isEmpty());
+    }
+}

@@ -1,0 +1,144 @@
+package dev.sandglass.e2e.sandbox;
+
+import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.host.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Bad input is refused by kubectl apply or stalls its Sandbox, and never makes a pod. */
+@EndToEnd
+class RefusalsIT {
+    private static final String CONTAINERS = "containers: [{name: a, " + BUSYBOX + "}]";
+
+    private final TestNamespace namespace;
+
+    RefusalsIT(TestNamespace namespace) {
+        this.namespace = namespace;
+    }
+
+    @Test
+    void schemaTakesEveryClockThatTheParserDoes() throws IOException {
+        List<List<String>> forms = forms("accepted");
+        String manifests = IntStream.range(0, forms.size())
+                .mapToObj(i -> manifest("form-" + i, clock(forms.get(i))))
+                .collect(Collectors.joining());
+
+        String created = namespace
+                .kubectl("create", "--dry-run=server", "--filename=-")
+                .input(manifests + manifest("number", BUSYBOX + ", clock: {offset: 4607409600}"))
+                .output();
+
+        assertThat(created).hasLineCount(forms.size() + 1);
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void refusedClockNamesFieldValueCauseAndARightForm(List<String> form) {
+        String name = "form-" + Integer.toHexString(form.hashCode());
+        String message = form.get(4).equals("schema")
+                ? refusedAtOnce(name, clock(form))
+                : stalled(name, clock(form), "InvalidClock");
+
+        assertThat(message).contains("spec.clock." + form.get(0), '"' + form.get(1) + '"', form.get(2), form.get(3));
+    }
+
+    static List<List<String>> refusedClockNamesFieldValueCauseAndARightForm() throws IOException {
+        return forms("refused");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            clock: {ofset: -1d}                              | spec.clock        | unknown key; write offset, start
+            clock: {offset: 1d, start: "2025-03-01T00:00Z"}  | spec.clock        | both set; keep one
+            clock: {offset: -4607409601}                     | spec.clock.offset | beyond 146 years
+            clock: {start: 2025-03-01 09:00:00}              | spec.clock.start  | no time zone
+            network: Host                                    | spec.network      | "Cluster", "None"
+            podTemplate: {spec: {containers: [{name: a, image: b}]}} | spec      | exactly one of image and podTemplate
+            """)
+    void applyRefusesEvenWithoutValidation(String fields, String field, String cause) {
+        assertThat(refusedAtOnce("refused", BUSYBOX + ", " + fields)).contains(field, cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            spec: {hostNetwork: true, %s}                                      | spec.hostNetwork
+            spec: {hostPID: true, %s}                                          | spec.hostPID
+            spec: {hostIPC: true, %s}                                          | spec.hostIPC
+            spec: {runtimeClassName: gvisor, %s}                               | spec.runtimeClassName
+            metadata: {annotations: {dev.gvisor.flag.debug: x}}, spec: {%s}    | metadata.annotations
+            metadata: {annotations: {sandglass.dev/report: x}}, spec: {%s}     | metadata.annotations
+            metadata: {labels: {sandglass.dev/sandbox: x}}, spec: {%s}         | metadata.labels
+            spec: {%s, initContainers: [{name: i, image: b, securityContext: {privileged: true}}]} \
+                | spec.initContainers[0].securityContext.privileged
+            """)
+    void templateMayNotLeaveItsSandboxOrItsClock(String template, String field) {
+        assertThat(refusedAtOnce("refused", "podTemplate: {" + template.formatted(CONTAINERS) + "}"))
+                .contains("spec.podTemplate." + field, "remove");
+    }
+
+    @Test
+    void unknownFieldStallsInsteadOfBeingPruned() {
+        assertThat(stalled("unknown", BUSYBOX + ", clok: {offset: -1d}", "InvalidSpec"))
+                .contains("spec.clok is unknown", "clock, command");
+    }
+
+    @Test
+    void misspeltFieldOfATemplateIsNamed() {
+        String spec = "podTemplate: {spec: {containers: [{name: a, image: b, comand: [date]}]}}";
+        assertThat(stalled("misspelt", spec, "InvalidPod")).contains("containers[0].comand");
+    }
+
+    private String refusedAtOnce(String name, String spec) {
+        Result result = applyLeniently(name, spec);
+        assertThat(result.succeeded()).as(result.output()).isFalse();
+        return result.stderr();
+    }
+
+    private String stalled(String name, String spec, String reason) {
+        Result result = applyLeniently(name, spec);
+        assertThat(result.succeeded()).as(result.output()).isTrue();
+        SandboxHandle sandbox = new SandboxHandle(namespace, name);
+        JsonNode status = sandbox.await(reason);
+        assertThat(condition(status, "Stalled", "status")).isEqualTo("True");
+        assertThat(sandbox.pod()).isNull();
+        return condition(status, "Stalled", "message");
+    }
+
+    private Result applyLeniently(String name, String spec) {
+        return namespace
+                .kubectl("apply", "--validate=false", "--filename=-")
+                .input(manifest(name, spec))
+                .run();
+    }
+
+    private static String clock(List<String> form) {
+        return BUSYBOX + ", clock: {%s: '%s'}".formatted(form.get(0), form.get(1));
+    }
+
+    private static List<List<String>> forms(String table) throws IOException {
+        Path file = Project.find().resolve("operator/api/src/test/resources/clocks/" + table + ".csv");
+        return Files.readAllLines(file).stream()
+                .filter(line -> !line.startsWith("#"))
+                .map(line -> Arrays.stream(line.split("\\|", -1))
+                        .map(cell -> cell.strip().replace("'", ""))
+                        .toList())
+                .toList();
+    }
+}
