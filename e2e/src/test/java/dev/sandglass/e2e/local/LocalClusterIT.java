@@ -13,13 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
 class LocalClusterIT {
-    @BeforeAll
-    static void needsTheLocalCluster(TestCluster cluster) {
+    @BeforeEach
+    void needsTheLocalCluster(TestCluster cluster) {
         assumeTrue(cluster.isLocal(), "these are promises of the local cluster");
     }
 
