@@ -68,7 +68,14 @@ record Cgroups(List<Path> hierarchies, String name) {
                 .map(controller -> "+" + controller)
                 .collect(Collectors.joining(" "));
         if (!missing.isEmpty()) {
-            set(cgroup.resolve("cgroup.subtree_control"), missing);
+            try {
+                set(cgroup.resolve("cgroup.subtree_control"), missing);
+            } catch (IOException e) {
+                throw new Failure(
+                        "cannot turn on %s in %s (%s); in a container, start it with --cgroupns=host"
+                                .formatted(missing, cgroup, e.getMessage()),
+                        e);
+            }
         }
     }
 

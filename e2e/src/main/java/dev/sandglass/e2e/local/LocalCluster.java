@@ -87,6 +87,10 @@ public final class LocalCluster implements Cluster {
     private synchronized Process launch(Tools tools) throws IOException {
         destroy(state.folder());
         Files.createDirectories(state.logs());
+        if (Files.getFileStore(state.folder()).type().equals("overlay")) {
+            throw new Failure(state.folder()
+                    + " is on overlayfs, where containerd cannot keep images; put the clone on a volume");
+        }
         watchdog = new Watchdog(state);
         List<String> cgroups = new ArrayList<>(nodes());
         cgroups.addAll(List.of("init", CONTROL_PLANE));
