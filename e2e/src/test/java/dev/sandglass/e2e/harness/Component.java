@@ -66,12 +66,17 @@ public final class Component {
         eventually(workload + " to have no pods").until(() -> pods().isEmpty());
     }
 
-    /** Undoes {@link #stop}, if it was called, and returns when its pods are ready. */
-    public void start() {
+    /** Undoes {@link #stop}, if it was called, without waiting. */
+    public void resume() {
         if (!undo.isEmpty()) {
             patch(undo);
             undo = "";
         }
+    }
+
+    /** Undoes {@link #stop}, if it was called, and returns when its pods are ready. */
+    public void start() {
+        resume();
         kubectl("rollout", "status", workload, "--timeout=5m").output();
     }
 

@@ -8,9 +8,7 @@ import dev.sandglass.node.sandbox.Sandboxes;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,8 +17,7 @@ import org.slf4j.LoggerFactory;
 final class Upkeep implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
     private static final Duration INTERVAL = Duration.ofSeconds(15);
-    private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
-    private static final Duration LONGEST_RETRY = Duration.ofMinutes(2);
+    private static final Duration RETRY = Duration.ofSeconds(3);
 
     private final NodeReadiness readiness;
     private final NodeLabel label;
@@ -36,35 +33,29 @@ final class Upkeep implements Runnable {
 
     @Override
     public void run() {
-        Duration retry = FIRST_RETRY;
         try {
             while (true) {
-                if (round()) {
-                    retry = FIRST_RETRY;
-                    Deadline.sleep(INTERVAL);
-                } else {
-                    Deadline.sleep(retry);
-                    retry = Collections.min(List.of(retry.multipliedBy(2), LONGEST_RETRY));
-                }
+                SelfTestReport before = readiness.report();
+                SelfTestReport now = readiness.refresh();
+                boolean done = publishAndTidy(now, now.equals(before)) && now.passed();
+                Deadline.sleep(done ? INTERVAL : RETRY);
             }
         } catch (InterruptedIOException stopping) {
             LOG.debug("Upkeep has stopped");
         }
     }
 
-    private boolean round() throws InterruptedIOException {
-        SelfTestReport before = readiness.report();
-        SelfTestReport now = readiness.refresh();
+    private boolean publishAndTidy(SelfTestReport now, boolean unchanged) {
         try {
             label.publish(now);
             sandboxes.forgetEnded();
             // An engine that has just been replaced stays for a round: a creation may have picked it a moment ago.
-            if (now.equals(before) && now.engineDigest() != null) {
+            if (unchanged && now.engineDigest() != null) {
                 Set<String> needed = new HashSet<>(sandboxes.enginesInUse());
                 needed.add(now.engineDigest());
                 engines.retain(needed);
             }
-            return now.passed();
+            return true;
         } catch (IOException | RuntimeException e) {
             LOG.warn("Upkeep failed and will be tried again: {}", Causes.of(e));
             return false;

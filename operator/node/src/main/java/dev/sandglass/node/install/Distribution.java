@@ -33,7 +33,7 @@ record Distribution(Path editable, Path socket, List<String> units, Editor edito
             JsonNode rendered = settings(host, K3S_CONFIG);
             int version = ConfigText.versionOf(rendered);
             return new Distribution(
-                    K3S_CONFIG.resolveSibling(version >= 3 ? "config-v3.toml.tmpl" : "config.toml.tmpl"),
+                    k3sTemplate(host, version),
                     socket(rendered, "/run/k3s/containerd/containerd.sock"),
                     List.of("k3s", "k3s-agent"),
                     (text, handler) -> ConfigText.templateWithHandler(text, version, handler));
@@ -47,6 +47,13 @@ record Distribution(Path editable, Path socket, List<String> units, Editor edito
                 socket(settings(host, config), "/run/containerd/containerd.sock"),
                 List.of("containerd"),
                 ConfigText::withHandler);
+    }
+
+    /** k3s prefers the newer name, so creating that would hide a template that the node has under the older one. */
+    private static Path k3sTemplate(Host host, int version) throws IOException {
+        Path older = K3S_CONFIG.resolveSibling("config.toml.tmpl");
+        Path newer = K3S_CONFIG.resolveSibling("config-v3.toml.tmpl");
+        return version >= 3 && (Files.exists(host.file(newer)) || !Files.exists(host.file(older))) ? newer : older;
     }
 
     private static JsonNode settings(Host host, Path config) throws IOException {

@@ -4,12 +4,16 @@ import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.host.NodeFolders;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,6 +22,8 @@ import org.slf4j.LoggerFactory;
 /** Turns the gVisor that the node is set to use into a proven runtime, anew whenever its files change. */
 public final class RuntimeProver {
     private static final Logger LOG = LoggerFactory.getLogger(RuntimeProver.class);
+    private static final Duration FIRST_BACK_OFF = Duration.ofSeconds(5);
+    private static final Duration LONGEST_BACK_OFF = Duration.ofMinutes(10);
 
     /**
      * The administrator's choices.
@@ -28,12 +34,16 @@ public final class RuntimeProver {
 
     private record Proof(String fingerprint, ProvenRuntime runtime) {}
 
+    /** A failed try. It stands until the files change or the wait is over, as a self-test is no small load. */
+    private record Failure(String fingerprint, String cause, Duration backOff, Deadline nextTry) {}
+
     private final Host host;
     private final NativePrograms programs;
     private final NodeFolders folders;
     private final EngineStore engines;
     private final Choices choices;
     private @Nullable Proof proof;
+    private @Nullable Failure failure;
 
     public RuntimeProver(
             Host host, NativePrograms programs, NodeFolders folders, EngineStore engines, Choices choices) {
@@ -48,13 +58,25 @@ public final class RuntimeProver {
         Platform platform = Platform.parse(choices.platform());
         EngineSource source = EngineSource.choose(choices.runsc(), host, choices.imageRunsc());
         String fingerprint = source.fingerprint();
-        if (proof == null || !proof.fingerprint().equals(fingerprint)) {
-            proof = null;
+        if (proof != null && proof.fingerprint().equals(fingerprint)) {
+            return proof.runtime();
+        }
+        Failure last = failure != null && failure.fingerprint().equals(fingerprint) ? failure : null;
+        if (last != null && !last.nextTry().hasPassed()) {
+            throw new IOException(last.cause());
+        }
+        try {
             ProvenRuntime runtime = new ProvenRuntime(engines.build(source, NativePrograms.hook()), platform);
             testOncePerBoot(source, runtime);
             proof = new Proof(fingerprint, runtime);
+            return runtime;
+        } catch (IOException e) {
+            Duration backOff = last == null
+                    ? FIRST_BACK_OFF
+                    : Collections.min(List.of(last.backOff().multipliedBy(2), LONGEST_BACK_OFF));
+            failure = new Failure(fingerprint, Causes.of(e), backOff, Deadline.after(backOff));
+            throw e;
         }
-        return proof.runtime();
     }
 
     private void testOncePerBoot(EngineSource source, ProvenRuntime runtime) throws IOException {

@@ -174,7 +174,7 @@ public final class SelfTest {
                 runsc(id).run("delete", "--force");
             }
         }
-        // Newer releases leave a namespace mounted in their root, for the next sandbox to use.
+        // runsc's root stays: newer releases keep a namespace mounted there.
         for (Path entry : FileTree.list(folder)) {
             if (!entry.equals(root())) {
                 FileTree.delete(entry);

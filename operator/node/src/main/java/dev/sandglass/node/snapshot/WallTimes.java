@@ -48,7 +48,7 @@ final class WallTimes implements ObjectGraphs.Visitor {
                 .map(Expiry::time);
         return Stream.concat(times.dates.stream(), wallExpiries)
                 .filter(Value::signed) // A zero time is one that was never set.
-.sorted(Comparator.comparingLong(Value::position))
+                .sorted(Comparator.comparingLong(Value::position))
                 .toList();
     }
 

@@ -1,0 +1,118 @@
+package dev.sandglass.e2e.clock;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.ClockReader;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** A sandbox has one clock, whoever reads it and whatever restarts. */
+@EndToEnd
+class OneClockIT {
+    private static final Duration TOLERANCE = Duration.ofMillis(50);
+
+    @Test
+    void firstProcessExecServerFileAndSecondContainerAgree(TestNamespace namespace) {
+        Instant earliest = Instant.now().minusSeconds(3601);
+        Guests.applySpec(namespace, "agree", """
+                clock: {offset: -1h},
+                podTemplate: {spec: {containers: [
+                  {name: main, image: "busybox:stable", command: [sh, -c, "date +%s; exec httpd -f -p 8080 -h /tmp"],
+                   readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}},
+                  {name: second, image: "busybox:stable", stdin: true}]}}
+                """);
+        namespace.awaitCondition("sandbox/agree", "Ready");
+
+        String header = inContainer(
+                namespace,
+                "main",
+                "echo > /tmp/page; wget -S -O /dev/null http://127.0.0.1:8080/page 2>&1 | grep Date:");
+        Map<String, Instant> seen = Map.of(
+                "first process",
+                        seconds(namespace
+                                .kubectl("logs", "agree", "--container=main")
+                                .output()),
+                "exec", seconds(inContainer(namespace, "main", "date +%s")),
+                "server",
+                        DateTimeFormatter.RFC_1123_DATE_TIME.parse(
+                                header.replace("Date:", "").strip(), Instant::from),
+                "file", seconds(inContainer(namespace, "main", "echo > /new; stat -c %Y /new")),
+                "second container", seconds(inContainer(namespace, "second", "date +%s")));
+
+        Instant latest = Instant.now().minusSeconds(3600).plus(TOLERANCE);
+        seen.forEach((who, time) -> assertThat(time).as(who).isBetween(earliest, latest));
+    }
+
+    @Test
+    void startDateKeepsAdvancingAcrossAContainerRestart(TestNamespace namespace) throws IOException {
+        Guests.applySpec(namespace, "restart", """
+                clock: {start: "2000-01-01T00:00:00Z"},
+                podTemplate: {spec: {restartPolicy: Always, containers: [{name: main, image: "%s",
+                  command: [sh, -c, "until [ -e /quit ]; do sleep 0.2; done"]}]}}
+                """.formatted(Images.PROGRAMS));
+        namespace.awaitCondition("sandbox/restart", "Ready");
+        Duration offset = Guests.statusSeconds(namespace, "restart", "effectiveOffsetSeconds");
+
+        List<Instant> dates = namespace
+                .exec("restart", "sh", "-c", "date +%s; sleep 2; date +%s; sleep 2; date +%s")
+                .lines()
+                .map(OneClockIT::seconds)
+                .toList();
+        assertThat(dates.get(0)).isBetween("2000-01-01T00:00:00Z", "2000-01-01T00:10:00Z");
+        assertThat(dates.get(1)).isAfterOrEqualTo(dates.get(0).plusSeconds(2));
+        assertThat(dates.get(2)).isAfterOrEqualTo(dates.get(1).plusSeconds(2));
+
+        namespace.tryExec("restart", "touch", "/quit");
+        eventually("the container to run again").until(() -> {
+            JsonNode container = namespace.get("pod/restart").at("/status/containerStatuses/0");
+            return container.path("restartCount").asInt() == 1
+                    && container.path("ready").asBoolean();
+        });
+        try (ClockReader guest = new ClockReader(namespace, "restart")) {
+            assertThat(guest.now()).isAfter(dates.get(2));
+            guest.assertOffset(offset, TOLERANCE);
+        }
+    }
+
+    @Test
+    void withoutOptionsTheGuestHasTheNodesTimeAndTheStatusNoClock(TestNamespace namespace) throws IOException {
+        Guests.start(namespace, "plain", "");
+
+        assertThat(namespace.get("sandbox/plain").get("status").has("clock")).isFalse();
+        try (ClockReader guest = new ClockReader(namespace, "plain")) {
+            guest.assertOffset(Duration.ZERO, TOLERANCE);
+        }
+    }
+
+    @Test
+    void fractionOfASecondIsApplied(TestNamespace namespace) throws IOException {
+        Guests.start(namespace, "fraction", "clock: {offset: \"-0.25\", pause: Continue}");
+
+        assertThat(namespace.get("sandbox/fraction").at("/status/clock/pause").asText())
+                .isEqualTo("continue");
+        try (ClockReader guest = new ClockReader(namespace, "fraction")) {
+            guest.assertOffset(Duration.ofMillis(-250), TOLERANCE);
+        }
+    }
+
+    private static String inContainer(TestNamespace namespace, String container, String script) {
+        return namespace
+                .kubectl("exec", "agree", "--container=" + container, "--", "sh", "-c", script)
+                .output();
+    }
+
+    private static Instant seconds(String text) {
+        return Instant.ofEpochSecond(Long.parseLong(text.strip()));
+    }
+}

@@ -1,0 +1,72 @@
+package dev.sandglass.e2e.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sandglass.e2e.image.Images;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Sandboxes that hold the test programs, and what those programs and the status say. */
+public final class Guests {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private Guests() {}
+
+    /** Applies a Sandbox of the test programs' image with these further fields, such as {@code clock: {offset: 1h}}. */
+    public static void apply(TestNamespace namespace, String name, String fields) {
+        applySpec(namespace, name, "image: \"%s\", %s".formatted(Images.PROGRAMS, fields));
+    }
+
+    public static void applySpec(TestNamespace namespace, String name, String spec) {
+        namespace.apply("""
+                apiVersion: sandglass.dev/v1alpha1
+                kind: Sandbox
+                metadata: {name: %s}
+                spec: {%s}
+                """.formatted(name, spec.replace('\n', ' ')));
+    }
+
+    /** Applies such a Sandbox and waits until it is ready. */
+    public static void start(TestNamespace namespace, String name, String fields) {
+        apply(namespace, name, fields);
+        namespace.awaitCondition("sandbox/" + name, "Ready");
+    }
+
+    /** Runs {@code probe} in a pod's default container. */
+    public static JsonNode probe(TestNamespace namespace, String pod, String... arguments) {
+        return json(namespace
+                .kubectl("exec", pod, "--", "probe")
+                .withAll(List.of(arguments))
+                .output());
+    }
+
+    public static JsonNode json(String text) {
+        try {
+            return JSON.readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new AssertionError("not JSON: " + text, e);
+        }
+    }
+
+    /** A date that {@code probe} printed. */
+    public static Instant date(JsonNode nanos) {
+        return Instant.EPOCH.plus(length(nanos));
+    }
+
+    /** A length of time that {@code probe} printed. */
+    public static Duration length(JsonNode nanos) {
+        assertThat(nanos.isIntegralNumber()).as("%s is a number", nanos).isTrue();
+        return Duration.ofNanos(nanos.asLong());
+    }
+
+    /** A field of {@code .status.clock} that holds seconds. */
+    public static Duration statusSeconds(TestNamespace namespace, String sandbox, String field) {
+        JsonNode seconds = namespace.get("sandbox/" + sandbox).at("/status/clock/" + field);
+        assertThat(seconds.isNumber()).as("status.clock.%s is a number", field).isTrue();
+        return Duration.ofNanos(seconds.decimalValue().movePointRight(9).longValue());
+    }
+}

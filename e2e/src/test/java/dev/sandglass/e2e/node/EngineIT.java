@@ -1,0 +1,94 @@
+package dev.sandglass.e2e.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.e2e.harness.ClockReader;
+import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** Which gVisors become engines, and what a node says of the others. */
+@Disruptive
+class EngineIT {
+    private static final String FOLDER = "/var/lib/sandglass-test";
+    private static final String RUNSC = FOLDER + "/runsc";
+    private static final String STOCK = FOLDER + "/stock";
+
+    @Test
+    void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(TestCluster cluster, TestNamespace namespace)
+            throws IOException {
+        String node = cluster.nodes().get(0);
+        String agent = "grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | head -n 1 | cut -d / -f 3";
+        run(
+                cluster,
+                node,
+                "rm -rf %s; mkdir -p %1$s; cp /proc/$(%s)/root/opt/sandglass/runsc/runsc %s"
+                        .formatted(FOLDER, agent, STOCK));
+        try {
+            cluster.upgrade("agent.runsc=" + RUNSC);
+            // A rolling update would stop at the first agent that is not ready.
+            cluster.agent().stop();
+            cluster.agent().resume();
+            NodeReports.awaitRefusal(cluster, node, RUNSC, "does not exist");
+            Guests.apply(
+                    namespace, "waits", "clock: {offset: -400d}, nodeSelector: {kubernetes.io/hostname: " + node + "}");
+
+            install(cluster, node, "head -c 9000000 " + STOCK + " > next");
+            NodeReports.awaitRefusal(cluster, node, RUNSC, "truncated");
+
+            install(cluster, node, "cp \"$(command -v ctr)\" next");
+            NodeReports.awaitRefusal(cluster, node, RUNSC, "gVisor", "cannot give a clock");
+
+            install(cluster, node, "cp " + STOCK + " next; printf '\\267' | dd of=next bs=1 seek=18 conv=notrunc");
+            NodeReports.awaitRefusal(cluster, node, RUNSC, "built for arm64", "only x86-64");
+
+            // This release boots its own sentry, whatever lies beside it. The self-test must notice.
+            install(cluster, node, "mkdir gvisor-bin; cp %s gvisor-bin/gvisor_sentry; cp %1$s next".formatted(STOCK));
+            NodeReports.awaitRefusal(
+                    cluster, node, "failed the self-test", "without a sentry that asked for its clock");
+            assertThat(namespace.get("pod/waits").at("/spec/nodeName").isMissingNode())
+                    .as("unscheduled")
+                    .isTrue();
+
+            // A runsc that leaves the work to its sidecar, as releases from August 2026 on do.
+            install(cluster, node, "printf '#!/bin/sh\\nexec \"${0%%/*}/gvisor-bin/gvisor_sentry\" \"$@\"\\n' > next");
+            assertThat(NodeReports.awaitLabel(cluster, node).passed()).isTrue();
+            namespace.awaitCondition("sandbox/waits", "Ready");
+            try (ClockReader guest = new ClockReader(namespace, "waits")) {
+                guest.assertOffset(Duration.ofDays(-400), Duration.ofMillis(50));
+            }
+            run(cluster, node, "cmp " + STOCK + " gvisor-bin/gvisor_sentry");
+        } finally {
+            cluster.onNode(node, "rm", "-rf", FOLDER).output();
+        }
+    }
+
+    @Test
+    void imagesRunscKeepsTheClockOnTheDefaultPlatform(TestCluster cluster, TestNamespace namespace) throws IOException {
+        cluster.upgrade("agent.runsc=image", "agent.platform=systrap");
+        cluster.agent().start();
+
+        Guests.start(namespace, "systrap", "clock: {offset: +3w}");
+
+        try (ClockReader guest = new ClockReader(namespace, "systrap")) {
+            guest.assertOffset(Duration.ofDays(21), Duration.ofMillis(50));
+        }
+        String node = namespace.get("pod/systrap").at("/spec/nodeName").asText();
+        assertThat(cluster.onNode(node, "sh", "-c", "cat /run/sandglass/sandboxes/*/plan")
+                        .output())
+                .contains("--platform=systrap");
+    }
+
+    private static void install(TestCluster cluster, String node, String makeNext) {
+        run(cluster, node, makeNext + "; chmod 755 next; mv next runsc");
+    }
+
+    private static void run(TestCluster cluster, String node, String script) {
+        cluster.onNode(node, "sh", "-ec", "mkdir -p %s; cd %1$s; %s".formatted(FOLDER, script))
+                .output();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.sandglass.node.engine;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sandglass.node.clock.ControlLayout;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class GraftTest {
+    private static final byte[] HOOK = {1, 2, 3, 4};
+
+    @TempDir
+    Path folder;
+
+    private Path write(byte[] program) throws IOException {
+        return Files.write(folder.resolve("sentry"), program);
+    }
+
+    @Test
+    void bothAssemblyFunctionsJumpIntoTheHookAndTheWrapperIsLeft() throws IOException {
+        Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
+
+        long control = Graft.apply(sentry, HOOK);
+
+        ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
+        long hook = control - 4096;
+        assertThat(grafted.part(grafted.offsetOf(hook, 4), 4)).isEqualTo(ByteBuffer.wrap(HOOK));
+        assertThat(grafted.part(FakeSentry.TEXT, 1).get()).isZero();
+        assertThat(jumpTarget(grafted, 1)).isEqualTo(hook);
+        assertThat(jumpTarget(grafted, 2)).isEqualTo(hook + 64);
+        ByteBuffer callers = grafted.part(grafted.offsetOf(control + ControlLayout.CALLERS, 32), 32);
+        assertThat(List.of(callers.getLong(), callers.getLong(), callers.getLong(), callers.getLong()))
+                .containsExactly(function(3), function(4), function(4), function(5));
+    }
+
+    @Test
+    void headerTableMovesPastTheZeroedDataAndKeepsItsDistanceFromTheStart() throws IOException {
+        Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
+
+        Graft.apply(sentry, HOOK);
+
+        ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
+        long table = grafted.part(ElfProgram.SEGMENT_TABLE_AT, 8).getLong();
+        assertThat(table).isGreaterThanOrEqualTo(FakeSentry.SIZE + FakeSentry.ZEROED_DATA);
+        assertThat(grafted.segments().get(0).address()).isEqualTo(FakeSentry.BASE + table);
+        assertThat(grafted.loads()).extracting(ElfProgram.Segment::flags).containsExactly(7, 5, 6);
+    }
+
+    static Stream<Arguments> unusable() {
+        byte[] stock = FakeSentry.build(FakeSentry.FUNCTIONS);
+        return Stream.of(
+                Arguments.of(new byte[0], "not an ELF program"),
+                Arguments.of("#!/bin/sh\nexec runsc\n".getBytes(US_ASCII), "not an ELF program"),
+                Arguments.of(Arrays.copyOf(stock, 20), "truncated"),
+                Arguments.of(Arrays.copyOf(stock, stock.length / 2), "truncated"),
+                Arguments.of(with(stock, 18, 183), "built for arm64"),
+                Arguments.of(with(stock, 4, 1), "only x86-64"),
+                Arguments.of(with(stock, 16, 3), "position-independent"),
+                Arguments.of(with(stock, 60, 0), "not a Go program"),
+                Arguments.of(with(stock, 0x2000, 0xfa), "Go 1.20"),
+                Arguments.of(FakeSentry.build(List.of("main.main")), "so it is not gVisor"));
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("unusable")
+    void unusableProgramIsRefusedWithItsCauseAndNotChanged(byte[] program, String cause) throws IOException {
+        Path sentry = write(program);
+
+        assertThatThrownBy(() -> Graft.apply(sentry, HOOK))
+                .isInstanceOf(UnsupportedEngineException.class)
+                .hasMessageContaining(cause);
+        assertThat(sentry).hasBinaryContent(program);
+    }
+
+    @Test
+    void engineIsNotGraftedTwice() throws IOException {
+        Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
+        Graft.apply(sentry, HOOK);
+
+        assertThatThrownBy(() -> Graft.apply(sentry, HOOK)).hasMessageContaining("redirected already");
+    }
+
+    @Test
+    void damagedHeadersGiveARefusalAndNoOtherFailure() throws IOException {
+        byte[] stock = FakeSentry.build(FakeSentry.FUNCTIONS);
+        int[] headers = {0, 64, 0x2000, 0x2400, 0x2500, 0x2f40};
+        Random random = new Random(1);
+        int refused = 0;
+        for (int round = 0; round < 2000; round++) {
+            Path sentry = write(
+                    with(stock, headers[random.nextInt(headers.length)] + random.nextInt(190), random.nextInt(256)));
+            try {
+                Graft.apply(sentry, HOOK);
+            } catch (UnsupportedEngineException e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(100, 1900);
+    }
+
+    private static byte[] with(byte[] program, int offset, int value) {
+        byte[] changed = program.clone();
+        changed[offset] = (byte) value;
+        return changed;
+    }
+
+    private static long function(int index) {
+        return FakeSentry.BASE + FakeSentry.TEXT + (long) index * FakeSentry.FUNCTION_SIZE;
+    }
+
+    private static long jumpTarget(ElfProgram program, int index) throws IOException {
+        ByteBuffer jump = program.part(program.offsetOf(function(index), 5), 5);
+        assertThat(jump.get()).isEqualTo((byte) 0xe9);
+        return function(index) + 5 + jump.getInt();
+    }
+}

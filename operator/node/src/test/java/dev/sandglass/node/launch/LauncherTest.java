@@ -1,0 +1,183 @@
+package dev.sandglass.node.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Json;
+import dev.sandglass.node.host.NativePrograms;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The real launcher, between a scripted agent and a runsc that only notes its calls. */
+@Timeout(120)
+class LauncherTest {
+    @TempDir
+    Path folder;
+
+    private Path launcher;
+    private Path runsc;
+
+    private record Outcome(int code, String loggedError) {}
+
+    @BeforeEach
+    void createNode() throws IOException {
+        launcher = NativePrograms.installIn(folder.resolve("bin")).launcher();
+        runsc = folder.resolve("runsc");
+        FileTree.replace(
+                runsc, "#!/bin/sh\nshift 7\necho \"$@\" >> \"$0.calls\"\n".getBytes(UTF_8), FileTree.EXECUTABLE);
+    }
+
+    private void bundle(String id, String sandbox) throws IOException {
+        String decoy = ",\"io.kubernetes.cri.sandbox-id\":\"other\"";
+        Map<String, Object> config = new LinkedHashMap<>();
+        config.put("process", Map.of("env", List.of(decoy)));
+        config.put("annotations", Map.of("io.kubernetes.cri.sandbox-id", sandbox));
+        Files.writeString(Files.createDirectories(folder.resolve(id)).resolve("config.json"), Json.write(config));
+    }
+
+    private void plan(String sandbox, String more) throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder.resolve("sandboxes/" + sandbox)).resolve("plan"),
+                "runsc " + runsc + "\nflag --platform=ptrace\n" + more);
+    }
+
+    private Process start(String id, String... command) throws IOException {
+        List<String> words = new ArrayList<>(List.of(
+                launcher.toString(),
+                "--root",
+                "/root-of-runsc",
+                "--log",
+                folder + "/" + id + "/log.json",
+                "--log-format",
+                "json"));
+        words.addAll(List.of(command));
+        ProcessBuilder builder =
+                new ProcessBuilder(words).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().put("SANDGLASS_RUN_FOLDER", folder.toString());
+        return builder.start();
+    }
+
+    private Outcome outcome(String id, Process process) throws Exception {
+        int code = process.waitFor();
+        return new Outcome(
+                code,
+                Json.tree(FileTree.readIfPresent(folder.resolve(id + "/log.json"))
+                                .orElse("{}"))
+                        .path("msg")
+                        .asText());
+    }
+
+    private List<String> calls() throws IOException {
+        return FileTree.readIfPresent(folder.resolve("runsc.calls"))
+                .orElse("")
+                .lines()
+                .toList();
+    }
+
+    private interface Agent {
+        void serve(LauncherCall call) throws IOException;
+    }
+
+    private Outcome createWith(Agent agent) throws Exception {
+        bundle("pod", "pod");
+        try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            listener.bind(UnixDomainSocketAddress.of(folder.resolve("agent.sock")));
+            Process create = start("pod", "create", "pod");
+            try (SocketChannel connection = listener.accept()) {
+                LauncherCall call =
+                        new LauncherCall(Channels.newInputStream(connection), Channels.newOutputStream(connection));
+                assertThat(List.of(call.line(), call.id(), call.path(), call.path()))
+                        .containsExactly("create", "pod", Path.of("/root-of-runsc"), folder.resolve("pod"));
+                agent.serve(call);
+            }
+            return outcome("pod", create);
+        }
+    }
+
+    @Test
+    void sandboxIsCreatedOnceTheAgentHasSetItsClock() throws Exception {
+        Outcome outcome = createWith(call -> {
+            plan("pod", "");
+            call.agree();
+            assertThat(call.pid()).isPositive();
+            call.agree();
+        });
+
+        assertThat(outcome).isEqualTo(new Outcome(0, ""));
+        assertThat(calls()).containsExactly("create pod");
+    }
+
+    @Test
+    void refusalReachesTheShimsLogWordForWordAndRunscNeverRuns() throws Exception {
+        Outcome outcome = createWith(call -> call.refuse("offset \"1\\M\" is\nambiguous ±"));
+
+        assertThat(outcome).isEqualTo(new Outcome(1, "sandglass: offset \"1\\M\" is ambiguous ±"));
+        assertThat(calls()).isEmpty();
+    }
+
+    @Test
+    void sandboxWhoseClockWasNotConfirmedIsDeleted() throws Exception {
+        Outcome outcome = createWith(call -> {
+            plan("pod", "");
+            call.agree();
+            call.pid();
+        });
+
+        assertThat(outcome).isEqualTo(new Outcome(1, "sandglass: the node agent stopped before it answered"));
+        assertThat(calls()).containsExactly("create pod", "delete --force pod");
+    }
+
+    @Test
+    void sandboxWithoutAClockIsNotStarted() throws Exception {
+        bundle("pod", "pod");
+        plan("pod", "");
+
+        assertThat(outcome("pod", start("pod", "start", "pod")).loggedError()).contains("clock has not been set");
+        assertThat(calls()).isEmpty();
+    }
+
+    @Test
+    void laterCallsFollowTheirSandboxsPlanWithoutAnAgent() throws Exception {
+        bundle("app", "pod");
+        plan("pod", "sentry 4242\n");
+
+        for (String verb : List.of("exec", "kill", "delete")) {
+            assertThat(outcome("app", start("app", verb, "app")).code()).isZero();
+        }
+        assertThat(calls()).containsExactly("exec app", "kill app", "delete app");
+    }
+
+    @Test
+    void containerOfAnUnknownSandboxCanBeDeletedAndNothingElse() throws Exception {
+        bundle("app", "pod");
+
+        assertThat(outcome("app", start("app", "delete", "app")).code()).isZero();
+        assertThat(outcome("app", start("app", "kill", "app", "9")).loggedError())
+                .endsWith("does not exist");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"../pod", "", "pod/.."})
+    void sandboxIdThatCouldLeaveItsFolderIsRefused(String sandbox) throws Exception {
+        bundle("app", sandbox);
+
+        assertThat(outcome("app", start("app", "create", "app")).loggedError()).contains("names no sandbox");
+    }
+}

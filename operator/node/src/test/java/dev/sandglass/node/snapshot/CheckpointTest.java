@@ -1,0 +1,113 @@
+package dev.sandglass.node.snapshot;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CheckpointTest {
+    @TempDir
+    Path folder;
+
+    private Path retime(byte[] file, long shift) throws IOException {
+        Path target = folder.resolve("retimed");
+        Files.deleteIfExists(target);
+        Checkpoint.retimeStateFile(Files.write(folder.resolve("saved"), file), target, shift);
+        return target;
+    }
+
+    private static byte[] objectsOf(Path file) throws IOException {
+        ByteArrayOutputStream objects = new ByteArrayOutputStream();
+        try (StateFile state = StateFile.open(file)) {
+            new WireInput(state).copyRest(objects);
+        }
+        return objects.toByteArray();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 34560000000000000", "1, -2592000000000000", "7, -1699999999999999999", "4096, 0"})
+    void datesMoveAndNothingElseInEitherFraming(int piece, long shift) throws IOException {
+        Path retimed = retime(FakeStateFile.file(FakeStateFile.objects(0), piece), shift);
+
+        assertThat(objectsOf(retimed)).isEqualTo(FakeStateFile.objects(shift));
+        assertThat(Files.size(retimed) == FakeStateFile.file(FakeStateFile.objects(shift), 0).length)
+                .isEqualTo(piece == 0);
+    }
+
+    @Test
+    void memoryFilesAreSharedNotCopied() throws IOException {
+        Path saved = Files.createDirectory(folder.resolve("saved"));
+        Files.write(saved.resolve("checkpoint.img"), FakeStateFile.file(FakeStateFile.objects(0), 0));
+        Path pages = Files.writeString(saved.resolve("pages.img"), "memory");
+
+        Checkpoint.retime(saved, folder.resolve("retimed"), 5);
+
+        assertThat(Files.isSameFile(pages, folder.resolve("retimed/pages.img"))).isTrue();
+        assertThat(objectsOf(saved.resolve("checkpoint.img"))).isEqualTo(FakeStateFile.objects(0));
+    }
+
+    static Stream<Arguments> unknown() {
+        byte[] good = FakeStateFile.file(FakeStateFile.objects(0), 0);
+        byte[] nested = new byte[2000];
+        Arrays.fill(nested, (byte) 1);
+        byte[] start = {-127, -128, -128, -128, -128, -128, -128, -128, -128, 1, 2, 1, 14};
+        System.arraycopy(start, 0, nested, 0, start.length);
+        return Stream.of(
+                Arguments.of(replaced(good, "gVisorSF", "somefile"), "does not start as one"),
+                Arguments.of(replaced(good, "none", "fast"), "uncompressed"),
+                Arguments.of(Arrays.copyOf(good, 200), "truncated"),
+                Arguments.of(replaced(good, "saveRealtime", "saveWalltime"), "has no saveRealtime"),
+                Arguments.of(replaced(good, "Timekeeper", "Timekipper"), "holds no timekeeper"),
+                Arguments.of(FakeStateFile.file(nested, 0), "nested more than"));
+    }
+
+    @ParameterizedTest(name = "{1}")
+    @MethodSource("unknown")
+    void fileThatIsNotUnderstoodIsRefused(byte[] file, String cause) {
+        assertThatThrownBy(() -> retime(file, 1))
+                .isInstanceOf(StateFileException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 64})
+    @Timeout(300)
+    void mutatedFileIsRetimedOrRefusedAndNeverMuchLarger(int piece) throws IOException {
+        byte[] good = FakeStateFile.file(Arrays.copyOf(FakeStateFile.objects(0), 800), piece);
+        Random random = new Random(piece);
+        int refused = 0;
+        for (int round = 0; round < 3000; round++) {
+            byte[] file = good.clone();
+            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+                int at = random.nextInt(file.length);
+                Arrays.fill(
+                        file, at, Math.min(file.length, at + 1 + random.nextInt(2) * 9), (byte) random.nextInt(256));
+            }
+            try {
+                assertThat(Files.size(retime(file, -5))).isLessThan(2L * good.length);
+            } catch (StateFileException e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(300, 2990);
+    }
+
+    private static byte[] replaced(byte[] file, String text, String replacement) {
+        return new String(file, ISO_8859_1).replace(text, replacement).getBytes(ISO_8859_1);
+    }
+}
