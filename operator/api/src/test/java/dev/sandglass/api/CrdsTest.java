@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDGenerator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -32,7 +33,7 @@ class CrdsTest {
             .build();
 
     @ParameterizedTest
-    @ValueSource(classes = Sandbox.class)
+    @ValueSource(classes = {Sandbox.class, SandboxSnapshot.class})
     void committedCrdIsWhatTheTypesGenerate(Class<? extends HasMetadata> type, @TempDir Path folder)
             throws IOException {
         JsonNode crd = generate(type, folder);
@@ -76,6 +77,9 @@ class CrdsTest {
 
     /** A pod takes "cpu: 0.5", which an int-or-string refuses. */
     private static void allowFractions(JsonNode resources) {
+        if (resources.isMissingNode()) {
+            return;
+        }
         for (String quantities : List.of("limits", "requests")) {
             ((ObjectNode) resources.get(quantities))
                     .putObject("additionalProperties")

@@ -7,12 +7,15 @@ package dev.sandglass.api.clock;
  * <p>Before Kubernetes 1.34 the cost of a rule on an int-or-string is estimated for 3 MB of text, whatever its
  * maxLength. That leaves each rule on the offset about 120 characters of regular expression, and no loop.
  */
-final class ClockRules {
+public final class ClockRules {
     static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
 
     /** CEL cannot name a key that the schema lacks, but it counts it. */
-    static final String ONLY_KNOWN_KEYS =
+    public static final String ONLY_KNOWN_KEYS =
             "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)";
+
+    public static final String PAUSE_IS_A_MODE = "self.trim().lowerAscii() in ['freeze', 'continue']";
+    public static final String WRITE_A_MODE = "is not a pause mode; write freeze or continue";
 
     static final String OFFSET_IS_A_DURATION = "type(self) == int || self.matches("
             + "r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')";

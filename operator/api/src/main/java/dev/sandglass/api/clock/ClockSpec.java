@@ -71,9 +71,7 @@ public record ClockSpec(
     @Override
     @JsonPropertyDescription("What the guest's clocks do during a pause: freeze (the default) or continue.")
     @Size(max = Durations.MAX_LENGTH)
-    @ValidationRule(
-            value = "self.trim().lowerAscii() in ['freeze', 'continue']",
-            message = "is not a pause mode; write freeze or continue")
+    @ValidationRule(value = ClockRules.PAUSE_IS_A_MODE, message = ClockRules.WRITE_A_MODE)
     public @Nullable String pause() {
         return pause;
     }

@@ -1,5 +1,9 @@
 package dev.sandglass.api.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.UUID;
+
 /** The names by which controller, node agent and users find each other's objects and messages. */
 public final class Names {
     public static final String RUNTIME_CLASS = "gvisor-sandglass";
@@ -21,8 +25,33 @@ public final class Names {
     public static final String CLOCK_PAUSE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "pause";
     public static final String NETWORK_ANNOTATION = PREFIX + "network";
 
+    /** With {@link #STATE_ID_ANNOTATION}, holds a {@link StateRequest}. */
+    public static final String STATE_ANNOTATION = PREFIX + "state";
+
+    public static final String STATE_ID_ANNOTATION = PREFIX + "state-id";
+
+    /** Holds the name of the SandboxSnapshot, in the pod's namespace, from which the pod starts. */
+    public static final String RESTORE_FROM_ANNOTATION = PREFIX + "restore-from";
+
+    /** Holds that snapshot's UID, so that a later one of its name is not mistaken for it. */
+    public static final String RESTORE_UID_ANNOTATION = PREFIX + "restore-uid";
+
     /** Holds the name of a pod's Sandbox. */
     public static final String SANDBOX_LABEL = PREFIX + "sandbox";
 
+    /** Holds the {@link #nodeLabelValue} of the node that captures a SandboxSnapshot. */
+    public static final String NODE_LABEL = PREFIX + "node";
+
+    private static final int MAX_LABEL_LENGTH = 63;
+
     private Names() {}
+
+    /** A node's name as a label's value, which may be only a quarter as long. */
+    public static String nodeLabelValue(String nodeName) {
+        if (nodeName.length() <= MAX_LABEL_LENGTH) {
+            return nodeName;
+        }
+        String digest = UUID.nameUUIDFromBytes(nodeName.getBytes(UTF_8)).toString();
+        return nodeName.substring(0, MAX_LABEL_LENGTH - digest.length() - 1) + "_" + digest;
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sandglass.api.node;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.sandglass.api.clock.AppliedClock;
 import java.util.Map;
 import java.util.Objects;
@@ -11,10 +12,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sandboxId the container runtime's name for the sandbox
  * @param clock null without clock options
+ * @param paused whether the sandbox really is
+ * @param stateId the id of the {@link StateRequest} that the node has last acted on
+ * @param problem why that state is not reached yet, while the node keeps trying; null once it is
+ * @param failure why the pod will never start
  */
-public record NodeReport(String sandboxId, @Nullable AppliedClock clock) {
+public record NodeReport(
+        String sandboxId,
+        @Nullable AppliedClock clock,
+        boolean paused,
+        @Nullable String stateId,
+        @Nullable String problem,
+        @Nullable Failure failure) {
+
+    /** What went wrong with a capture or a restore. The reason is one of the constants, or a newer node's. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Failure(String reason, String message) {
+        public static final String CAPTURE_FAILED = "CaptureFailed";
+        public static final String TOO_LARGE = "TooLarge";
+        public static final String NOT_RESTORABLE = "NotRestorable";
+        public static final String DATA_UNAVAILABLE = "DataUnavailable";
+        public static final String ENGINE_UNAVAILABLE = "EngineUnavailable";
+        public static final String RESTORE_FAILED = "RestoreFailed";
+    }
+
     public NodeReport {
         Objects.requireNonNull(sandboxId);
+    }
+
+    /** The report of a running sandbox that was never asked for a state. */
+    public NodeReport(String sandboxId, @Nullable AppliedClock clock) {
+        this(sandboxId, clock, false, null, null, null);
     }
 
     /** The report among a pod's annotations; empty if it is absent or unreadable. */

@@ -10,19 +10,36 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a pod asks of the runtime, through its annotations.
  *
  * @param clock null without clock options
+ * @param restoreFrom the name of the SandboxSnapshot to start from
+ * @param restoreUid the UID which that snapshot must have
  */
-public record RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly) {
+public record RuntimeRequest(
+        @Nullable ClockOptions clock,
+        boolean loopbackOnly,
+        @Nullable String restoreFrom,
+        @Nullable String restoreUid) {
+    private static final Pattern NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?");
     private static final List<String> OPTIONS = List.of(
             Names.CLOCK_OFFSET_ANNOTATION,
             Names.CLOCK_START_ANNOTATION,
             Names.CLOCK_PAUSE_ANNOTATION,
-            Names.NETWORK_ANNOTATION);
+            Names.NETWORK_ANNOTATION,
+            Names.STATE_ANNOTATION,
+            Names.STATE_ID_ANNOTATION,
+            Names.RESTORE_FROM_ANNOTATION,
+            Names.RESTORE_UID_ANNOTATION);
+
+    /** The request of a pod that starts from its images. */
+    public RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly) {
+        this(clock, loopbackOnly, null, null);
+    }
 
     /**
      * Reads a pod's annotations, and ignores those of others.
@@ -38,7 +55,17 @@ public record RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly)
                         annotations.get(Names.CLOCK_PAUSE_ANNOTATION),
                         now)
                 .orElse(null);
-        return new RuntimeRequest(clock, isLoopbackOnly(annotations.getOrDefault(Names.NETWORK_ANNOTATION, "cluster")));
+        String restoreFrom = name(annotations, Names.RESTORE_FROM_ANNOTATION);
+        String restoreUid = name(annotations, Names.RESTORE_UID_ANNOTATION);
+        if (restoreFrom == null && restoreUid != null) {
+            throw new InvalidClockException(
+                    "annotation " + Names.RESTORE_UID_ANNOTATION,
+                    restoreUid,
+                    "names no snapshot",
+                    "add " + Names.RESTORE_FROM_ANNOTATION);
+        }
+        boolean loopbackOnly = isLoopbackOnly(annotations.getOrDefault(Names.NETWORK_ANNOTATION, "cluster"));
+        return new RuntimeRequest(clock, loopbackOnly, restoreFrom, restoreUid);
     }
 
     /** The annotations that ask for this, each in one spelling, in order of name. */
@@ -57,7 +84,25 @@ public record RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly)
         if (loopbackOnly) {
             annotations.put(Names.NETWORK_ANNOTATION, "none");
         }
+        if (restoreFrom != null) {
+            annotations.put(Names.RESTORE_FROM_ANNOTATION, restoreFrom);
+        }
+        if (restoreUid != null) {
+            annotations.put(Names.RESTORE_UID_ANNOTATION, restoreUid);
+        }
         return annotations;
+    }
+
+    private static @Nullable String name(Map<String, String> annotations, String key) {
+        String value = annotations.get(key);
+        if (value != null && !NAME.matcher(value.strip()).matches()) {
+            throw new InvalidClockException(
+                    "annotation " + key,
+                    value,
+                    "cannot belong to a SandboxSnapshot",
+                    "copy it from one in the pod's own namespace");
+        }
+        return value == null ? null : value.strip();
     }
 
     private static void requireKnown(String key, String value) {

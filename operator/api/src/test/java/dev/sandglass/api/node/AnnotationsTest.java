@@ -45,6 +45,8 @@ class AnnotationsTest {
     @CsvSource({
         "sandglass.dev/clock-ofset, -1d, \"sandglass.dev/clock-ofset\" is unknown; use sandglass.dev/clock-offset",
         "sandglass.dev/clock-start, 2025-03-01, annotation sandglass.dev/clock-start \"2025-03-01\" has no time zone",
+        "sandglass.dev/restore-from, other/snapshot, copy it from one in the pod's own namespace",
+        "sandglass.dev/restore-uid, 1234, names no snapshot; add sandglass.dev/restore-from",
         "sandglass.dev/network, host, is not a network; write none or cluster"
     })
     void refusesWhatItCannotApply(String key, String value, String message) {
@@ -62,7 +64,7 @@ class AnnotationsTest {
 
         assertThat(report.toJson()).isEqualTo("""
                 {"sandboxId":"abc","clock":{"offsetSeconds":-2592000,"pause":"freeze",\
-                "frozenSeconds":6.02,"effectiveOffsetSeconds":-2592006.02}}""");
+                "frozenSeconds":6.02,"effectiveOffsetSeconds":-2592006.02},\"paused\":false}""");
         assertThat(NodeReport.fromAnnotations(Map.of(Names.REPORT_ANNOTATION, report.toJson())))
                 .contains(report);
     }
@@ -78,6 +80,26 @@ class AnnotationsTest {
     void unreadableReportCountsAsNone(String json) {
         assertThat(NodeReport.fromAnnotations(Map.of(Names.REPORT_ANNOTATION, json)))
                 .isEmpty();
+    }
+
+    @Test
+    void stateIsReadInAnyLetterCaseAndRunsByDefault() {
+        assertThat(StateRequest.fromAnnotations(Map.of())).isEqualTo(new StateRequest(RunState.RUNNING, null));
+        assertThat(StateRequest.fromAnnotations(
+                        Map.of(Names.STATE_ANNOTATION, " Frozen", Names.STATE_ID_ANNOTATION, "7")))
+                .isEqualTo(new StateRequest(RunState.FROZEN, "7"));
+        assertThatThrownBy(() -> StateRequest.fromAnnotations(Map.of(Names.STATE_ANNOTATION, "asleep")))
+                .hasMessageContaining("\"asleep\" is not a state; write running, paused or frozen");
+        assertThatThrownBy(() -> StateRequest.fromAnnotations(Map.of(Names.STATE_ID_ANNOTATION, "7".repeat(65))))
+                .hasMessageContaining("is longer than 64 characters");
+    }
+
+    @Test
+    void longNodeNamesGiveDistinctLabelValues() {
+        assertThat(Names.nodeLabelValue("node-1")).isEqualTo("node-1");
+        assertThat(Names.nodeLabelValue("n".repeat(252) + "1"))
+                .hasSize(63)
+                .isNotEqualTo(Names.nodeLabelValue("n".repeat(252) + "2"));
     }
 
     @Test

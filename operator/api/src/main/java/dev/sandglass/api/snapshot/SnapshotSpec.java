@@ -1,0 +1,67 @@
+package dev.sandglass.api.snapshot;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.sandglass.api.clock.ClockRules;
+import dev.sandglass.api.clock.Durations;
+import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Required;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import org.jspecify.annotations.Nullable;
+
+/** What a user asks of a SandboxSnapshot. Unknown fields are kept, so that they stall it. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(value = "self == oldSelf", message = "is immutable; create another SandboxSnapshot")
+@ValidationRule(
+        value = "!has(self.clock) || !has(self.clock.pause) || !has(self.type) || self.type == 'filesystem'",
+        fieldPath = ".clock",
+        message = SnapshotSpec.FILESYSTEM_ONLY)
+@PreserveUnknownFields
+public record SnapshotSpec(
+        @JsonPropertyDescription("The Sandbox to capture, in this namespace, once it is Ready.")
+        @Required
+        @Size(min = 1, max = 63)
+        @Nullable
+        String sandbox,
+
+        @JsonPropertyDescription("What to save: filesystem (the default) is the files of each container; memory is the"
+                + " processes too.")
+        @Nullable
+        SnapshotType type,
+
+        @JsonPropertyDescription("The source's clock during this capture. Only for the type filesystem.") @Nullable
+        CaptureClock clock) {
+
+    public static final String FILESYSTEM_ONLY =
+            "is for the type filesystem, since a memory capture never freezes time; remove it";
+    public static final String NO_CLOCK = "has offset or start, but a snapshot never passes on a clock; set them on the"
+            + " Sandbox that restores it";
+
+    /** Knows offset and start only to refuse them with a reason. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    @ValidationRule(value = "!has(self.offset) && !has(self.start)", message = NO_CLOCK)
+    @ValidationRule(value = ClockRules.ONLY_KNOWN_KEYS, message = "has an unknown key; write pause: freeze or continue")
+    @PreserveUnknownFields
+    public record CaptureClock(
+            @JsonPropertyDescription("Refused: a snapshot never passes on a clock.")
+            @SchemaFrom(type = IntOrString.class)
+            @Nullable
+            String offset,
+
+            @JsonPropertyDescription("Refused: a snapshot never passes on a clock.") @Nullable
+            String start,
+
+            @Nullable String pause) {
+
+        @Override
+        @JsonPropertyDescription("Overrides the source's mode while it is paused for the capture: freeze or continue.")
+        @Size(max = Durations.MAX_LENGTH)
+        @ValidationRule(value = ClockRules.PAUSE_IS_A_MODE, message = ClockRules.WRITE_A_MODE)
+        public @Nullable String pause() {
+            return pause;
+        }
+    }
+}
