@@ -9,13 +9,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The node's engines, each in a folder named for its digest. */
 public final class EngineStore {
@@ -26,8 +29,15 @@ public final class EngineStore {
     /** The part of an engine that its programs do not tell. */
     record Description(String version, long controlAddress) {}
 
+    /** Puts an engine's files into an empty folder. */
+    public interface Delivery {
+        void into(Path folder) throws IOException;
+    }
+
     private final Path folder;
     private final Host host;
+    private final List<String> held = new ArrayList<>();
+    private final Set<Path> arriving = new HashSet<>();
 
     public EngineStore(Path folder, Host host) {
         this.folder = folder;
@@ -47,7 +57,7 @@ public final class EngineStore {
             }
             long controlAddress = graft(source, draft, hook);
             FileTree.replace(draft.resolve(DESCRIPTION), Json.write(new Description(version(draft), controlAddress)));
-            return keep(draft);
+            return keep(draft, Digests.ofTree(draft));
         } finally {
             FileTree.delete(draft);
         }
@@ -73,8 +83,47 @@ public final class EngineStore {
         return version.group(1);
     }
 
-    private Engine keep(Path draft) throws IOException {
-        String digest = Digests.ofTree(draft);
+    /** Takes in an engine that another node built. Files that do not have its digest are dropped, and never run. */
+    public Optional<Engine> receive(String digest, Delivery delivery) throws IOException {
+        Path draft = folder.resolve("arriving-" + UUID.randomUUID());
+        synchronized (this) {
+            arriving.add(draft);
+        }
+        try {
+            delivery.into(Files.createDirectories(draft));
+            if (!Digests.ofTree(draft).equals(digest)) {
+                return Optional.empty();
+            }
+            for (Path file : filesIn(draft)) {
+                Files.setPosixFilePermissions(
+                        file, file.endsWith(DESCRIPTION) ? FileTree.READABLE : FileTree.EXECUTABLE);
+            }
+            return Optional.of(keep(draft, digest));
+        } finally {
+            synchronized (this) {
+                arriving.remove(draft);
+                FileTree.delete(draft);
+            }
+        }
+    }
+
+    /** The files that make up the engine in a folder. */
+    public static List<Path> filesIn(Path engine) throws IOException {
+        try (Stream<Path> paths = Files.walk(engine)) {
+            return paths.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    /** Shields an engine from {@link #retain}, even one that is yet to come, until as many calls of {@link #release}. */
+    public synchronized void hold(String digest) {
+        held.add(digest);
+    }
+
+    public synchronized void release(String digest) {
+        held.remove(digest);
+    }
+
+    private synchronized Engine keep(Path draft, String digest) throws IOException {
         Path kept = folderOf(digest);
         if (!Files.exists(kept)) {
             FileTree.sync(draft);
@@ -93,9 +142,12 @@ public final class EngineStore {
         return Optional.of(new Engine(engine, digest, description.version(), description.controlAddress()));
     }
 
-    /** Deletes every engine but those with these digests. */
+    /** Deletes every engine but those with these digests and those that are held. */
     public synchronized void retain(Set<String> digests) throws IOException {
-        Set<Path> needed = new HashSet<>();
+        Set<Path> needed = new HashSet<>(arriving);
+        for (String digest : held) {
+            needed.add(folderOf(digest));
+        }
         for (String digest : digests) {
             needed.add(folderOf(digest));
         }

@@ -7,7 +7,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -18,6 +17,8 @@ import java.util.stream.Stream;
 /** SHA-256 digests, written as {@code sha256:HEX}. */
 public final class Digests {
     private static final Pattern FORM = Pattern.compile("sha256:([0-9a-f]{64})");
+    private static final int BUFFER_BYTES = 128 * 1024;
+    private static final int SLICE_BYTES = 2048;
 
     private Digests() {}
 
@@ -33,9 +34,27 @@ public final class Digests {
     }
 
     public static String ofFile(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            return copy(in, OutputStream.nullOutputStream());
+        }
+    }
+
+    public static String of(byte[] content) {
         MessageDigest digest = sha256();
-        try (InputStream in = new DigestInputStream(Files.newInputStream(file), digest)) {
-            in.transferTo(OutputStream.nullOutputStream());
+        digest.update(content);
+        return text(digest);
+    }
+
+    /** Copies a stream to its end, and returns the digest of what went through. */
+    public static String copy(InputStream in, OutputStream out) throws IOException {
+        MessageDigest digest = sha256();
+        byte[] buffer = new byte[BUFFER_BYTES];
+        for (int count; (count = in.readNBytes(buffer, 0, buffer.length)) > 0; ) {
+            // The JVM uses the processor's SHA instructions only in a method that it has seen called often.
+            for (int at = 0; at < count; at += SLICE_BYTES) {
+                digest.update(buffer, at, Math.min(SLICE_BYTES, count - at));
+            }
+            out.write(buffer, 0, count);
         }
         return text(digest);
     }

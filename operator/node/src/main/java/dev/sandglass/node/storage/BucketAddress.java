@@ -1,0 +1,16 @@
+package dev.sandglass.node.storage;
+
+import java.net.URI;
+
+/**
+ * All that it takes to reach a bucket.
+ *
+ * @param root what the keys of this cluster begin with, up to and with a slash
+ */
+record BucketAddress(
+        URI endpoint, String region, String name, String root, boolean pathStyle, String accessKey, String secretKey) {
+    @Override
+    public String toString() {
+        return "bucket " + name + " at " + endpoint;
+    }
+}

@@ -1,0 +1,138 @@
+package dev.sandglass.node.storage;
+
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.Digests;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The snapshots in the bucket. One is complete once it has its manifest. */
+final class BucketSnapshots implements Closeable {
+    static final String ROOT = "snapshots/";
+
+    /** No agent can tell whether another one's upload is slow or dead, except by its age. */
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+    private final Bucket bucket;
+    private final BucketEngines engines;
+
+    BucketSnapshots(Bucket bucket) {
+        this.bucket = bucket;
+        this.engines = new BucketEngines(bucket);
+    }
+
+    BucketEngines engines() {
+        return engines;
+    }
+
+    static String folderOf(SnapshotId id) {
+        return ROOT + id.path() + "/";
+    }
+
+    private static String manifestOf(SnapshotId id) {
+        return folderOf(id) + Manifest.FILE;
+    }
+
+    private static String dataOf(SnapshotId id) {
+        return folderOf(id) + Manifest.DATA + "/";
+    }
+
+    private static Optional<SnapshotId> ownerOf(String key) {
+        return SnapshotId.startOf(key.substring(ROOT.length()));
+    }
+
+    void upload(Manifest manifest, Path data, @Nullable Engine engine) throws IOException {
+        if (engine != null) {
+            engines.keepFor(manifest.id(), engine);
+        }
+        for (Manifest.Entry entry : manifest.files()) {
+            bucket.put(dataOf(manifest.id()) + entry.name(), data.resolve(entry.name()));
+        }
+    }
+
+    void publish(SnapshotId id, byte[] manifest) throws IOException {
+        bucket.put(manifestOf(id), manifest);
+    }
+
+    Optional<byte[]> manifest(SnapshotId id) throws IOException {
+        return bucket.get(manifestOf(id), (size, in) -> Manifest.read(in));
+    }
+
+    byte[] requireManifest(SnapshotId id) throws IOException {
+        return manifest(id).orElseThrow(() -> new DataUnavailableException(id, "it is not in " + bucket));
+    }
+
+    void download(SnapshotId id, Manifest.Entry entry, Path file) throws IOException {
+        Optional<String> digest = bucket.get(dataOf(id) + entry.name(), (size, in) -> {
+            entry.checkSize(id, size);
+            try (OutputStream out = Files.newOutputStream(file)) {
+                return Digests.copy(in, out);
+            }
+        });
+        entry.checkDigest(id, digest.orElseThrow(() -> new DataUnavailableException(id, entry.name() + " is missing")));
+    }
+
+    void inspect(SnapshotId id, String digest) throws IOException {
+        Manifest manifest = Manifest.parse(id, requireManifest(id), digest);
+        Map<String, Long> sizes = bucket.sizes(dataOf(id));
+        for (Manifest.Entry entry : manifest.files()) {
+            entry.checkSize(id, sizes.get(entry.name()));
+        }
+    }
+
+    /** The size of the data of each of a namespace's snapshots, complete or not. */
+    Map<SnapshotId, Long> sizesIn(String namespace) throws IOException {
+        Map<SnapshotId, Long> sizes = new HashMap<>();
+        bucket.list(
+                ROOT + namespace + "/",
+                item -> ownerOf(item.key())
+                        .filter(id -> item.key().startsWith(dataOf(id)))
+                        .ifPresent(id -> sizes.merge(id, item.size(), Long::sum)));
+        return sizes;
+    }
+
+    /** The manifest goes first, so that a deletion that stops halfway leaves nothing that looks complete. */
+    void remove(SnapshotId id) throws IOException {
+        bucket.delete(manifestOf(id));
+        bucket.deleteAll(folderOf(id));
+    }
+
+    void sweep(Existence snapshots, Predicate<SnapshotId> held, Instant now) throws IOException {
+        Map<SnapshotId, Instant> lastWrite = new HashMap<>();
+        Set<SnapshotId> complete = new HashSet<>();
+        Consumer<Bucket.Item> note = item -> ownerOf(item.key()).ifPresent(id -> {
+            lastWrite.merge(id, item.written(), (one, other) -> one.isAfter(other) ? one : other);
+            if (item.key().equals(manifestOf(id))) {
+                complete.add(id);
+            }
+        });
+        bucket.listUnfinished(ROOT, note);
+        bucket.list(ROOT, note);
+        Set<SnapshotId> gone = snapshots.goneOf(lastWrite.keySet());
+        for (Map.Entry<SnapshotId, Instant> entry : lastWrite.entrySet()) {
+            SnapshotId id = entry.getKey();
+            boolean abandoned = !complete.contains(id) && entry.getValue().isBefore(now.minus(ABANDONED_AFTER));
+            if ((abandoned || gone.contains(id)) && !held.test(id)) {
+                remove(id);
+            }
+        }
+        engines.sweep();
+    }
+
+    @Override
+    public void close() {
+        bucket.close();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.sandglass.node.storage;
+
+import dev.sandglass.node.engine.Engine;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The data of a capture that is under way. Closing it without a commit clears it away. */
+public final class Draft implements Closeable {
+    private final Captures captures;
+    private final SnapshotId id;
+    private final Path root;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean committed;
+
+    Draft(Captures captures, SnapshotId id, Path root) {
+        this.captures = captures;
+        this.id = id;
+        this.root = root;
+    }
+
+    /** Takes regular files, named with letters, digits and {@code ._-}, and no folders. */
+    public Path folder() {
+        return root.resolve(Manifest.DATA);
+    }
+
+    /** The most bytes that the folder may hold now, under every limit. */
+    public long budget() throws IOException {
+        return Math.max(0, captures.allowance(this, size()).bytes());
+    }
+
+    /** Throws {@link TooLargeException} if the folder holds more than that. It asks nothing of the bucket. */
+    public void checkSize() throws IOException {
+        checkRoomFor(0);
+    }
+
+    /** Throws {@link TooLargeException} if that many more bytes would not fit. */
+    public void checkRoomFor(long bytes) throws IOException {
+        long size = size();
+        Limits.Allowance allowance = captures.allowance(this, size);
+        if (bytes > allowance.bytes() - size) {
+            throw new TooLargeException(allowance.refusal());
+        }
+    }
+
+    /** Makes the data durable, after which the folder is gone. A commit that failed may be tried again. */
+    public Stored commit(Map<String, String> facts, @Nullable Engine engineToKeep) throws IOException {
+        if (committed || closed.get()) {
+            throw new IllegalStateException("the capture of " + id + " has ended");
+        }
+        Stored stored = captures.commit(this, facts, engineToKeep);
+        committed = true;
+        return stored;
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (!closed.getAndSet(true)) {
+            captures.end(this, committed);
+        }
+    }
+
+    SnapshotId id() {
+        return id;
+    }
+
+    Path root() {
+        return root;
+    }
+
+    long size() throws IOException {
+        return Shelf.bytesIn(folder());
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sandglass.node.storage;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Tells whether a snapshot's data is still wanted. */
+public interface Existence {
+    /** Answer false only from the API server itself: a cache may not yet know a new snapshot. */
+    boolean exists(SnapshotId id) throws IOException;
+
+    /** Asks about all before the caller acts on any. */
+    default Set<SnapshotId> goneOf(Collection<SnapshotId> ids) throws IOException {
+        Set<SnapshotId> gone = new HashSet<>();
+        for (SnapshotId id : ids) {
+            if (!exists(id)) {
+                gone.add(id);
+            }
+        }
+        return gone;
+    }
+}

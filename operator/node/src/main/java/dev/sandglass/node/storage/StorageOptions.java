@@ -1,0 +1,91 @@
+package dev.sandglass.node.storage;
+
+import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The agent's flags for storage. Messages name the Helm values that the chart makes them from. */
+public final class StorageOptions {
+    private static final Pattern ENDPOINT = Pattern.compile("https?://[^/@?#\\s]+(/[^?#\\s]*)?");
+
+    @Option(names = "--snapshot-max-size", description = "The most that one snapshot may take.")
+    private String maxSize = "8Gi";
+
+    @Option(names = "--snapshot-max-size-per-namespace", description = "The most for a namespace's snapshots.")
+    private String maxSizePerNamespace = "32Gi";
+
+    @Option(names = "--snapshot-disk-reserve", description = "The free space that snapshots leave on the disk.")
+    private String diskReserve = "2Gi";
+
+    @Option(
+            names = "--bucket",
+            description = "An S3 bucket for snapshots. Needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+    private String bucket = "";
+
+    @Option(names = "--bucket-endpoint", description = "The URL of the bucket's server.")
+    private String endpoint = "";
+
+    @Option(names = "--bucket-region", description = "The region that requests are signed for.")
+    private String region = "us-east-1";
+
+    @Option(names = "--bucket-prefix", description = "The folder in the bucket.")
+    private String prefix = "sandglass";
+
+    @Option(names = "--bucket-path-style", arity = "1", description = "Name the bucket in the path, not in the host.")
+    private boolean pathStyle = true;
+
+    private final Map<String, String> environment;
+
+    public StorageOptions() {
+        this(System.getenv());
+    }
+
+    public StorageOptions(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    Limits limits() {
+        return new Limits(
+                Size.parse("snapshots.maxSize", maxSize),
+                Size.parse("snapshots.maxSizePerNamespace", maxSizePerNamespace),
+                Size.parse("snapshots.diskReserve", diskReserve));
+    }
+
+    Optional<BucketAddress> bucket(String clusterId) {
+        if (bucket.isEmpty()) {
+            return Optional.empty();
+        }
+        if (!ENDPOINT.matcher(endpoint).matches()) {
+            throw new IllegalArgumentException("snapshots.bucket.endpoint \"" + endpoint
+                    + "\" is not a server's URL; write one such as https://s3.example.com");
+        }
+        if (!SnapshotId.isPlainName(clusterId)) {
+            throw new IllegalArgumentException("\"" + clusterId + "\" is not the id of a cluster");
+        }
+        String root = Stream.of((prefix + "/" + clusterId).split("/", -1))
+                .filter(step -> !step.isEmpty())
+                .collect(Collectors.joining("/", "", "/"));
+        return Optional.of(new BucketAddress(
+                URI.create(endpoint),
+                region,
+                bucket,
+                root,
+                pathStyle,
+                credential("AWS_ACCESS_KEY_ID"),
+                credential("AWS_SECRET_ACCESS_KEY")));
+    }
+
+    private String credential(String name) {
+        // A Secret made from a file often ends in a line break.
+        String value = environment.getOrDefault(name, "").strip();
+        if (value.isEmpty()) {
+            throw new IllegalArgumentException(
+                    name + " is not set; give it to the Secret that snapshots.bucket.credentialsSecret names");
+        }
+        return value;
+    }
+}
