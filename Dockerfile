@@ -1,7 +1,7 @@
 # The local cluster builds the same contents without Docker: keep Images.java in step.
 ARG BASE=debian:13-slim
 
-FROM ${BASE} AS build
+FROM --platform=linux/amd64 ${BASE} AS build
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
       ca-certificates curl default-jdk-headless gcc libc6-dev make musl-tools runsc unzip \
@@ -15,7 +15,7 @@ RUN --mount=type=cache,target=/root/.m2 \
  && install -D -m 644 -t /application operator/controller/target/controller.jar operator/node/target/agent.jar \
  && for module in controller node; do install -D -m 644 -t /application/lib operator/$module/target/lib/* || exit; done
 
-FROM scratch
+FROM --platform=linux/amd64 scratch
 COPY --from=build /runtime/ /
 COPY --from=build /usr/bin/runsc /opt/sandglass/runsc/runsc
 COPY --from=build /application/ /opt/sandglass/

@@ -16,7 +16,7 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{- define "sandglass.placement" -}}
 {{- $root := index . 0 }}
 {{- $values := index . 1 }}
-{{- $fields := dict "nodeSelector" (merge (dict "kubernetes.io/os" "linux") ($values.nodeSelector | default dict)) }}
+{{- $fields := dict "nodeSelector" (merge (dict "kubernetes.io/os" "linux" "kubernetes.io/arch" "amd64") ($values.nodeSelector | default dict)) }}
 {{- range $name, $value := merge (pick $values "tolerations" "affinity" "priorityClassName") (pick $root.Values "imagePullSecrets") }}
 {{- if $value }}{{ $_ := set $fields $name $value }}{{ end }}
 {{- end }}

@@ -13,7 +13,7 @@ $(OUT)/hook.bin: hook/hook.c hook/control.h hook/hook.ld | $(OUT)
 	objcopy -O binary $@
 
 .SECONDEXPANSION:
-$(OUT)/sandglass-%: $$(wildcard %/*.c %/*.h) | $(OUT)
+$(OUT)/sandglass-%: $$(wildcard %/*.c %/*.h) hook/control.h | $(OUT)
 	$(STATIC) -o $@ $(filter %.c,$^)
 
 $(OUT):

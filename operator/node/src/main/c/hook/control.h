@@ -20,7 +20,7 @@ struct range {
 
 struct control {
   uint64_t state;
-  uint32_t generation;   // its low bit picks the setting; the agent fills the other one, then adds one
+  uint32_t generation;   // its low bit picks the setting; the writer fills the other one, then adds one
   uint32_t calibration;  // written by the hook; BOTH_SPOILED means that it is safe to thaw
   struct setting settings[2];
   struct range sampler;   // the code of (*sampler).lowOverheadSample

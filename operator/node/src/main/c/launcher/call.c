@@ -1,4 +1,4 @@
-// Reads the shim's command line, and finds out which container and sandbox it is about.
+// Reads the command line, and finds out which container and sandbox it is about.
 #include <errno.h>
 #include <string.h>
 
@@ -32,7 +32,7 @@ static void find_sandbox(struct call *call) {
   path_of(path, "%s/config.json", call->bundle);
   if (read_file(path, config, sizeof config) < 0) {
     if (errno != ENOENT) fail("cannot read %s: %m", path);
-  } else if (!sandbox_id_in(config, call->sandbox) && strcmp(call->command[0], "create") == 0) {
+  } else if (!sandbox_id_in(config, call->sandbox) && call_verb_is(call, "create")) {
     fail("%s names no sandbox; this runtime runs only Kubernetes pods, through containerd's CRI plugin", path);
   }
 }
@@ -44,6 +44,14 @@ static void find_bundle(struct call *call) {
   if (file) *file = '\0';
   const char *folder = strrchr(call->bundle, '/');
   if (!folder || !copy_id(call->id, folder + 1, '\0')) fail("--log %s is not in a container's bundle", call->log);
+}
+
+static void find_folder(struct call *call) {
+  bool known = call_verb_is(call, "pause") || call_verb_is(call, "freeze") || call_verb_is(call, "halt") ||
+               call_verb_is(call, "resume");
+  const char *name = strrchr(call->command[1], '/');
+  if (!known || !name || !copy_id(call->sandbox, name + 1, '\0')) fail("%s needs --log", call->command[0]);
+  path_of(call->folder, "%s", call->command[1]);
 }
 
 void call_parse(struct call *call, int argc, char **argv) {
@@ -59,14 +67,21 @@ void call_parse(struct call *call, int argc, char **argv) {
       at++;
   }
   errors_go_to(call->log);
-  if (at >= argc || !call->root || !call->log)
+  if (at + 1 >= argc || !call->root)
     fail("containerd runs this program, as: sandglass-launcher --root DIR --log BUNDLE/log.json VERB [ARG...]");
   if (argc > ARGUMENTS_MAX) fail("more than %d arguments", ARGUMENTS_MAX);
   call->global_count = at - 1;
   call->command = argv + at;
+  if (!call->log) {
+    find_folder(call);
+    return;
+  }
   find_bundle(call);
   find_sandbox(call);
+  path_of(call->folder, "%s/sandboxes/%s", run_folder(), call->sandbox);
 }
+
+bool call_verb_is(const struct call *call, const char *verb) { return strcmp(call->command[0], verb) == 0; }
 
 bool call_is_for_sandbox(const struct call *call) { return strcmp(call->id, call->sandbox) == 0; }
 

@@ -25,9 +25,11 @@ static bool kill_watched_process(const struct call *call) {
 
 int send_signal(const struct call *call, const struct plan *plan) {
   char output[MESSAGE_MAX], status[16];
+  sandbox_hold(call, plan);  // until the container is deleted
   if (runsc_capture(call, plan, call->command, output, sizeof output) == 0) return 0;
 
   bool known = runsc_status(call, plan, call->id, status, sizeof status);
+  if (!known) sandbox_release(call);
   if (!known || strcmp(status, "stopped") == 0) fail("container not running");  // runc's words: the shim looks for them
   // runsc signals neither a container that has not started nor a sandbox that has stopped answering.
   bool only_force_is_left = strcmp(status, "created") == 0 || (call_is_for_sandbox(call) && signal_is_kill(call));
@@ -36,7 +38,9 @@ int send_signal(const struct call *call, const struct plan *plan) {
 }
 
 int delete_container(const struct call *call, const struct plan *plan) {
+  sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
+  sandbox_release(call);
   if (code != 0) return code;
   // The sandbox can keep its overlay's file in the root filesystem open, and the shim's plain unmount would then fail
   // for ever.

@@ -3,7 +3,9 @@
 //   sandglass-launcher --root DIR --log BUNDLE/log.json --log-format json [--systemd-cgroup] VERB [ARG...]
 //
 // It decides nothing. When a pod's sandbox is created it asks the agent, which writes a plan; every later call for that
-// pod follows the plan, and so works while the agent is down.
+// pod follows the plan, and so works while the agent is down. The agent calls it too, to pause and resume:
+//
+//   sandglass-launcher --root DIR pause|freeze|halt|resume SANDBOX_FOLDER [CONTAINER...]
 #pragma once
 #include <limits.h>
 #include <stdbool.h>
@@ -12,7 +14,7 @@
 
 enum { ID_MAX = 128, PLAN_MAX = 8192, PLAN_FLAGS_MAX = 16, ARGUMENTS_MAX = 64, MESSAGE_MAX = 2048 };
 
-// One call from the shim.
+// One call from the shim, or from the agent, which names no log.
 struct call {
   char **globals;  // the flags before the verb
   int global_count;
@@ -22,6 +24,7 @@ struct call {
   char bundle[PATH_MAX];
   char id[ID_MAX + 1];
   char sandbox[ID_MAX + 1];  // the id of the pod's sandbox; the same as `id` in a call for the sandbox itself
+  char folder[PATH_MAX];     // the sandbox's folder, with its plan
 };
 
 // How the agent wants a pod's sandbox run. The strings point into `text`.
@@ -31,11 +34,19 @@ struct plan {
   const char *flags[PLAN_FLAGS_MAX];
   int flag_count;
   pid_t sentry;
+  long long sentry_start;  // in clock ticks since boot
+  long long control_page;  // its address in the sentry
   bool hide_net_sysctls;
+};
+
+struct guest_clock {
+  int memory;
+  off_t page;
 };
 
 // call.c
 void call_parse(struct call *call, int argc, char **argv);
+bool call_verb_is(const struct call *call, const char *verb);
 bool call_is_for_sandbox(const struct call *call);
 const char *call_option(const struct call *call, const char *name);
 bool sandbox_id_in(const char *config, char id[ID_MAX + 1]);
@@ -60,7 +71,7 @@ bool runsc_status(const struct call *call, const struct plan *plan, const char *
 
 // sandbox.c
 int sandbox_create(const struct call *call);
-_Noreturn void sandbox_start(const struct call *call, const struct plan *plan);
+int sandbox_start(const struct call *call, const struct plan *plan);
 
 // stand_in.c
 int container_create(const struct call *call, const struct plan *plan);
@@ -69,6 +80,18 @@ int container_start(const struct call *call);
 // ending.c
 int send_signal(const struct call *call, const struct plan *plan);
 int delete_container(const struct call *call, const struct plan *plan);
+
+// suspension.c
+int suspension_serve(const struct call *call, const struct plan *plan);
+bool sandbox_is_paused(const struct call *call);
+void sandbox_hold(const struct call *call, const struct plan *plan);
+void sandbox_release(const struct call *call);
+
+// guest_clock.c
+bool clock_open(struct guest_clock *clock, const struct plan *plan);
+bool clock_is_safe_to_run(const struct guest_clock *clock);
+bool clock_freeze(const struct guest_clock *clock);
+bool clock_thaw(const struct guest_clock *clock);
 
 // system.c
 void errors_go_to(const char *log);
@@ -79,3 +102,5 @@ ssize_t read_file(const char *path, char *buffer, size_t size);
 bool write_number(const char *path, int open_flags, long number);
 int exit_code_of(pid_t child);
 void release_stdio(void);
+void join_cgroups_of(pid_t member, pid_t joiner);
+long long nanos(clockid_t clock);

@@ -1,24 +1,28 @@
-#include <string.h>
-
 #include "launcher.h"
 
-static bool verb_is(const struct call *call, const char *verb) { return strcmp(call->command[0], verb) == 0; }
+static int serve_shim(const struct call *call, struct plan *plan) {
+  bool for_sandbox = call_is_for_sandbox(call);
+  if (call_verb_is(call, "create") && for_sandbox) return sandbox_create(call);
+  if (!plan_load(plan, call)) {
+    if (call_verb_is(call, "delete")) return 0;
+    fail("the sandbox of container %s does not exist", call->id);  // the shim looks for the last three words
+  }
+  if (call_verb_is(call, "create")) return container_create(call, plan);
+  if (call_verb_is(call, "start")) return for_sandbox ? sandbox_start(call, plan) : container_start(call);
+  if (call_verb_is(call, "kill")) return send_signal(call, plan);
+  if (call_verb_is(call, "delete")) return delete_container(call, plan);
+  if (call_verb_is(call, "pause") || call_verb_is(call, "resume"))
+    fail("this would bypass the sandbox's clock; set the pod's sandglass.dev/state annotation instead");
+  if (call_verb_is(call, "exec") && sandbox_is_paused(call))
+    fail("the sandbox is paused, so the command would hang; resume it first (spec.state: Running)");
+  runsc_become(call, plan, call->command);
+}
 
 int main(int argc, char **argv) {
   static struct call call;
   static struct plan plan;
   call_parse(&call, argc, argv);
-  bool for_sandbox = call_is_for_sandbox(&call);
-
-  if (verb_is(&call, "create") && for_sandbox) return sandbox_create(&call);
-  if (!plan_load(&plan, &call)) {
-    if (verb_is(&call, "delete")) return 0;
-    fail("the sandbox of container %s does not exist", call.id);  // the shim looks for the last three words
-  }
-  if (verb_is(&call, "create")) return container_create(&call, &plan);
-  if (verb_is(&call, "start") && for_sandbox) sandbox_start(&call, &plan);
-  if (verb_is(&call, "start")) return container_start(&call);
-  if (verb_is(&call, "kill")) return send_signal(&call, &plan);
-  if (verb_is(&call, "delete")) return delete_container(&call, &plan);
-  runsc_become(&call, &plan, call.command);
+  if (call.log) return serve_shim(&call, &plan);
+  if (!plan_load(&plan, &call)) fail("%s holds no plan", call.folder);
+  return suspension_serve(&call, &plan);
 }

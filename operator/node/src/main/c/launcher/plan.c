@@ -10,11 +10,10 @@ const char *run_folder(void) {
   return folder ? folder : "/run/sandglass";
 }
 
-static bool parse_pid(const char *text, pid_t *pid) {
+static bool parse_number(const char *text, long long *number, long long least, long long most) {
   char *end;
-  long number = strtol(text, &end, 10);
-  *pid = (pid_t)number;
-  return *end == '\0' && number > 1 && number <= INT_MAX;
+  *number = strtoll(text, &end, 10);
+  return *end == '\0' && *number >= least && *number <= most;
 }
 
 static bool parse_line(struct plan *plan, const char *key, const char *value) {
@@ -26,7 +25,14 @@ static bool parse_line(struct plan *plan, const char *key, const char *value) {
     plan->flags[plan->flag_count++] = value;
     return true;
   }
-  if (strcmp(key, "sentry") == 0) return parse_pid(value, &plan->sentry);
+  if (strcmp(key, "sentry") == 0) {
+    long long pid;
+    bool valid = parse_number(value, &pid, 2, INT_MAX);
+    plan->sentry = (pid_t)pid;
+    return valid;
+  }
+  if (strcmp(key, "sentry-start") == 0) return parse_number(value, &plan->sentry_start, 0, LLONG_MAX);
+  if (strcmp(key, "control-page") == 0) return parse_number(value, &plan->control_page, 1, 1LL << 47);
   if (strcmp(key, "hide-net-sysctls") == 0) {
     plan->hide_net_sysctls = strcmp(value, "true") == 0;
     return true;
@@ -48,7 +54,7 @@ bool plan_load(struct plan *plan, const struct call *call) {
   memset(plan, 0, sizeof *plan);
   if (!call->sandbox[0]) return false;
   char path[PATH_MAX];
-  path_of(path, "%s/sandboxes/%s/plan", run_folder(), call->sandbox);
+  path_of(path, "%s/plan", call->folder);
   if (read_file(path, plan->text, sizeof plan->text) < 0) {
     if (errno == ENOENT) return false;
     fail("cannot read %s: %m", path);

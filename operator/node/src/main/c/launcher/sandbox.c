@@ -39,7 +39,7 @@ static void hide_net_sysctls(void) {
     fail("cannot hide /proc/sys/net from runsc: %m");
 }
 
-void sandbox_start(const struct call *call, const struct plan *plan) {
+int sandbox_start(const struct call *call, const struct plan *plan) {
   if (!plan->sentry) fail("this sandbox's clock has not been set");
   if (plan->hide_net_sysctls) hide_net_sysctls();
   runsc_become(call, plan, call->command);

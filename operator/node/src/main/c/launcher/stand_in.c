@@ -45,31 +45,21 @@ static _Noreturn void stand_in(const struct call *call, const struct plan *plan,
 
   unsigned char code = runsc_run(call, plan, (char *[]){"start", (char *)call->id, NULL});
   release_stdio();
+  sandbox_release(call);
   send(starter, &code, 1, MSG_NOSIGNAL);
   close(starter);
   exit(code == 0 ? wait_for_exit(call, plan) : EXIT_START_FAILED);
 }
 
-// The shim takes a container's statistics and OOM events from the cgroup of its process. The sandbox's cgroup is where
-// the container's work is counted. Failing here costs only statistics.
-static void join_cgroups_of(pid_t sentry, pid_t joiner) {
-  char path[PATH_MAX], lines[8192], *rest = lines;
-  path_of(path, "/proc/%d/cgroup", sentry);
-  if (read_file(path, lines, sizeof lines) < 0) return;
-  for (char *line; (line = strsep(&rest, "\n"));) {  // NUMBER:CONTROLLERS:PATH, with no controllers on cgroup v2
-    strsep(&line, ":");
-    const char *controllers = strsep(&line, ":");
-    if (!line || (*controllers && !strstr(controllers, "memory") && !strstr(controllers, "cpuacct"))) continue;
-    path_of(path, "/sys/fs/cgroup/%s%s/cgroup.procs", controllers, line);
-    write_number(path, 0, joiner);
-  }
-}
-
 int container_create(const struct call *call, const struct plan *plan) {
   const char *pid_file = call_option(call, "--pid-file");
   if (!pid_file) fail("create needs --pid-file");
+  sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
-  if (code != 0) return code;
+  if (code != 0) {
+    sandbox_release(call);
+    return code;
+  }
 
   int listener = socket_in_bundle(call);
   if (bind(listener, (const struct sockaddr *)&ADDRESS, sizeof ADDRESS) != 0 || listen(listener, 1) != 0)
@@ -79,6 +69,8 @@ int container_create(const struct call *call, const struct plan *plan) {
   if (child == 0) stand_in(call, plan, listener);
   close(listener);
 
+  // The shim takes a container's statistics and OOM events from its process's cgroup, and the sandbox's is where the
+  // container's work is counted.
   join_cgroups_of(plan->sentry, child);
   if (!write_number(pid_file, O_CREAT | O_TRUNC, child)) fail("cannot write %s: %m", pid_file);
   return 0;

@@ -1,10 +1,12 @@
-// Errors, files and processes.
+// Errors, files, processes and time.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "launcher.h"
@@ -35,7 +37,7 @@ void fail(const char *form, ...) {
   vsnprintf(message, sizeof message, form, arguments);
   va_end(arguments);
   log_error(message);
-  fprintf(stderr, "sandglass: %s\n", message);
+  fprintf(stderr, "%s%s\n", error_log ? "sandglass: " : "", message);
   exit(1);
 }
 
@@ -89,4 +91,25 @@ int exit_code_of(pid_t child) {
 void release_stdio(void) {
   if (!freopen("/dev/null", "r", stdin) || !freopen("/dev/null", "w", stdout) || !freopen("/dev/null", "w", stderr))
     fail("cannot open /dev/null: %m");
+}
+
+// As far as the node allows. Each line of the file is NUMBER:CONTROLLERS:PATH, with no controllers on cgroup v2.
+void join_cgroups_of(pid_t member, pid_t joiner) {
+  char path[PATH_MAX], lines[8192], *rest = lines;
+  path_of(path, "/proc/%d/cgroup", member);
+  if (read_file(path, lines, sizeof lines) < 0) return;
+  for (char *line; (line = strsep(&rest, "\n"));) {
+    strsep(&line, ":");
+    const char *controllers = strsep(&line, ":");
+    if (!line) continue;
+    const char *name = strchr(controllers, '=');
+    path_of(path, "/sys/fs/cgroup/%s%s/cgroup.procs", name ? name + 1 : controllers, line);
+    write_number(path, 0, joiner);
+  }
+}
+
+long long nanos(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1000000000LL + time.tv_nsec;
 }

@@ -3,7 +3,6 @@ package dev.sandglass.node;
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostClock;
 import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.host.NodeFolders;
 import dev.sandglass.node.install.Installer;
@@ -69,9 +68,8 @@ public final class Main implements Callable<Integer> {
         folders.create();
         NativePrograms programs = NativePrograms.installIn(folders.programs());
         Host host = Host.ofInit(programs);
-        HostClock hostClock = HostClock.system(programs);
         EngineStore engines = new EngineStore(folders.engines(), host);
-        Sandboxes sandboxes = Sandboxes.load(folders.sandboxes(), host, hostClock, engines);
+        Sandboxes sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
         NodeReadiness readiness = new NodeReadiness(
                 new RuntimeProver(
                         host, programs, folders, engines, new RuntimeProver.Choices(runsc, imageRunsc, platform)),
@@ -79,16 +77,16 @@ public final class Main implements Callable<Integer> {
         PrometheusMeterRegistry metrics = metrics(readiness, sandboxes);
 
         try (KubernetesClient client = new KubernetesClientBuilder().build();
-                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes);
+                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, metrics);
                 LauncherServer launcher = LauncherServer.listen(
                         folders.socket(),
-                        new SandboxCreation(host, hostClock, readiness, sandboxes, pods::sandboxChanged, metrics))) {
+                        new SandboxCreation(host, readiness, sandboxes, pods::sandboxChanged, metrics))) {
             Probes probes =
                     new Probes(port, () -> healthProblem(launcher), () -> readinessProblem(readiness, pods), metrics);
             try (probes) {
                 pods.start();
                 interruptAtShutdown(Thread.currentThread());
-                new Upkeep(readiness, new NodeLabel(client, nodeName), sandboxes, engines).run();
+                new Upkeep(readiness, new NodeLabel(client, nodeName), sandboxes, pods, engines).run();
             }
         }
         return 0;

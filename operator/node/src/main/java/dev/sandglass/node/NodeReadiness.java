@@ -17,7 +17,6 @@ import org.slf4j.event.Level;
 /** Whether this node takes new sandboxes, and on which runtime. */
 final class NodeReadiness implements SandboxCreation.Runtimes {
     private static final Logger LOG = LoggerFactory.getLogger(NodeReadiness.class);
-    private static final int MAX_MESSAGE_LENGTH = 900;
 
     private record State(@Nullable ProvenRuntime runtime, SelfTestReport report) {}
 
@@ -45,7 +44,10 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("the agent is stopping");
             }
-            next = refusal(Causes.of(e));
+            // The label outlasts an outage of containerd: a kubelet that restarted without it would reject running
+            // pods.
+            boolean passing = e instanceof Installer.ContainerdAwayException && state.runtime() != null;
+            next = passing ? state : refusal(Causes.of(e));
         }
         if (!next.report().equals(state.report())) {
             LOG.atLevel(next.runtime() == null ? Level.ERROR : Level.INFO)
@@ -59,8 +61,7 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
     }
 
     private static State refusal(String cause) {
-        String message = cause.length() > MAX_MESSAGE_LENGTH ? cause.substring(0, MAX_MESSAGE_LENGTH) + "..." : cause;
-        return new State(null, new SelfTestReport(false, message, null, null));
+        return new State(null, new SelfTestReport(false, Causes.shortened(cause), null, null));
     }
 
     SelfTestReport report() {

@@ -4,6 +4,7 @@ import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -22,12 +23,14 @@ final class Upkeep implements Runnable {
     private final NodeReadiness readiness;
     private final NodeLabel label;
     private final Sandboxes sandboxes;
+    private final PodReconciler pods;
     private final EngineStore engines;
 
-    Upkeep(NodeReadiness readiness, NodeLabel label, Sandboxes sandboxes, EngineStore engines) {
+    Upkeep(NodeReadiness readiness, NodeLabel label, Sandboxes sandboxes, PodReconciler pods, EngineStore engines) {
         this.readiness = readiness;
         this.label = label;
         this.sandboxes = sandboxes;
+        this.pods = pods;
         this.engines = engines;
     }
 
@@ -48,7 +51,7 @@ final class Upkeep implements Runnable {
     private boolean publishAndTidy(SelfTestReport now, boolean unchanged) {
         try {
             label.publish(now);
-            sandboxes.forgetEnded();
+            sandboxes.forgetEnded(pods::awaitsReport);
             // An engine that has just been replaced stays for a round: a creation may have picked it a moment ago.
             if (unchanged && now.engineDigest() != null) {
                 Set<String> needed = new HashSet<>(sandboxes.enginesInUse());

@@ -4,7 +4,6 @@ package dev.sandglass.node.clock;
 public final class ControlLayout {
     static final int STATE = 0;
     static final int GENERATION = 8;
-    static final int CALIBRATION = 12;
     static final int SETTINGS = 16;
     static final int SETTING_SIZE = 40;
 
@@ -17,7 +16,6 @@ public final class ControlLayout {
 
     static final long WAITING = 1;
     static final long ARMED = 2;
-    static final int BOTH_SPOILED = 2;
 
     private ControlLayout() {}
 }

@@ -3,7 +3,6 @@ package dev.sandglass.node.clock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
-import dev.sandglass.node.host.HostClock;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -41,44 +40,25 @@ final class ControlPage implements Closeable {
         return read().getLong(ControlLayout.STATE) == ControlLayout.WAITING;
     }
 
-    /** Whether the guest's vDSO has left its fast path since the freeze. */
-    boolean calibrationHasFailed() throws IOException {
-        return read().getInt(ControlLayout.CALIBRATION) == ControlLayout.BOTH_SPOILED;
-    }
-
-    /** Records the options and lets the waiting sentry go on with its first setting. */
-    void arm(@Nullable ClockOptions options, ClockSetting setting) throws IOException {
+    /** Records the options and lets the waiting sentry go on. Its first setting is in the first slot. */
+    void arm(@Nullable ClockOptions options, Duration offset) throws IOException {
         write(ControlLayout.OPTIONS, encode(options));
-        publish(setting);
+        write(ControlLayout.SETTINGS, buffer(Long.BYTES).putLong(offset.toNanos()));
         write(ControlLayout.STATE, buffer(Long.BYTES).putLong(ControlLayout.ARMED));
-    }
-
-    /** Replaces the setting in one step, whenever the agent may die. */
-    void publish(ClockSetting setting) throws IOException {
-        int generation = read().getInt(ControlLayout.GENERATION) + 1;
-        ByteBuffer slot = buffer(ControlLayout.SETTING_SIZE)
-                .putLong(setting.realtimeOffset())
-                .putLong(setting.monotonicOffset());
-        HostClock.Moment frozenAt = setting.frozenAt();
-        if (frozenAt != null) {
-            slot.putLong(frozenAt.clocks().realtime())
-                    .putLong(frozenAt.clocks().monotonic())
-                    .putLong(frozenAt.tsc());
-        }
-        write(slotOf(generation), slot);
-        write(ControlLayout.GENERATION, buffer(Integer.BYTES).putInt(generation));
     }
 
     ClockSetting setting() throws IOException {
         ByteBuffer page = readArmed();
-        page.position(slotOf(page.getInt(ControlLayout.GENERATION)));
-        long realtimeOffset = page.getLong();
-        long monotonicOffset = page.getLong();
-        var frozenAt = new HostClock.Moment(new HostClock.Reading(page.getLong(), page.getLong()), page.getLong());
-        if (monotonicOffset > 0) {
+        page.position(
+                ControlLayout.SETTINGS + ControlLayout.SETTING_SIZE * (page.getInt(ControlLayout.GENERATION) & 1));
+        Duration offset = Duration.ofNanos(page.getLong());
+        // Only a thaw changes the monotonic clock's offset.
+        Duration frozenTotal = Duration.ofNanos(page.getLong()).negated();
+        long frozenSince = page.getLong();
+        if (frozenTotal.isNegative()) {
             throw damaged("a monotonic clock ahead of the node's");
         }
-        return new ClockSetting(realtimeOffset, monotonicOffset, frozenAt.tsc() == 0 ? null : frozenAt);
+        return new ClockSetting(offset, frozenTotal, frozenSince == 0 ? null : Instant.EPOCH.plusNanos(frozenSince));
     }
 
     Optional<ClockOptions> options() throws IOException {
@@ -118,10 +98,6 @@ final class ControlPage implements Closeable {
                     .putLong(Duration.between(Instant.EPOCH, start.at()).toNanos());
         }
         return record.putInt(NODE).putInt(pause);
-    }
-
-    private static int slotOf(int generation) {
-        return ControlLayout.SETTINGS + ControlLayout.SETTING_SIZE * (generation & 1);
     }
 
     private ByteBuffer readArmed() throws IOException {

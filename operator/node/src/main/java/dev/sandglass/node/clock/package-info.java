@@ -1,4 +1,4 @@
-/** A running sandbox's clock, which the agent sets, freezes and reads through the sentry's control page. */
+/** A running sandbox's clock, which the agent sets and reads through the sentry's control page. */
 @NullMarked
 package dev.sandglass.node.clock;
 

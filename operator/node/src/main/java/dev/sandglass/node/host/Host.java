@@ -94,6 +94,20 @@ public final class Host {
         }
     }
 
+    /** How a program ended. */
+    public record Ending(int exitCode, String output) {}
+
+    /** Runs a program that must not be cut short: it is left to run on after a timeout, or when the agent stops. */
+    public Ending runToItsEnd(Duration timeout, List<String> command) throws IOException {
+        Running running = start(command);
+        try {
+            running.succeeds(timeout);
+            return new Ending(running.process.exitValue(), running.printed());
+        } finally {
+            Files.deleteIfExists(running.output);
+        }
+    }
+
     /** Starts a program on the node, with a clean environment and no input. */
     public Running start(List<String> command) throws IOException {
         // A file, not a pipe: the processes that runsc leaves running would hold a pipe open.

@@ -13,6 +13,9 @@ final class ConfigText {
     private static final String END = "# END sandglass";
     private static final Pattern BLOCK = Pattern.compile("(?ms)^# BEGIN sandglass.*?^# END sandglass[^\\n]*\\n?");
 
+    private static final Pattern HANDLER_TABLE =
+            Pattern.compile("(?m)^\\s*\\[.*\\.runtimes\\.[\"']?" + Names.RUNTIME_HANDLER + "[\"']?]");
+
     private ConfigText() {}
 
     /** A configuration file with the handler. One that is absent or empty becomes version 2, which all releases read. */
@@ -40,6 +43,9 @@ final class ConfigText {
     /** A k3s template with the handler. k3s renders its configuration anew at each start, so only a template lasts. */
     static String templateWithHandler(String template, int version, Handler handler) {
         String own = withoutBlock(template);
+        if (HANDLER_TABLE.matcher(own).find()) {
+            return own; // The administrator manages the handler.
+        }
         return (own.isBlank() ? "{{ template \"base\" . }}\n" : endedLine(own))
                 + block(handlerTables(version, handler));
     }

@@ -16,6 +16,14 @@ import org.slf4j.LoggerFactory;
 public final class Installer {
     private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
     private static final Duration POLL = Duration.ofMillis(100);
+    private static final Path CGROUP_V2 = Path.of("/sys/fs/cgroup/cgroup.controllers");
+
+    /** containerd does not answer, which says nothing about its configuration. */
+    public static final class ContainerdAwayException extends IOException {
+        ContainerdAwayException(IOException cause) {
+            super(cause.getMessage(), cause);
+        }
+    }
 
     /** A configuration that containerd did not load, and why. */
     private record Rejection(String text, String message) {}
@@ -46,7 +54,13 @@ public final class Installer {
 
     public void install() throws IOException {
         Distribution distribution = Distribution.detect(host, configured);
-        RunningConfig running = awaitRunning(distribution);
+        RunningConfig running;
+        try {
+            running = awaitRunning(distribution);
+        } catch (IOException e) {
+            throw new ContainerdAwayException(e);
+        }
+        requireSupported(running);
         Handler handler = new Handler(launcher, running.usesSystemdCgroups());
         Path file = host.file(distribution.editable());
         Optional<String> before = FileTree.readIfPresent(file);
@@ -74,6 +88,18 @@ public final class Installer {
                     "containerd did not load the runtime handler from %s: %s. %s"
                             .formatted(distribution.editable(), e.getMessage(), outcome));
             throw new IOException(rejection.message(), e);
+        }
+    }
+
+    /** What the self-test cannot see, because it runs its sandbox without containerd. */
+    private void requireSupported(RunningConfig running) throws IOException {
+        if (running.usesSelinux()) {
+            throw new IOException(
+                    "containerd gives containers SELinux labels, which gVisor refuses; set enable_selinux = false");
+        }
+        if (running.usesSystemdCgroups() && !Files.exists(host.file(CGROUP_V2))) {
+            throw new IOException("on cgroup v1 with the systemd driver, gVisor would run outside its pod's limits;"
+                    + " boot the node with cgroup v2");
         }
     }
 

@@ -11,6 +11,10 @@ record RunningConfig(JsonNode json) {
                 .asBoolean();
     }
 
+    boolean usesSelinux() {
+        return json.path("enableSelinux").asBoolean();
+    }
+
     boolean serves(Handler handler) {
         JsonNode runtime = runtime(Names.RUNTIME_HANDLER);
         JsonNode annotations = runtime.path("PodAnnotations");

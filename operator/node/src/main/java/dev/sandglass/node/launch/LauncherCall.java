@@ -2,6 +2,7 @@ package dev.sandglass.node.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sandglass.node.host.Causes;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -14,7 +15,6 @@ import java.util.regex.Pattern;
 /** One connection from the launcher: lines of text in, and "ok" or "error CAUSE" out. {@code agent.c} is the other side. */
 final class LauncherCall {
     private static final int MAX_LINE_BYTES = 4096;
-    private static final int MAX_CAUSE_LENGTH = 1000;
     private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-]{1,128}");
     private static final Pattern PID = Pattern.compile("[0-9]{1,9}");
 
@@ -69,8 +69,7 @@ final class LauncherCall {
     }
 
     void refuse(String cause) throws IOException {
-        String line =
-                cause.substring(0, Math.min(cause.length(), MAX_CAUSE_LENGTH)).replaceAll("\\p{Cntrl}", " ");
+        String line = Causes.shortened(cause).replaceAll("\\p{Cntrl}", " ");
         out.write(("error " + line + "\n").getBytes(UTF_8));
     }
 }

@@ -1,11 +1,12 @@
 package dev.sandglass.node.launch;
 
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostClock;
 import dev.sandglass.node.host.HostProcess;
+import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
@@ -36,21 +37,14 @@ public final class SandboxCreation {
     }
 
     private final Host host;
-    private final HostClock hostClock;
     private final Runtimes runtimes;
     private final Sandboxes sandboxes;
     private final Consumer<PodId> onClockSet;
     private final MeterRegistry metrics;
 
     public SandboxCreation(
-            Host host,
-            HostClock hostClock,
-            Runtimes runtimes,
-            Sandboxes sandboxes,
-            Consumer<PodId> onClockSet,
-            MeterRegistry metrics) {
+            Host host, Runtimes runtimes, Sandboxes sandboxes, Consumer<PodId> onClockSet, MeterRegistry metrics) {
         this.host = host;
-        this.hostClock = hostClock;
         this.runtimes = runtimes;
         this.sandboxes = sandboxes;
         this.onClockSet = onClockSet;
@@ -73,22 +67,24 @@ public final class SandboxCreation {
     private void create(String id, LauncherCall call) throws IOException {
         Path runscRoot = call.path();
         PodBundle bundle = PodBundle.read(host.file(call.path().resolve("config.json")));
-        RuntimeRequest request = RuntimeRequest.fromAnnotations(
-                bundle.annotations(), Instant.EPOCH.plusNanos(hostClock.read().realtime()));
+        RuntimeRequest request = RuntimeRequest.fromAnnotations(bundle.annotations(), Instant.now());
         ProvenRuntime runtime = runtimes.current();
         Engine engine = runtime.engine();
 
         List<String> flags = new ArrayList<>(runtime.platform().flags());
         flags.add(request.loopbackOnly() ? "--network=none" : "--network=sandbox");
         SandboxRecord record =
-                new SandboxRecord(id, bundle.pod(), runscRoot.toString(), engine.digest(), flags, null, false);
-        sandboxes.save(record);
+                new SandboxRecord(id, bundle.pod(), runscRoot.toString(), engine.digest(), flags, null, null);
+        sandboxes.save(record, new LaunchPlan(engine, flags, null, false));
         call.agree();
 
-        try (GuestClock clock = GuestClock.awaitSentry(call.pid(), engine.controlAddress(), hostClock)) {
+        try (GuestClock clock = GuestClock.awaitSentry(call.pid(), engine.controlAddress())) {
             clock.arm(request.clock());
             boolean hide = engine.mistakesPodNetworkForRoot() && isInPodNetwork(clock.sentry(), bundle);
-            sandboxes.save(record.withSentry(clock.sentry(), hide));
+            sandboxes.save(
+                    record.started(
+                            clock.sentry(), new NodeReport(id, clock.applied().orElse(null))),
+                    new LaunchPlan(engine, flags, clock.sentry(), hide));
         }
         call.agree();
         LOG.info("Pod {} has sandbox {}, with {}", bundle.pod().key(), id, request.toAnnotations());

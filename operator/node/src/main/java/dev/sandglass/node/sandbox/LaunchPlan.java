@@ -1,22 +1,33 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.HostProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What the launcher follows for a sandbox, in the form that {@code plan.c} reads. */
-final class LaunchPlan {
-    private LaunchPlan() {}
-
-    static String of(SandboxRecord sandbox, Engine engine) {
-        StringBuilder plan = new StringBuilder("runsc " + engine.runsc() + "\n");
-        sandbox.flags().forEach(flag -> plan.append("flag ").append(flag).append('\n'));
-        HostProcess sentry = sandbox.sentry();
+/**
+ * What the launcher follows for a sandbox. {@code plan.c} is the other side.
+ *
+ * @param sentry null until the sandbox's clock has been set
+ */
+public record LaunchPlan(
+        Engine engine, List<String> flags, @Nullable HostProcess sentry, boolean hideNetSysctls) {
+    /** Writes it into the sandbox's folder. */
+    public void writeTo(Path folder) throws IOException {
+        List<String> lines = new ArrayList<>();
+        lines.add("runsc " + engine.runsc());
+        flags.forEach(flag -> lines.add("flag " + flag));
+        lines.add("control-page " + engine.controlAddress());
         if (sentry != null) {
-            plan.append("sentry ").append(sentry.pid()).append('\n');
+            lines.add("sentry " + sentry.pid());
+            lines.add("sentry-start " + sentry.startTicks());
         }
-        return plan.append("hide-net-sysctls ")
-                .append(sandbox.hideNetSysctls())
-                .append('\n')
-                .toString();
+        lines.add("hide-net-sysctls " + hideNetSysctls);
+        FileTree.replace(Files.createDirectories(folder).resolve("plan"), String.join("\n", lines) + "\n");
     }
 }

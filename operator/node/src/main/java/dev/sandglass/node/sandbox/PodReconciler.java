@@ -1,58 +1,52 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
-import dev.sandglass.node.clock.GuestClock;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.node.StateRequest;
+import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Json;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps the report on each of this node's pods equal to what its sandbox really runs on. */
+/** Brings each of this node's sandboxes to the state that its pod asks for, and reports on the pod what it really is. */
 public final class PodReconciler implements AutoCloseable {
-    private static final int WORKERS = 4;
+    // A resume can wait a second, and a capture holds its sandbox for as long as it takes.
+    private static final int WORKERS = 32;
 
     private final KubernetesClient client;
     private final Sandboxes sandboxes;
+    private final MeterRegistry metrics;
+    private final WorkQueue<PodId> queue = new WorkQueue<>(WORKERS, this::reconcile);
     private final SharedIndexInformer<Pod> pods;
-    private final WorkQueue<PodId> queue;
 
-    public PodReconciler(KubernetesClient client, String nodeName, Sandboxes sandboxes) {
+    public PodReconciler(KubernetesClient client, String nodeName, Sandboxes sandboxes, MeterRegistry metrics) {
         this.client = client;
         this.sandboxes = sandboxes;
-        this.queue = new WorkQueue<>(WORKERS, this::reconcile);
+        this.metrics = metrics;
         this.pods = client.pods()
                 .inAnyNamespace()
                 .withField("spec.nodeName", nodeName)
                 .runnableInformer(0);
     }
 
-    /** Starts to watch, and keeps trying while the API server cannot be reached or refuses. */
     public void start() {
-        pods.exceptionHandler((started, failure) -> true)
-                .addEventHandler(new ResourceEventHandler<Pod>() {
-                    @Override
-                    public void onAdd(Pod pod) {
-                        if (Names.RUNTIME_CLASS.equals(pod.getSpec().getRuntimeClassName())) {
-                            queue.add(PodId.of(pod));
-                        }
-                    }
-
-                    @Override
-                    public void onUpdate(Pod before, Pod pod) {
-                        onAdd(pod);
-                    }
-
-                    @Override
-                    public void onDelete(Pod pod, boolean lastStateUnknown) {}
-                })
-                .start();
+        Watches.start(pods, pod -> {
+            if (Names.RUNTIME_CLASS.equals(pod.getSpec().getRuntimeClassName())) {
+                queue.add(PodId.of(pod));
+            }
+        });
     }
 
     public boolean isWatching() {
@@ -64,19 +58,88 @@ public final class PodReconciler implements AutoCloseable {
         queue.add(pod);
     }
 
+    public Optional<Pod> find(PodId id) {
+        return Optional.ofNullable(pods.getStore().getByKey(id.key()))
+                .filter(pod -> PodId.of(pod).equals(id));
+    }
+
+    /** Whether a pod may still lack the only report that it will get. */
+    public boolean awaitsReport(SandboxRecord sandbox) {
+        return sandbox.firstReport() != null
+                && (!pods.hasSynced()
+                        || find(sandbox.pod())
+                                .filter(pod -> reportOn(pod).isEmpty())
+                                .isPresent());
+    }
+
     private void reconcile(PodId id) throws IOException {
-        Pod pod = pods.getStore().getByKey(id.key());
-        Optional<SandboxRecord> sandbox = sandboxes.runningFor(id);
-        if (pod == null || !PodId.of(pod).equals(id) || sandbox.isEmpty()) {
+        Pod pod = find(id).orElse(null);
+        SandboxRecord record = sandboxes.latestFor(id.uid()).orElse(null);
+        if (pod == null || record == null) {
             return;
         }
-        try (GuestClock clock = sandboxes.clockOf(sandbox.get())) {
-            report(pod, new NodeReport(sandbox.get().id(), clock.applied().orElse(null)));
+        try (RunningSandbox sandbox = sandboxes.open(record).orElse(null)) {
+            if (sandbox != null) {
+                // The turn may have been long in coming.
+                converge(find(id).orElse(pod), sandbox);
+            } else if (record.firstReport() != null && !isAbout(record, reportOn(pod))) {
+                report(pod, record.firstReport());
+            }
         }
     }
 
+    private static boolean isAbout(SandboxRecord sandbox, Optional<NodeReport> report) {
+        return report.filter(found -> found.sandboxId().equals(sandbox.id())).isPresent();
+    }
+
+    private void converge(Pod pod, RunningSandbox sandbox) throws IOException {
+        String stateId = pod.getMetadata().getAnnotations().get(Names.STATE_ID_ANNOTATION);
+        try {
+            RunState asked = StateRequest.fromAnnotations(pod.getMetadata().getAnnotations())
+                    .state();
+            Optional<String> obstacle = asked == RunState.RUNNING ? Optional.empty() : obstacleToPause(pod);
+            change(sandbox, obstacle.isPresent() ? RunState.RUNNING : asked);
+            report(pod, sandbox, stateId, obstacle.orElse(null));
+        } catch (InvalidClockException e) {
+            report(pod, sandbox, null, e.getMessage());
+        } catch (IOException e) {
+            report(pod, sandbox, stateId, Causes.of(e));
+            throw e;
+        }
+    }
+
+    /** A pod that is being deleted runs, so that its stop hooks can. */
+    private static Optional<String> obstacleToPause(Pod pod) {
+        if (pod.getMetadata().getDeletionTimestamp() != null) {
+            return Optional.of("the pod is being deleted");
+        }
+        return "Running".equals(pod.getStatus().getPhase()) ? Optional.empty() : Optional.of("the pod is not running");
+    }
+
+    private void change(RunningSandbox sandbox, RunState state) throws IOException {
+        Timer.Sample sample = Timer.start(metrics);
+        if (sandbox.bringTo(state)) {
+            sample.stop(metrics.timer(
+                    "sandglass.agent.transitions", "to", state == RunState.RUNNING ? "running" : "paused"));
+        }
+    }
+
+    private void report(Pod pod, RunningSandbox sandbox, @Nullable String stateId, @Nullable String problem)
+            throws IOException {
+        AppliedClock clock = sandbox.clock().applied().orElse(null);
+        report(
+                pod,
+                new NodeReport(
+                        sandbox.record().id(),
+                        clock,
+                        sandbox.suspension().isPaused(),
+                        stateId,
+                        problem == null ? null : Causes.shortened(problem),
+                        null));
+    }
+
     private void report(Pod pod, NodeReport report) {
-        if (NodeReport.fromAnnotations(pod.getMetadata().getAnnotations()).equals(Optional.of(report))) {
+        if (reportOn(pod).equals(Optional.of(report))) {
             return;
         }
         // The uid keeps the report off a later pod of the same name. The status subresource takes annotations but no
@@ -86,6 +149,10 @@ public final class PodReconciler implements AutoCloseable {
         client.resource(pod)
                 .subresource("status")
                 .patch(PatchContext.of(PatchType.JSON_MERGE), Json.write(Map.of("metadata", metadata)));
+    }
+
+    private static Optional<NodeReport> reportOn(Pod pod) {
+        return NodeReport.fromAnnotations(pod.getMetadata().getAnnotations());
     }
 
     @Override

@@ -1,16 +1,17 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.host.HostProcess;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the agent must know to find a sandbox again after a restart. The clock is not here: the sandbox holds it.
+ * What the agent must know to find a sandbox again after a restart.
  *
  * @param runscRoot the node's folder in which runsc keeps its containers' state
  * @param engine the digest of the engine that runs it
  * @param sentry null until its clock has been set
- * @param hideNetSysctls whether runsc's faulty check of the network namespace may be stepped around
+ * @param firstReport what was read back from it at its start. A pod may end before any report has reached the API server
  */
 public record SandboxRecord(
         String id,
@@ -19,10 +20,10 @@ public record SandboxRecord(
         String engine,
         List<String> flags,
         @Nullable HostProcess sentry,
-        boolean hideNetSysctls) {
+        @Nullable NodeReport firstReport) {
 
-    public SandboxRecord withSentry(HostProcess found, boolean hide) {
-        return new SandboxRecord(id, pod, runscRoot, engine, flags, found, hide);
+    public SandboxRecord started(HostProcess found, NodeReport report) {
+        return new SandboxRecord(id, pod, runscRoot, engine, flags, found, report);
     }
 
     boolean running() {

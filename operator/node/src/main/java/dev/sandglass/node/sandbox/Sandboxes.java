@@ -5,7 +5,6 @@ import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostClock;
 import dev.sandglass.node.host.Json;
 import java.io.Closeable;
 import java.io.IOException;
@@ -19,33 +18,36 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The records of this node's sandboxes. Each has a folder, which the launcher reads too. */
+/** The records of this node's sandboxes. Each has a folder, which the launcher uses too. */
 public final class Sandboxes {
     private static final Logger LOG = LoggerFactory.getLogger(Sandboxes.class);
     private static final String RECORD = "record.json";
-    private static final String PLAN = "plan";
 
     private final Path folder;
     private final Host host;
-    private final HostClock hostClock;
+    private final Path launcher;
     private final EngineStore engines;
     private final Map<String, SandboxRecord> records = new ConcurrentHashMap<>();
+    private final Map<String, Lock> locks = new ConcurrentHashMap<>();
     private final Set<String> beingCreated = ConcurrentHashMap.newKeySet();
 
-    private Sandboxes(Path folder, Host host, HostClock hostClock, EngineStore engines) {
+    private Sandboxes(Path folder, Host host, Path launcher, EngineStore engines) {
         this.folder = folder;
         this.host = host;
-        this.hostClock = hostClock;
+        this.launcher = launcher;
         this.engines = engines;
     }
 
     /** Picks up the sandboxes of earlier agents. */
-    public static Sandboxes load(Path folder, Host host, HostClock hostClock, EngineStore engines) throws IOException {
-        Sandboxes sandboxes = new Sandboxes(folder, host, hostClock, engines);
+    public static Sandboxes load(Path folder, Host host, Path launcher, EngineStore engines) throws IOException {
+        Sandboxes sandboxes = new Sandboxes(folder, host, launcher, engines);
         for (Path entry : FileTree.list(folder)) {
             try {
                 SandboxRecord record = Json.read(Files.readString(entry.resolve(RECORD)), SandboxRecord.class);
@@ -65,27 +67,36 @@ public final class Sandboxes {
         return () -> beingCreated.remove(id);
     }
 
-    public void save(SandboxRecord record) throws IOException {
+    public void save(SandboxRecord record, LaunchPlan plan) throws IOException {
         Path own = Files.createDirectories(folder.resolve(record.id()));
         FileTree.replace(own.resolve(RECORD), Json.write(record));
-        FileTree.replace(own.resolve(PLAN), LaunchPlan.of(record, engineOf(record)));
+        plan.writeTo(own);
         records.put(record.id(), record);
     }
 
-    /** The sandbox that runs a pod now. The kubelet makes a new one when the last has died. */
-    Optional<SandboxRecord> runningFor(PodId pod) {
+    /** A pod's last sandbox that got its clock. The kubelet makes a new one when the last has died. */
+    public Optional<SandboxRecord> latestFor(String podUid) {
         return records.values().stream()
-                .filter(record -> record.pod().equals(pod) && record.running())
+                .filter(record -> record.pod().uid().equals(podUid) && record.sentry() != null)
                 .max(Comparator.comparingLong(
                         record -> Objects.requireNonNull(record.sentry()).startTicks()));
     }
 
-    GuestClock clockOf(SandboxRecord record) throws IOException {
-        return GuestClock.of(
-                Objects.requireNonNull(record.sentry()), engineOf(record).controlAddress(), hostClock);
+    /** Waits for its turn at a sandbox; empty if that has ended. */
+    public Optional<RunningSandbox> open(SandboxRecord record) throws IOException {
+        if (!record.running()) {
+            return Optional.empty();
+        }
+        Lock lock = locks.computeIfAbsent(record.id(), id -> new ReentrantLock(true));
+        GuestClock clock = GuestClock.of(
+                Objects.requireNonNull(record.sentry()), engineOf(record).controlAddress());
+        Suspension suspension =
+                new Suspension(host, launcher, Path.of(record.runscRoot()), folder.resolve(record.id()));
+        lock.lock();
+        return Optional.of(new RunningSandbox(record, clock, suspension, lock));
     }
 
-    private Engine engineOf(SandboxRecord record) throws IOException {
+    public Engine engineOf(SandboxRecord record) throws IOException {
         return engines.find(record.engine())
                 .orElseThrow(() -> new IOException("engine " + record.engine() + " is missing from the node"));
     }
@@ -98,14 +109,15 @@ public final class Sandboxes {
         return records.values().stream().filter(SandboxRecord::running).count();
     }
 
-    /** Clears away each sandbox that has ended and whose containers the launcher has all deleted. */
-    public void forgetEnded() throws IOException {
+    /** Clears away each sandbox that has ended, whose containers are all deleted, and that nobody waits to hear of. */
+    public void forgetEnded(Predicate<SandboxRecord> isAwaited) throws IOException {
         for (String id : List.copyOf(records.keySet())) {
             // In this order: a creation saves its record before it ends.
             SandboxRecord record = beingCreated.contains(id) ? null : records.get(id);
-            if (record != null && !record.running() && !hasContainers(record)) {
+            if (record != null && !record.running() && !isAwaited.test(record) && !hasContainers(record)) {
                 FileTree.delete(folder.resolve(id));
                 records.remove(id);
+                locks.remove(id);
             }
         }
     }

@@ -1,53 +1,77 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.clock.PauseMode;
-import dev.sandglass.node.clock.GuestClock;
-import dev.sandglass.node.engine.Runsc;
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.host.Host;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 
-/** Pauses and resumes a sandbox, with its clock in the one order that lets the guest see no time pass. */
+/** Pauses and resumes one sandbox, through the launcher. {@code suspension.c} is the other side, and says why. */
 public final class Suspension {
-    private static final Duration THAW_TIMEOUT = Duration.ofSeconds(20);
-    private static final Duration POLL = Duration.ofMillis(5);
-    private static final Duration CALIBRATION_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final int EXIT_HELD = 3;
 
-    private final Runsc runsc;
-    private final GuestClock clock;
-
-    public Suspension(Runsc runsc, GuestClock clock) {
-        this.runsc = runsc;
-        this.clock = clock;
+    /** A container is starting or ending, which a pause must wait for. */
+    public static final class HeldException extends IOException {
+        HeldException() {
+            super("a container is starting or ending");
+        }
     }
 
+    private final Host host;
+    private final List<String> launcher;
+    private final Path folder;
+
+    /**
+     * The pauses of a sandbox that has a plan.
+     *
+     * @param folder the sandbox's folder, named for its id
+     */
+    public Suspension(Host host, Path launcher, Path runscRoot, Path folder) {
+        this.host = host;
+        this.launcher = List.of(launcher.toString(), "--root", runscRoot.toString());
+        this.folder = folder;
+    }
+
+    public boolean isPaused() {
+        return Files.exists(folder.resolve("paused"));
+    }
+
+    public boolean isHalted() {
+        return Files.exists(folder.resolve("halted"));
+    }
+
+    /** Brings the sandbox, from any state, to a pause with its clock in this mode. */
     public void pause(PauseMode mode) throws IOException {
-        runsc.run("pause");
-        if (mode == PauseMode.FREEZE) {
-            clock.freeze();
-        }
+        run(mode == PauseMode.FREEZE ? "freeze" : "pause", List.of());
+    }
+
+    /**
+     * Lets a paused sandbox's kernel run while the processes of these containers stay stopped, and its clock stays as it
+     * is. Any other step ends the halt.
+     */
+    public void halt(Collection<String> containers) throws IOException {
+        run("halt", containers);
     }
 
     public void resume() throws IOException {
-        if (clock.setting().frozen()) {
-            awaitSafeThaw();
-            clock.thaw();
-        }
-        runsc.run("resume");
+        run("resume", List.of());
     }
 
-    private void awaitSafeThaw() throws IOException {
-        Deadline deadline = Deadline.after(THAW_TIMEOUT);
-        Deadline nextWakeUp = Deadline.after(Duration.ZERO);
-        while (!clock.isSafeToThaw()) {
-            if (nextWakeUp.hasPassed()) {
-                runsc.run("ps"); // Newer releases stop calibrating while they are idle.
-                nextWakeUp = Deadline.after(CALIBRATION_INTERVAL.dividedBy(2));
-            }
-            if (!deadline.sleepBeforeRetry(POLL)) {
-                throw new IOException("gVisor has not looked at its clock for " + THAW_TIMEOUT.toSeconds()
-                        + " s, so the guest would see the pause if it ran now");
-            }
+    private void run(String verb, Collection<String> containers) throws IOException {
+        List<String> command = new ArrayList<>(launcher);
+        command.addAll(List.of(verb, folder.toString()));
+        command.addAll(containers);
+        Host.Ending ending = host.runToItsEnd(TIMEOUT, command);
+        if (ending.exitCode() == EXIT_HELD) {
+            throw new HeldException();
+        }
+        if (ending.exitCode() != 0) {
+            throw new IOException(ending.output());
         }
     }
 }

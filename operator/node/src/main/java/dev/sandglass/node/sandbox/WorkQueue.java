@@ -6,9 +6,8 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +17,7 @@ public final class WorkQueue<K> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WorkQueue.class);
     private static final long FIRST_RETRY_MILLIS = 200;
     private static final long LONGEST_RETRY_MILLIS = 15_000;
+    private static final long IDLE_THREAD_SECONDS = 30;
 
     /** Brings one key to its wanted state. */
     public interface Job<K> {
@@ -25,7 +25,7 @@ public final class WorkQueue<K> implements AutoCloseable {
     }
 
     private final Job<K> job;
-    private final ScheduledExecutorService workers;
+    private final ScheduledThreadPoolExecutor workers;
     private final Set<K> due = new HashSet<>();
     private final Set<K> running = new HashSet<>();
     private final Map<K, Long> retryMillis = new HashMap<>();
@@ -33,7 +33,9 @@ public final class WorkQueue<K> implements AutoCloseable {
 
     public WorkQueue(int threads, Job<K> job) {
         this.job = job;
-        this.workers = Executors.newScheduledThreadPool(threads);
+        this.workers = new ScheduledThreadPoolExecutor(threads);
+        workers.setKeepAliveTime(IDLE_THREAD_SECONDS, TimeUnit.SECONDS);
+        workers.allowCoreThreadTimeOut(true);
     }
 
     public synchronized void add(K key) {

@@ -10,9 +10,9 @@ import dev.sandglass.node.engine.Runsc;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostClock;
 import dev.sandglass.node.host.Json;
 import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.snapshot.Checkpoint;
 import java.io.IOException;
@@ -51,7 +51,6 @@ public final class SelfTest {
     record Look(long vdso, long syscall, long file, long monotonic, long rounds) {}
 
     private final Host host;
-    private final HostClock hostClock;
     private final NativePrograms programs;
     private final Path folder;
     private final Engine engine;
@@ -59,7 +58,6 @@ public final class SelfTest {
 
     public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform) {
         this.host = host;
-        this.hostClock = HostClock.system(programs);
         this.programs = programs;
         this.folder = folder;
         this.engine = engine;
@@ -73,14 +71,14 @@ public final class SelfTest {
         try {
             writeBundle();
             Look beforeCapture;
-            long offsetAtCapture;
+            Duration offsetAtCapture;
             Runsc first = runsc(SANDBOXES.get(0));
             try (GuestClock clock = create(first, FIRST_OFFSET)) {
                 first.run("start");
                 Deadline.sleep(FAST_PATH_DELAY);
-                expect("with an offset", first, FIRST_OFFSET.toNanos());
+                expect("with an offset", first, FIRST_OFFSET);
                 beforeCapture = checkFreeze(first, clock);
-                offsetAtCapture = clock.setting().realtimeOffset();
+                offsetAtCapture = clock.setting().offset();
                 first.run("checkpoint", "--compression=none", "--image-path=" + folder.resolve("saved"));
             }
             first.run("delete", "--force");
@@ -91,21 +89,29 @@ public final class SelfTest {
     }
 
     private Look checkFreeze(Runsc sandbox, GuestClock clock) throws IOException {
-        Suspension suspension = new Suspension(sandbox, clock);
+        Path own = folder.resolve(SANDBOXES.get(0));
+        new LaunchPlan(engine, flags, clock.sentry(), false).writeTo(own);
+        Suspension suspension = new Suspension(host, programs.launcher(), root(), own);
         suspension.pause(PauseMode.FREEZE);
         Deadline.sleep(FREEZE);
         suspension.resume();
-        return expect("after a freeze", sandbox, clock.setting().realtimeOffset());
+        if (clock.setting().frozenTotal().compareTo(FREEZE) < 0) {
+            throw new IOException("a freeze did not stop the guest's clock");
+        }
+        return expect("after a freeze", sandbox, clock.setting().offset());
     }
 
-    private void checkRestore(Look beforeCapture, long offsetAtCapture) throws IOException {
+    private void checkRestore(Look beforeCapture, Duration offsetAtCapture) throws IOException {
         Path retimed = folder.resolve("retimed");
-        Checkpoint.retime(folder.resolve("saved"), retimed, RESTORED_OFFSET.toNanos() - offsetAtCapture);
+        Checkpoint.retime(
+                folder.resolve("saved"),
+                retimed,
+                RESTORED_OFFSET.minus(offsetAtCapture).toNanos());
         Runsc restored = runsc(SANDBOXES.get(1));
         create(restored, RESTORED_OFFSET).close();
         restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + retimed);
 
-        Look first = expect("after a restore", restored, RESTORED_OFFSET.toNanos());
+        Look first = expect("after a restore", restored, RESTORED_OFFSET);
         Duration passed = Duration.ofNanos(first.monotonic() - beforeCapture.monotonic());
         if (passed.isNegative() || passed.compareTo(TIMEOUT.multipliedBy(10)) > 0) {
             throw new IOException("after a restore, the guest's monotonic clock had moved by " + passed);
@@ -122,7 +128,7 @@ public final class SelfTest {
         try (Host.Running create = sandbox.start("create", "--bundle=" + bundle())) {
             GuestClock clock;
             try {
-                clock = GuestClock.awaitSentry(create.pid(), engine.controlAddress(), hostClock);
+                clock = GuestClock.awaitSentry(create.pid(), engine.controlAddress());
             } catch (IOException noSentry) {
                 create.output(TIMEOUT); // If runsc failed, its words say more.
                 throw noSentry;
@@ -138,15 +144,16 @@ public final class SelfTest {
         }
     }
 
-    private Look expect(String when, Runsc sandbox, long offset) throws IOException {
-        long earliest = hostClock.read().realtime() + offset - TOLERANCE.toNanos();
+    private Look expect(String when, Runsc sandbox, Duration offset) throws IOException {
+        Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
         Look look = look(sandbox);
-        long latest = hostClock.read().realtime() + offset + TOLERANCE.toNanos();
+        Instant latest = Instant.now().plus(offset).plus(TOLERANCE);
         for (var seen : Map.of("vDSO", look.vdso(), "system call", look.syscall(), "file time", look.file())
                 .entrySet()) {
-            if (seen.getValue() < earliest || seen.getValue() > latest) {
+            Instant date = Instant.EPOCH.plusNanos(seen.getValue());
+            if (date.isBefore(earliest) || date.isAfter(latest)) {
                 throw new IOException("%s, the guest's %s gave %s instead of a time between %s and %s"
-                        .formatted(when, seen.getKey(), date(seen.getValue()), date(earliest), date(latest)));
+                        .formatted(when, seen.getKey(), date, earliest, latest));
             }
         }
         return look;
@@ -154,10 +161,6 @@ public final class SelfTest {
 
     private static Look look(Runsc sandbox) throws IOException {
         return Json.read(sandbox.exec("/guest", "look"), Look.class);
-    }
-
-    private static Instant date(long nanos) {
-        return Instant.EPOCH.plusNanos(nanos);
     }
 
     private void writeBundle() throws IOException {

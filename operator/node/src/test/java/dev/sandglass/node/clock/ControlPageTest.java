@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
-import dev.sandglass.node.host.HostClock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -26,7 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ControlPageTest {
     private static final long ADDRESS = 4096;
-    private static final HostClock.Reading NOW = new HostClock.Reading(1_800_000_000_000_000_000L, 5_000);
 
     @TempDir
     Path folder;
@@ -58,34 +56,23 @@ class ControlPageTest {
     @ParameterizedTest
     @MethodSource("options")
     void optionsAreReadBackExactly(ClockOptions options) throws IOException {
-        ClockSetting setting = ClockSetting.initial(options.wall(), NOW);
-
-        page.arm(options, setting);
+        page.arm(options, Duration.ofNanos(-7));
 
         assertThat(page.options()).contains(options);
-        assertThat(page.setting()).isEqualTo(setting);
+        assertThat(page.setting()).isEqualTo(new ClockSetting(Duration.ofNanos(-7), Duration.ZERO, null));
     }
 
     @Test
-    void thawTakesThePauseOffBothClocksEvenIfTheNodesDateWasSet() throws IOException {
-        Instant start = Instant.parse("2000-01-01T00:00:00Z");
-        page.arm(null, ClockSetting.initial(new WallClock.Start(start), NOW));
-        HostClock.Reading later = new HostClock.Reading(NOW.realtime() + 9_000, NOW.monotonic() + 700);
+    void sandboxWithoutOptionsHasNone() throws IOException {
+        page.arm(null, Duration.ZERO);
 
-        page.publish(page.setting().freeze(new HostClock.Moment(NOW, 42)));
-        assertThat(page.setting().guestTime(later)).isEqualTo(start);
-        page.publish(page.setting().thaw(later));
-
-        assertThat(page.setting().frozen()).isFalse();
-        assertThat(page.setting().guestTime(later)).isEqualTo(start);
-        assertThat(page.setting().monotonicOffset()).isEqualTo(-700);
         assertThat(page.options()).isEmpty();
     }
 
     @ParameterizedTest
-    @CsvSource({"0, no setting", "128, unknown kind of clock", "132, unknown pause mode", "64, ahead of the node's"})
+    @CsvSource({"0, no setting", "128, unknown kind of clock", "132, unknown pause mode", "24, ahead of the node's"})
     void pageThatTheSentryHasSpoiledIsNotBelieved(int offset, String cause) throws IOException {
-        page.arm(new ClockOptions(new WallClock.Node(), PauseMode.FREEZE), new ClockSetting(0, 0, null));
+        page.arm(new ClockOptions(new WallClock.Node(), PauseMode.FREEZE), Duration.ZERO);
         try (FileChannel sentry = FileChannel.open(memory, StandardOpenOption.WRITE)) {
             sentry.write(ByteBuffer.wrap(new byte[] {77}), ADDRESS + offset);
         }

@@ -41,18 +41,6 @@ class HostTest {
     }
 
     @Test
-    void nativeHelperAndJavaReadTheSameClocks() throws IOException {
-        HostClock clock = HostClock.system(NativePrograms.installIn(root));
-
-        HostClock.Reading before = clock.read();
-        HostClock.Reading helper = clock.moment().clocks();
-        HostClock.Reading after = clock.read();
-
-        assertThat(helper.realtime()).isBetween(before.realtime(), after.realtime());
-        assertThat(helper.monotonic()).isBetween(before.monotonic(), after.monotonic());
-    }
-
-    @Test
     void processIsFoundAmongDescendantsUntilItEnds() throws Exception {
         Process child = new ProcessBuilder("sleep", "600").start();
         HostProcess found = HostProcess.find(child.pid()).orElseThrow();

@@ -85,6 +85,7 @@ class InstallerTest {
     void handlerIsAddedOnceAndTheRestOfTheFileStaysAsWritten() throws IOException {
         Files.setPosixFilePermissions(Files.writeString(config, USUAL), PosixFilePermissions.fromString("rw-------"));
         containerd.systemdCgroup = true;
+        Files.createFile(Files.createDirectories(root.resolve("sys/fs/cgroup")).resolve("cgroup.controllers"));
 
         JsonNode handler = installed().at(V2 + "/sandglass");
         String first = Files.readString(config);
@@ -153,6 +154,23 @@ class InstallerTest {
 
         assertThat(FileTree.readIfPresent(config)).isEqualTo(hadFile ? Optional.of(USUAL) : Optional.empty());
         assertThat(containerd.restarts).hasSize(2);
+    }
+
+    @Test
+    void nodeOnWhichPodLimitsWouldNotHoldIsRefusedUntouched() {
+        containerd.systemdCgroup = true;
+
+        assertThatThrownBy(installer()::install).hasMessageContaining("cgroup v1 with the systemd driver");
+        assertThat(config).doesNotExist();
+    }
+
+    @Test
+    void k3sTemplateThatHasTheHandlerGetsNoSecondOne() {
+        String own = ConfigText.templateWithHandler("", 2, new Handler(LAUNCHER, false))
+                .replaceAll("# (BEGIN|END).*\n", "");
+
+        assertThat(ConfigText.templateWithHandler(own, 2, new Handler(LAUNCHER, false)))
+                .isEqualTo(own);
     }
 
     @Test

@@ -1,0 +1,163 @@
+// Pauses and resumes a sandbox. The agent decides when; the steps are here because they must finish even if the agent
+// dies among them, and because a paused pod must be deletable while no agent runs. Suspension.java is the other side.
+//
+// Files in the sandbox's folder hold the state, under a lock:
+//   paused    the guest's processes do not run
+//   halted    ... because of SIGSTOP, while its kernel runs for a capture; it lists the containers
+//   hold.ID   that container is starting or ending, which needs a running sandbox
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
+enum { EXIT_HELD = 3, URGENT = -10 };
+
+static void file_of(char path[PATH_MAX], const struct call *call, const char *name, const char *id) {
+  path_of(path, "%s/%s%s", call->folder, name, id);
+}
+
+static bool has(const struct call *call, const char *name) {
+  char path[PATH_MAX];
+  file_of(path, call, name, "");
+  return access(path, F_OK) == 0;
+}
+
+static void mark(const struct call *call, const char *name, const char *id, bool present) {
+  char path[PATH_MAX];
+  file_of(path, call, name, id);
+  if (!present)
+    unlink(path);
+  else if (!write_number(path, O_CREAT, 1))
+    fail("cannot write %s: %m", path);
+}
+
+static bool is_held(const struct call *call) {
+  char pattern[PATH_MAX];
+  glob_t found;
+  file_of(pattern, call, "hold.", "*");
+  bool held = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+  globfree(&found);
+  return held;
+}
+
+static bool has_time_left(long long since, int seconds) {
+  return nanos(CLOCK_MONOTONIC) - since < seconds * 1000000000LL;
+}
+
+// Returns -1 if the holder is stuck, as it is on a sentry that has stopped answering.
+static int lock(const struct call *call) {
+  int folder = open(call->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return -1;
+  for (long long since = nanos(CLOCK_MONOTONIC); has_time_left(since, LOCK_PATIENCE_SECONDS); usleep(POLL_MICROS))
+    if (flock(folder, LOCK_EX | LOCK_NB) == 0) return folder;
+  close(folder);
+  return -1;
+}
+
+// Also succeeds where an earlier run got that far.
+static bool bring(const struct call *call, const struct plan *plan, char *verb, const char *wanted, char *problem) {
+  char status[16];
+  return runsc_capture(call, plan, (char *[]){verb, (char *)call->sandbox, NULL}, problem, MESSAGE_MAX) == 0 ||
+         (runsc_status(call, plan, call->sandbox, status, sizeof status) && strcmp(status, wanted) == 0);
+}
+
+static bool await_safety(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+  long long since = nanos(CLOCK_MONOTONIC);
+  for (int polls = 0; !clock_is_safe_to_run(clock); polls++, usleep(POLL_MICROS)) {
+    if (polls % POLLS_PER_WAKE_UP == 0)  // newer releases stop calibrating while they are idle
+      runsc_capture(call, plan, (char *[]){"ps", (char *)call->sandbox, NULL}, problem, MESSAGE_MAX);
+    if (has_time_left(since, THAW_PATIENCE_SECONDS)) continue;
+    snprintf(problem, MESSAGE_MAX, "gVisor has not looked at its clock for %d s, so the guest would see the pause",
+             THAW_PATIENCE_SECONDS);
+    return false;
+  }
+  return true;
+}
+
+// A container that has ended refuses the signal, and needs none.
+static void signal_halted(const struct call *call, const struct plan *plan, char *signal) {
+  char path[PATH_MAX], ids[PLAN_MAX], output[MESSAGE_MAX], *rest = ids;
+  file_of(path, call, "halted", "");
+  if (read_file(path, ids, sizeof ids) < 0) fail("cannot read %s: %m", path);
+  for (char *id; (id = strsep(&rest, "\n")) && *id;)
+    runsc_capture(call, plan, (char *[]){"kill", "--all", id, signal, NULL}, output, sizeof output);
+}
+
+static bool pause_guest(const struct call *call, const struct plan *plan, char *problem) {
+  bool halted = has(call, "halted");
+  if (has(call, "paused") && !halted) return true;
+  if (!bring(call, plan, "pause", "paused", problem)) return false;
+  if (halted) signal_halted(call, plan, "CONT");
+  mark(call, "halted", "", false);
+  return true;
+}
+
+// The guest runs a moment before its clock does, so that it sees none of the time that runsc takes to start.
+static bool resume_guest(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+  if (!pause_guest(call, plan, problem) || !bring(call, plan, "resume", "running", problem)) return false;
+  clock_thaw(clock);
+  mark(call, "paused", "", false);
+  return true;
+}
+
+static bool halt_guest(const struct call *call, const struct plan *plan, char **ids, char *problem) {
+  char path[PATH_MAX];
+  file_of(path, call, "halted", "");
+  FILE *list = fopen(path, "we");
+  if (!list) fail("cannot write %s: %m", path);
+  while (*ids) fprintf(list, "%s\n", *ids++);
+  if (fclose(list) != 0) fail("cannot write %s: %m", path);
+  signal_halted(call, plan, "STOP");
+  return bring(call, plan, "resume", "running", problem);
+}
+
+static bool perform(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+  if (call_verb_is(call, "resume"))
+    return !has(call, "paused") || (await_safety(call, plan, clock, problem) && resume_guest(call, plan, clock, problem));
+
+  if (!pause_guest(call, plan, problem)) return false;
+  bool clock_is_right = !call_verb_is(call, "freeze") || clock_freeze(clock);
+  mark(call, "paused", "", true);
+  if (call_verb_is(call, "pause")) clock_is_right = await_safety(call, plan, clock, problem) && clock_thaw(clock);
+  if (call_verb_is(call, "halt"))
+    return await_safety(call, plan, clock, problem) && halt_guest(call, plan, call->command + 2, problem);
+  return clock_is_right;
+}
+
+// The agent's verbs: pause (with a running clock), freeze, halt CONTAINER... (which leaves the clock as it is), resume.
+int suspension_serve(const struct call *call, const struct plan *plan) {
+  join_cgroups_of(1, getpid());            // out of reach of whatever ends the agent's container
+  setpriority(PRIO_PROCESS, 0, URGENT);  // the guest sees the time between its pause and its freeze
+  char problem[MESSAGE_MAX] = "the sandbox has ended";
+  struct guest_clock clock;
+  if (lock(call) < 0) fail("an earlier pause or resume of this sandbox has not finished");
+  if (!call_verb_is(call, "resume") && is_held(call)) return EXIT_HELD;
+  if (!clock_open(&clock, plan) || !perform(call, plan, &clock, problem)) fail("%s", problem);
+  return 0;
+}
+
+bool sandbox_is_paused(const struct call *call) { return has(call, "paused"); }
+
+// Wakes the sandbox, and keeps it awake for this container. A paused sandbox acts on nothing, not even SIGKILL, so it
+// is woken even where its guest would see the pause.
+void sandbox_hold(const struct call *call, const struct plan *plan) {
+  char problem[MESSAGE_MAX];
+  struct guest_clock clock;
+  int locked = lock(call);
+  mark(call, "hold.", call->id, true);
+  if (has(call, "paused") && clock_open(&clock, plan)) {
+    await_safety(call, plan, &clock, problem);
+    resume_guest(call, plan, &clock, problem);
+    close(clock.memory);
+  }
+  if (locked >= 0) close(locked);
+}
+
+void sandbox_release(const struct call *call) { mark(call, "hold.", call->id, false); }
