@@ -1,5 +1,9 @@
 package dev.sandglass.e2e.clock;
 
+import dev.sandglass.e2e.host.Command;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -71,25 +75,24 @@ class ClockLimitsIT {
     }
 
     @Test
-    void tlsJudgesCertificatesByGuestTime(TestNamespace namespace) {
+    void tlsJudgesCertificatesByGuestTime(TestNamespace namespace, @TempDir Path folder) {
+        Command keytool = Command.of(Path.of(System.getProperty("java.home"), "bin", "keytool"), "-genkeypair")
+                .with("-keystore", folder.resolve("keys"), "-storepass", Handshake.PASSWORD, "-keyalg", "EC");
+        keytool.with("-alias", "authority", "-dname", "CN=authority", "-ext", "bc:c").output();
+        keytool.with("-alias", "server", "-dname", "CN=server", "-signer", "authority", "-startdate", "-1d").output();
+        namespace.kubectl("create", "configmap", "keys", "--from-file=" + folder.resolve("keys")).output();
+
         Map<String, String> verdicts = Map.of("0", "trusted", "-400d", "CertificateNotYetValidException");
-        verdicts.keySet()
-                .forEach(offset -> Guests.applySpec(namespace, "tls" + offset, """
+        verdicts.keySet().forEach(offset -> Guests.applySpec(namespace, "tls" + offset, """
                 clock: {offset: %s},
                 podTemplate: {spec: {
-                  containers: [{name: main, image: "%s", stdin: true, volumeMounts: [{name: ca, mountPath: /ca}]}],
-                  volumes: [{name: ca, configMap: {name: kube-root-ca.crt}}]}}
+                  containers: [{name: main, image: "%s", stdin: true, volumeMounts: [{name: keys, mountPath: /keys}]}],
+                  volumes: [{name: keys, configMap: {name: keys}}]}}
                 """.formatted(offset, Images.JVM)));
 
         verdicts.forEach((offset, verdict) -> {
             namespace.awaitCondition("sandbox/tls" + offset, "Ready");
-            assertThat(namespace.exec(
-                            "tls" + offset,
-                            "java",
-                            "-XX:TieredStopAtLevel=1",
-                            "-XX:+UseSerialGC",
-                            Handshake.class.getName(),
-                            "/ca/ca.crt"))
+            assertThat(namespace.exec("tls" + offset, "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", Handshake.class.getName(), "/keys/keys"))
                     .contains(verdict);
         });
     }

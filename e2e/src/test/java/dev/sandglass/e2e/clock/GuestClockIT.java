@@ -41,7 +41,6 @@ class GuestClockIT {
                 clock: %s,
                 podTemplate: {spec: {
                   containers: [{name: main, image: "%s", stdin: true, command: [sh, -c, "echo started; exec cat"],
-                                securityContext: {capabilities: {add: [SYS_TIME]}},
                                 volumeMounts: [{name: volume, mountPath: /volume}]}],
                   volumes: [{name: volume, emptyDir: {}}]}}
                 """.formatted(clock, Images.PROGRAMS)));
