@@ -1,8 +1,19 @@
 // The agent's helper inside a guest.
 #pragma once
 
+#include <stdbool.h>
+
 // The self-test's first process: sleeps in a loop and counts its rounds.
 int tick(void);
 
 // Prints the guest's clocks and the count of rounds, as JSON.
 int look(void);
+
+// Writes an archive of what differs from the image in the working folder's tree, and asks the agent about the image.
+int pack(bool own_tmp);
+
+// Applies an archive to the working folder's tree, and opens the gate if the agent then says so.
+int unpack(bool own_tmp);
+
+// A restored container's first process: becomes `command` in `folder` once the gate is open.
+int wait_at_gate(const char *folder, char **command);

@@ -1,7 +1,8 @@
 // What the agent needs of the node and a JVM cannot do.
 //
-//   sandglass-host now                    prints the realtime clock, the monotonic clock and the TSC of one moment
-//   sandglass-host run PROGRAM [ARG...]   runs a program among the node's files instead of the agent's
+//   sandglass-host now                          prints the realtime clock, the monotonic clock and the TSC of one moment
+//   sandglass-host run PROGRAM [ARG...]         runs a program among the node's files instead of the agent's
+//   sandglass-host pass FILE PROGRAM [ARG...]   runs a program with a file open for reading as descriptor 3
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 127 };
+enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 127, PASSED_DESCRIPTOR = 3 };
 
 static long long nanos(clockid_t clock) {
   struct timespec time;
@@ -44,9 +45,19 @@ static int run(char **command) {
   return EXIT_CANNOT_RUN;
 }
 
+static int pass(const char *file, char **command) {
+  close(PASSED_DESCRIPTOR);
+  int descriptor = open(file, O_RDONLY);
+  if (descriptor == PASSED_DESCRIPTOR) execvp(command[0], command);
+  perror(descriptor == PASSED_DESCRIPTOR ? command[0] : file);
+  if (descriptor >= 0) close(descriptor);
+  return EXIT_CANNOT_RUN;
+}
+
 int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "now") == 0) return now();
   if (argc > 2 && strcmp(argv[1], "run") == 0) return run(argv + 2);
-  fputs("usage: sandglass-host now | run PROGRAM [ARG...]\n", stderr);
+  if (argc > 3 && strcmp(argv[1], "pass") == 0) return pass(argv[2], argv + 3);
+  fputs("usage: sandglass-host now | run PROGRAM [ARG...] | pass FILE PROGRAM [ARG...]\n", stderr);
   return EXIT_USAGE;
 }

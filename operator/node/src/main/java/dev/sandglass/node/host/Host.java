@@ -113,18 +113,28 @@ public final class Host {
         // A file, not a pipe: the processes that runsc leaves running would hold a pipe open.
         Path output = Files.createTempFile("sandglass", ".out");
         try {
-            ProcessBuilder builder = new ProcessBuilder(
-                            Stream.concat(entry.stream(), command.stream()).toList())
+            ProcessBuilder builder = builder(command)
                     .redirectInput(new File("/dev/null"))
                     .redirectErrorStream(true)
                     .redirectOutput(output.toFile());
-            builder.environment().clear();
-            builder.environment().put("PATH", String.join(":", PATH));
             return new Running(describe(command), builder.start(), output);
         } catch (IOException e) {
             Files.delete(output);
             throw e;
         }
+    }
+
+    /** Starts a program on the node, with a clean environment and pipes for its input, output and errors. */
+    public Process startPiped(List<String> command) throws IOException {
+        return builder(command).start();
+    }
+
+    private ProcessBuilder builder(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Stream.concat(entry.stream(), command.stream()).toList());
+        builder.environment().clear();
+        builder.environment().put("PATH", String.join(":", PATH));
+        return builder;
     }
 
     private static String describe(List<String> command) {

@@ -1,0 +1,74 @@
+package dev.sandglass.node.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** A container's {@code config.json}. */
+final class ContainerConfig {
+    // Under /dev, where a mount leaves no trace in the root filesystem. gate.c has the same path.
+    private static final String GATE = "/dev/.sandglass-restore";
+    private static final Pattern TMP = Pattern.compile("/*(\\./+)*tmp(/+\\.?)*");
+
+    private final Host host;
+    private final Path bundle;
+    private final ObjectNode spec;
+
+    private ContainerConfig(Host host, Path bundle, ObjectNode spec) {
+        this.host = host;
+        this.bundle = bundle;
+        this.spec = spec;
+    }
+
+    static ContainerConfig read(Host host, GuestContainer container) throws IOException {
+        if (Json.tree(Files.readString(file(host, container.bundle()))) instanceof ObjectNode spec) {
+            return new ContainerConfig(host, container.bundle(), spec);
+        }
+        throw new IOException("the config.json in " + container.bundle() + " is not a JSON object");
+    }
+
+    private static Path file(Host host, Path bundle) throws IOException {
+        return host.file(bundle.resolve("config.json"));
+    }
+
+    /** Where the agent sees the image. */
+    Path rootfs() throws IOException {
+        return host.file(bundle.resolve(spec.at("/root/path").asText("rootfs")));
+    }
+
+    /** Whether {@code /tmp} is a volume, as opposed to the image's folder or the tmpfs that gVisor puts there. */
+    boolean mountsTmp() {
+        return spec.path("mounts")
+                .valueStream()
+                .anyMatch(
+                        mount -> TMP.matcher(mount.path("destination").asText()).matches());
+    }
+
+    /** Puts the guest's helper before the container's command, unless it is there already. */
+    void addGate(Path helper) throws IOException {
+        JsonNode process = spec.path("process");
+        if (!(process.path("args") instanceof ArrayNode args) || args.isEmpty()) {
+            throw new IOException("the config.json in " + bundle + " has no command");
+        }
+        if (args.path(0).asText().equals(GATE)) {
+            return;
+        }
+        args.insert(0, GATE).insert(1, "gate").insert(2, process.path("cwd").asText("/"));
+        spec.withArrayProperty("mounts")
+                .addObject()
+                .put("destination", GATE)
+                .put("type", "bind")
+                .put("source", helper.toString())
+                .putArray("options")
+                .add("bind")
+                .add("ro");
+        FileTree.replace(file(host, bundle), Json.write(spec));
+    }
+}
