@@ -34,6 +34,13 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <!-- The agent's storage is tested here, where the S3 server is. -->
+    <dependency>
+      <groupId>dev.sandglass</groupId>
+      <artifactId>sandglass-node</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ public final class LocalCluster implements Cluster {
             throw new Failure(
                     "a cluster is already running in " + folder + "; use `make reload`, or `make down` first");
         }
-        for (Tool tool : Tool.values()) {
+        for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED))) {
             tools.path(tool);
         }
         var cluster = new LocalCluster(State.at(folder), nodeCount);
@@ -175,6 +176,16 @@ public final class LocalCluster implements Cluster {
         } catch (IOException e) {
             throw new Failure("the cluster has no running node \"%s\"; it has %s".formatted(node, nodes()), e);
         }
+    }
+
+    /** The words that run a program of this machine at {@link #serverAddress}, where every pod reaches it. */
+    public List<String> serverEntry() throws IOException {
+        Path pid = state.machine(Machine.CONTROL_PLANE.name()).resolve("pid");
+        return List.of("nsenter", "--target", Files.readString(pid).strip(), "--net");
+    }
+
+    public String serverAddress() {
+        return Machine.CONTROL_PLANE.address();
     }
 
     /** Idle sandboxes cost less under ptrace with Debian's runsc. */

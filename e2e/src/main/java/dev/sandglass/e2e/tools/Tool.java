@@ -17,7 +17,9 @@ public enum Tool {
     CONTAINERD(" v?(1\\.7|2\\.[01])\\.\\d+", "--version"),
     RUNC("^runc version 1\\.[1-9]", "--version"),
     RUNSC("^runsc version \\D*(0\\.0~)?20(240729|240[89]|241|2[5-9]|[3-9])", "--version"),
-    BUSYBOX("^BusyBox v1\\.(3[5-9]|[4-9]\\d)", "--help");
+    BUSYBOX("^BusyBox v1\\.(3[5-9]|[4-9]\\d)", "--help"),
+    /** SeaweedFS, the S3 server of the tests. */
+    WEED("^version \\S+ 4\\.(1[89]|[2-9]\\d)", "version");
 
     private final Pattern suitableVersion;
     private final String versionArguments;

@@ -21,6 +21,7 @@ public final class Tools {
     private static final String KUBERNETES = "1.34.3";
     private static final String HELM = "4.2.0";
     private static final String ETCD = "3.6.5";
+    private static final String SEAWEEDFS = "4.18";
     private static final byte[] ELF = {0x7f, 'E', 'L', 'F'};
 
     private final Cache cache;
@@ -115,6 +116,7 @@ public final class Tools {
             case BUSYBOX -> fromOwnSuite("busybox-static", tool);
             case KUBECTL -> fromCondaOrMakers(tool, "kubernetes-client=" + KUBERNETES);
             case HELM -> fromCondaOrMakers(tool, "kubernetes-helm=" + HELM);
+            case WEED -> fromCondaOrMakers(tool, "seaweedfs=" + SEAWEEDFS);
             case ETCD -> fromCondaOrMakers(tool, "etcd>=3.4.16,<3.7");
             case KUBE_APISERVER, KUBE_CONTROLLER_MANAGER, KUBE_SCHEDULER, KUBELET, KUBE_PROXY ->
                 fromCondaOrMakers(tool, "kubernetes-server=" + KUBERNETES, "kubernetes-node=" + KUBERNETES);
@@ -160,6 +162,11 @@ public final class Tools {
         if (tool == Tool.ETCD) {
             String folder = "https://github.com/etcd-io/etcd/releases/download/v" + ETCD;
             return new Download(name, folder + "/etcd-v" + ETCD + "-linux-amd64.tar.gz", folder + "/SHA256SUMS");
+        }
+        if (tool == Tool.WEED) {
+            String url =
+                    "https://github.com/seaweedfs/seaweedfs/releases/download/" + SEAWEEDFS + "/linux_amd64.tar.gz";
+            return new Download(name, url, url + ".md5");
         }
         String url = "https://dl.k8s.io/release/v" + KUBERNETES + "/bin/linux/amd64/" + name;
         return new Download(name, url, url + ".sha256");

@@ -8,6 +8,7 @@ import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.LocalCluster;
 import dev.sandglass.e2e.tools.Tools;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import org.junit.jupiter.api.Assumptions;
 
 /** The cluster that all end-to-end tests of a run share, with the chart installed and the {@link Images} loaded. */
 public final class TestCluster implements AutoCloseable {
@@ -114,6 +116,25 @@ public final class TestCluster implements AutoCloseable {
     public void upgrade(String... values) {
         upgraded = true;
         release.apply(values);
+    }
+
+    /**
+     * Starts a bucket that the agents can reach, and creates its Secret. Pass its {@link TestBucket#chartValues} to
+     * {@link #upgrade}, and close it at the end. On any but the local cluster, this skips the test.
+     */
+    public TestBucket startBucket() throws IOException {
+        if (!(cluster instanceof LocalCluster local)) {
+            return Assumptions.abort("only the local cluster has a bucket");
+        }
+        client.resource(new SecretBuilder()
+                        .withNewMetadata()
+                        .withNamespace(Release.NAMESPACE)
+                        .withName(TestBucket.SECRET)
+                        .endMetadata()
+                        .withStringData(TestBucket.CREDENTIALS)
+                        .build())
+                .serverSideApply();
+        return TestBucket.start(local.serverEntry(), local.serverAddress());
     }
 
     /** A further namespace, for the caller to close. */

@@ -70,6 +70,17 @@ class DownloadTest {
     }
 
     @Test
+    void aFlatArchiveWithAnMd5IsUnpacked() throws IOException {
+        Disk.write(site.resolve("tool"), PROGRAM);
+        Command.of("tar", "-czf", "tool.tar.gz", "tool").in(site).output();
+        Disk.write(
+                site.resolve("tool.md5"),
+                Command.of("md5sum", "tool.tar.gz").in(site).output());
+
+        assertThat(Command.of(fetch("tool.tar.gz", "tool.md5")).output()).isEqualTo("it runs");
+    }
+
+    @Test
     void aWrongChecksumIsRefusedAndNothingIsKept() throws IOException {
         Disk.write(site.resolve("tool"), PROGRAM);
         Disk.write(site.resolve("sums"), OTHER_DIGEST);
@@ -95,7 +106,11 @@ class DownloadTest {
     }
 
     private Path fetch(String name) throws IOException {
+        return fetch(name, "sums");
+    }
+
+    private Path fetch(String name, String sums) throws IOException {
         String base = "http://127.0.0.1:" + server.getAddress().getPort() + "/";
-        return new Download("tool", base + name, base + "sums").fetch(new Cache(cache));
+        return new Download("tool", base + name, base + sums).fetch(new Cache(cache));
     }
 }

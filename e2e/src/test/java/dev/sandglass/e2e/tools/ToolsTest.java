@@ -33,6 +33,8 @@ class ToolsTest {
             ETCD       | etcd Version: 3.4.3                                | false
             CONTAINERD | containerd github.com/containerd/containerd 1.7.24~ds1 | true
             CONTAINERD | containerd github.com/containerd/containerd 1.6.20~ds1 | false
+            WEED       | version 30GB 4.18  linux amd64                     | true
+            WEED       | version 30GB 3.80  linux amd64                     | false
             RUNSC      | runsc version 0.0~20240729.0                       | true
             RUNSC      | runsc version release-20260803.0                   | true
             RUNSC      | runsc version 0.0~20221219.0                       | false

@@ -1,0 +1,365 @@
+package dev.sandglass.e2e.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.Digests;
+import dev.sandglass.node.storage.DataUnavailableException;
+import dev.sandglass.node.storage.Draft;
+import dev.sandglass.node.storage.EngineUnavailableException;
+import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.storage.Stored;
+import dev.sandglass.node.storage.TooLargeException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The agents' stores against a real S3 server, without a cluster. Each test has its own part of the bucket. */
+class BucketStorageIT {
+    private static final SnapshotId ONE = new SnapshotId("team", "one", "uid-1");
+    private static final SnapshotId TWO = new SnapshotId("team", "two", "uid-2");
+    private static TestBucket bucket;
+
+    @TempDir
+    Path folder;
+
+    private final String cluster = UUID.randomUUID().toString();
+    private final String root = "sandglass/" + cluster + "/";
+    private final String one = root + "snapshots/team/one/uid-1/";
+    private final List<StoreNode> nodes = new ArrayList<>();
+    private Duration elapsed = Duration.ZERO;
+
+    @BeforeAll
+    static void startServer() throws IOException {
+        bucket = TestBucket.onLoopback();
+    }
+
+    @AfterAll
+    static void stopServer() throws IOException {
+        bucket.close();
+    }
+
+    @AfterEach
+    void closeStores() {
+        nodes.forEach(node -> node.store().close());
+    }
+
+    private StoreNode node(String... flags) throws IOException {
+        return nodeOf(cluster, flags);
+    }
+
+    private StoreNode nodeOf(String clusterId, String... flags) throws IOException {
+        List<String> all = new ArrayList<>(List.of(
+                "--bucket=" + TestBucket.NAME, "--bucket-endpoint=" + bucket.endpoint(), "--snapshot-disk-reserve=0"));
+        all.addAll(List.of(flags));
+        StoreNode node = StoreNode.open(
+                folder.resolve("node" + nodes.size()),
+                clusterId,
+                () -> Instant.now().plus(elapsed),
+                all);
+        nodes.add(node);
+        return node;
+    }
+
+    private List<String> runscObjects() {
+        return bucket.objects(root + "engines/").stream()
+                .filter(key -> key.endsWith("/runsc"))
+                .toList();
+    }
+
+    private static <T> List<T> atOnce(List<Callable<T>> tasks) {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try {
+            List<T> results = new ArrayList<>();
+            for (Future<T> result : threads.invokeAll(tasks)) {
+                results.add(result.get());
+            }
+            return results;
+        } catch (InterruptedException | ExecutionException e) {
+            throw new AssertionError(e);
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    @Test
+    void anotherNodeRestoresLargeDataAndItsEngineFromOneDownload() throws IOException {
+        StoreNode source = node();
+        Engine engine = source.engine();
+        byte[] pages = new byte[33 << 20];
+        new Random(1).nextBytes(pages);
+        Stored stored;
+        try (Draft draft = source.store().begin(ONE)) {
+            Files.write(draft.folder().resolve("pages.img"), pages);
+            Files.createFile(draft.folder().resolve("empty"));
+            stored = draft.commit(StoreNode.FACTS, engine);
+        }
+        StoreNode other = node();
+        Callable<Object> restore = () -> {
+            try (Lease lease = other.store().open(ONE, stored.digest())) {
+                assertThat(Digests.ofFile(lease.folder().resolve("pages.img"))).isEqualTo(Digests.of(pages));
+                assertThat(lease.folder().resolve("empty")).isEmptyFile();
+                assertThat(lease.facts()).isEqualTo(StoreNode.FACTS);
+                assertThat(lease.engine().orElseThrow().runsc())
+                        .startsWith(other.folder())
+                        .isExecutable()
+                        .hasContent("program");
+                return Files.readAttributes(lease.folder().resolve("pages.img"), "unix:ino,ctime");
+            }
+        };
+
+        assertThat(new HashSet<>(atOnce(Collections.nCopies(3, restore)))).hasSize(1);
+        assertThat(stored).isEqualTo(new Stored(stored.digest(), pages.length, true, StoreNode.FACTS));
+        assertThat(node().store().find(ONE)).contains(stored);
+        assertThat(other.store().problem(ONE, stored.digest(), true)).isEmpty();
+        assertThat(other.store().enginesInUse()).containsExactly(engine.digest());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "data/pages.img, abc, 'pages.img has 3 bytes, but had 4', true",
+        "data/pages.img, abcx, pages.img has changed, false",
+        "data/pages.img, , pages.img is missing, true",
+        "manifest.json, {}, does not have the digest, true",
+        "manifest.json, , not in bucket snapshots, true"
+    })
+    void damageIsFinalAndLeavesNoDownload(String name, String content, String cause, boolean seenCheaply)
+            throws IOException {
+        String digest = node().capture(ONE, "abcd").digest();
+        if (content == null) {
+            bucket.delete(one + name);
+        } else {
+            bucket.put(one + name, content);
+        }
+        StoreNode other = node();
+
+        assertThatThrownBy(() -> other.store().open(ONE, digest))
+                .isInstanceOf(DataUnavailableException.class)
+                .hasMessageContaining(cause);
+        assertThat(other.snapshotFiles()).isEmpty();
+        assertThat(other.store().problem(ONE, digest, true).isPresent()).isEqualTo(seenCheaply);
+    }
+
+    @Test
+    void damagedCopyOnTheNodeIsFetchedAgainAndAnIdleOneDropped() throws IOException {
+        StoreNode node = node();
+        String digest = node.capture(ONE, "abcd").digest();
+        try (Lease lease = node.store().open(ONE, digest)) {
+            Files.writeString(lease.folder().resolve("pages.img"), "ab");
+        }
+        try (Lease lease = node.store().open(ONE, digest)) {
+            elapsed = Duration.ofHours(2);
+            node.store().sweep(id -> true);
+            assertThat(lease.folder().resolve("pages.img")).hasContent("abcd");
+        }
+        node.store().sweep(id -> true);
+        assertThat(node.snapshotFiles()).isNotEmpty();
+
+        elapsed = Duration.ofDays(2);
+        node.store().sweep(id -> true);
+
+        assertThat(node.snapshotFiles()).isEmpty();
+        assertThat(node.store().problem(ONE, digest, true)).isEmpty();
+    }
+
+    @Test
+    void alteredEngineIsRefusedUntilTheNextCaptureBringsAnIntactOne() throws IOException {
+        StoreNode source = node();
+        String digest = source.capture(ONE, "abcd").digest();
+        bucket.put(runscObjects().get(0), "PROGRAM");
+        StoreNode other = node();
+
+        assertThatThrownBy(() -> other.store().open(ONE, digest)).isInstanceOf(EngineUnavailableException.class);
+        assertThat(other.folder().resolve("engines")).isEmptyDirectory();
+
+        source.capture(TWO, "efgh");
+        try (Lease lease = other.store().open(ONE, digest)) {
+            assertThat(lease.engine().orElseThrow().runsc()).hasContent("program");
+        }
+    }
+
+    @Test
+    void namespaceLimitHoldsAcrossNodes() throws IOException {
+        String limit = "--snapshot-max-size-per-namespace=10";
+        StoreNode slow = node(limit);
+        try (Draft draft = slow.store().begin(ONE)) {
+            Files.writeString(draft.folder().resolve("pages.img"), "12345");
+            node(limit).capture(TWO, "123456");
+
+            assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).isInstanceOf(TooLargeException.class);
+        }
+        assertThat(bucket.objects(one)).isEmpty();
+        try (Draft draft = slow.store().begin(ONE)) {
+            assertThat(draft.budget()).isEqualTo(4);
+        }
+    }
+
+    @Test
+    void downloadWaitsForRoomOnTheDisk() throws IOException {
+        String digest = node().capture(ONE, "abcd").digest();
+
+        assertThatThrownBy(() -> node("--snapshot-disk-reserve=1Ei").store().open(ONE, digest))
+                .isExactlyInstanceOf(IOException.class)
+                .hasMessageContaining("snapshots.diskReserve");
+    }
+
+    @Test
+    void agentsSweepAtOnceAndTheEngineGoesWithItsLastSnapshot() throws IOException {
+        node().capture(ONE, "abcd");
+        String digest = node().capture(TWO, "efgh").digest();
+        bucket.beginUpload(one + "data/unfinished");
+        bucket.beginUpload(root + "engines/" + "0".repeat(64) + "/" + UUID.randomUUID() + "/files/runsc");
+        assertThat(runscObjects()).hasSize(1);
+        assertThat(bucket.unfinishedUploads())
+                .filteredOn(key -> key.startsWith(root))
+                .hasSize(2);
+
+        atOnce(nodes.stream()
+                .<Callable<StoreNode>>map(node -> () -> {
+                    node.store().sweep(TWO::equals);
+                    return node;
+                })
+                .toList());
+
+        assertThat(bucket.objects(one)).isEmpty();
+        assertThat(bucket.unfinishedUploads()).noneMatch(key -> key.startsWith(root));
+        node().store().open(TWO, digest).close();
+
+        nodes.get(1).store().remove(TWO);
+        node().store().sweep(id -> true);
+        assertThat(bucket.objects(root)).isEmpty();
+    }
+
+    @Test
+    void captureThatMeetsSweepsKeepsItsEngine() throws IOException {
+        StoreNode source = node();
+        StoreNode sweeper = node();
+        for (int round = 0; round < 10; round++) {
+            SnapshotId id = new SnapshotId("team", "one", "round-" + round);
+            Callable<String> sweep = () -> {
+                sweeper.store().sweepBucket(id::equals);
+                return "";
+            };
+            String digest = atOnce(List.of(() -> source.capture(id, "abcd").digest(), sweep))
+                    .get(0);
+
+            sweeper.engines().retain(Set.of());
+            try (Lease lease = sweeper.store().open(id, digest)) {
+                assertThat(lease.engine()).isPresent();
+            }
+            source.store().remove(id);
+        }
+    }
+
+    @Test
+    void sweepLeavesOtherClustersAloneAndAllWithoutAnAnswer() throws IOException {
+        node().capture(ONE, "abcd");
+        List<String> before = bucket.objects(root);
+
+        nodeOf(cluster.substring(0, 8)).store().sweep(id -> false);
+        assertThatThrownBy(() -> node().store().sweep(id -> {
+                    throw new IOException("no API server");
+                }))
+                .hasMessage("no API server");
+
+        assertThat(bucket.objects(root)).isNotEmpty().isEqualTo(before);
+    }
+
+    @Test
+    void uploadOfADeadAgentGoesAfterADay() throws IOException {
+        bucket.put(one + "data/pages.img", "half");
+        StoreNode node = node();
+        node.store().sweep(id -> true);
+        assertThat(bucket.objects(one)).hasSize(1);
+
+        elapsed = Duration.ofHours(25);
+        node.store().sweep(id -> true);
+        assertThat(bucket.objects(one)).isEmpty();
+    }
+
+    @Test
+    void missingBucketIsNoLossOfData() throws IOException {
+        String digest = node().capture(ONE, "abcd").digest();
+
+        assertThatThrownBy(() -> node("--bucket=absent").store().open(ONE, digest))
+                .isExactlyInstanceOf(IOException.class)
+                .hasMessageContaining("bucket absent");
+    }
+
+    @Test
+    void transferThatBreaksOffIsNoLossOfData() throws IOException {
+        String digest = node().capture(ONE, "abcd").digest();
+        HttpServer server =
+                HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
+        server.createContext("/", exchange -> {
+            exchange.sendResponseHeaders(200, 100);
+            exchange.getResponseBody().write('{');
+            exchange.getResponseBody().flush();
+            throw new IOException("breaking off");
+        });
+        server.start();
+        try {
+            StoreNode node = node(
+                    "--bucket-endpoint=http://127.0.0.1:" + server.getAddress().getPort());
+
+            assertThatThrownBy(() -> node.store().open(ONE, digest))
+                    .isInstanceOf(IOException.class)
+                    .isNotInstanceOf(DataUnavailableException.class);
+        } finally {
+            server.stop(0);
+        }
+    }
+
+    @Test
+    void everythingCanBeTriedAgainAfterAnOutage() throws IOException {
+        StoreNode source = node();
+        StoreNode other = node();
+        String digest = source.capture(ONE, "abcd").digest();
+        try (Draft draft = source.store().begin(TWO)) {
+            Files.writeString(draft.folder().resolve("pages.img"), "efgh");
+            bucket.stop();
+            try {
+                source.store().open(ONE, digest).close();
+                assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).isExactlyInstanceOf(IOException.class);
+                assertThatThrownBy(() -> other.store().problem(ONE, digest, true))
+                        .isExactlyInstanceOf(IOException.class);
+                assertThatThrownBy(() -> other.store().open(ONE, digest))
+                        .isExactlyInstanceOf(IOException.class)
+                        .hasMessageContaining(bucket.endpoint());
+            } finally {
+                bucket.start();
+            }
+            other.store()
+                    .open(TWO, draft.commit(StoreNode.FACTS, null).digest())
+                    .close();
+            other.store().open(ONE, digest).close();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.sandglass.e2e.storage;
+
+import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.host.Digests;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.storage.Draft;
+import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.storage.SnapshotStore;
+import dev.sandglass.node.storage.StorageOptions;
+import dev.sandglass.node.storage.Stored;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+
+/** One agent's store and engines, in a folder that stands for its node. */
+record StoreNode(Path folder, EngineStore engines, SnapshotStore store) {
+    static final Map<String, String> FACTS = Map.of("type", "Memory");
+
+    static StoreNode open(Path folder, String cluster, InstantSource clock, List<String> flags) throws IOException {
+        var options = new StorageOptions(TestBucket.CREDENTIALS);
+        new CommandLine(options).setOverwrittenOptionsAllowed(true).parseArgs(flags.toArray(String[]::new));
+        var engines = new EngineStore(folder.resolve("engines"), new Host(folder, List.of()));
+        return new StoreNode(
+                folder, engines, SnapshotStore.open(options, folder.resolve("snapshots"), engines, cluster, clock));
+    }
+
+    Engine engine() throws IOException {
+        EngineStore.Delivery files = into -> {
+            Disk.write(into.resolve("runsc"), "program");
+            Disk.write(into.resolve("gvisor-bin/gvisor_sentry"), "sentry");
+            Disk.write(into.resolve("engine.json"), "{\"version\":\"v1\",\"controlAddress\":4096}");
+        };
+        files.into(folder.resolve("sample"));
+        return engines.receive(Digests.ofTree(folder.resolve("sample")), files).orElseThrow();
+    }
+
+    Stored capture(SnapshotId id, String content) throws IOException {
+        try (Draft draft = store.begin(id)) {
+            Files.writeString(draft.folder().resolve("pages.img"), content);
+            return draft.commit(FACTS, engine());
+        }
+    }
+
+    List<Path> snapshotFiles() throws IOException {
+        return EngineStore.filesIn(folder.resolve("snapshots"));
+    }
+}
