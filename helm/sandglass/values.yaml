@@ -40,6 +40,23 @@ agent:
   priorityClassName: system-node-critical
   podAnnotations: {}
 
+snapshots:
+  maxSize: 8Gi
+  # Without a bucket, this holds on each node by itself.
+  maxSizePerNamespace: 32Gi
+  # The free space that snapshots leave on a node's disk. Set it above the kubelet's eviction threshold.
+  diskReserve: 2Gi
+  # With an S3-compatible bucket, any node restores a snapshot. Without one, only the node that captured it.
+  bucket:
+    name: ""
+    endpoint: ""
+    region: us-east-1
+    prefix: sandglass
+    # Name the bucket in a URL's path, not in its host.
+    pathStyle: true
+    # A Secret in the release's namespace, with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+    credentialsSecret: ""
+
 runtimeClass:
   # Added to every sandbox's pod, for nodes that are tainted to hold sandboxes only.
   tolerations: []

@@ -63,3 +63,8 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $root.Release.Namespace | quote }}}
 {{- end }}
+
+{{/* A size. Helm reads a plain number as a float, which it would print with an exponent. */}}
+{{- define "sandglass.size" -}}
+{{ kindIs "string" . | ternary . (int64 .) }}
+{{- end }}

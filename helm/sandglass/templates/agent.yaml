@@ -1,3 +1,11 @@
+{{- $bucket := .Values.snapshots.bucket }}
+{{- if or $bucket.name $bucket.endpoint $bucket.credentialsSecret }}
+{{- range list "name" "endpoint" "credentialsSecret" }}
+{{- if not (get $bucket .) }}
+{{- fail (printf "snapshots.bucket.%s is empty; a bucket needs name, endpoint and credentialsSecret" .) }}
+{{- end }}
+{{- end }}
+{{- end }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -41,9 +49,25 @@ spec:
             {{- with .Values.agent.containerdConfig }}
             - {{ printf "--containerd-config=%s" . | quote }}
             {{- end }}
+            - --snapshot-max-size={{ include "sandglass.size" .Values.snapshots.maxSize }}
+            - --snapshot-max-size-per-namespace={{ include "sandglass.size" .Values.snapshots.maxSizePerNamespace }}
+            - --snapshot-disk-reserve={{ include "sandglass.size" .Values.snapshots.diskReserve }}
+            {{- if $bucket.name }}
+            - --bucket={{ $bucket.name }}
+            - {{ printf "--bucket-endpoint=%s" $bucket.endpoint | quote }}
+            - {{ printf "--bucket-region=%s" $bucket.region | quote }}
+            - --bucket-prefix={{ $bucket.prefix }}
+            - --bucket-path-style={{ $bucket.pathStyle }}
+            {{- end }}
           env:
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- if $bucket.name }}
+            {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
+            - name: {{ . }}
+              valueFrom: {secretKeyRef: {name: {{ $bucket.credentialsSecret | quote }}, key: {{ . }}}}
+            {{- end }}
+            {{- end }}
           {{- include "sandglass.probes" . | nindent 10 }}
           resources: {{- toYaml .Values.agent.resources | nindent 12 }}
           securityContext:

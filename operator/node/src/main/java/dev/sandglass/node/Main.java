@@ -11,6 +11,7 @@ import dev.sandglass.node.launch.SandboxCreation;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeProver;
+import dev.sandglass.node.storage.StorageOptions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.micrometer.core.instrument.Gauge;
@@ -25,6 +26,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Puts the agent together, and runs it until it is told to stop. */
@@ -53,6 +55,9 @@ public final class Main implements Callable<Integer> {
 
     @Option(names = "--containerd-config", description = "containerd's configuration file, if it is in no usual place.")
     private @Nullable Path containerdConfig;
+
+    @Mixin
+    StorageOptions storage = new StorageOptions();
 
     public static void main(String[] args) {
         int code = new CommandLine(new Main()).execute(args);
