@@ -36,9 +36,17 @@ spec:
           {{- include "sandglass.image" . | nindent 10 }}
           args:
             - -XX:+UseSerialGC
-            - -XX:TieredStopAtLevel=1
+            - -XX:CICompilerCount=2
+            - -XX:+UnlockDiagnosticVMOptions
+            - -XX:CompilerDirectivesFile=/etc/sandglass/compiler.json
+            - -XX:-UsePerfData
             - -XX:+ExitOnOutOfMemoryError
+            # The heap stays close to what is live, however much data streams through it.
+            - -Xms8m
+            - -Xmn4m
             - -Xmx96m
+            - -XX:MinHeapFreeRatio=10
+            - -XX:MaxHeapFreeRatio=30
             - -Xss512k
             - -jar
             - /opt/sandglass/agent.jar
@@ -60,6 +68,8 @@ spec:
             - --bucket-path-style={{ $bucket.pathStyle }}
             {{- end }}
           env:
+            # glibc would keep a pool of freed memory for each thread.
+            - {name: MALLOC_ARENA_MAX, value: "1"}
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             {{- if $bucket.name }}
@@ -79,6 +89,7 @@ spec:
             - {name: state, mountPath: /var/lib/sandglass}
             - {name: run, mountPath: /run/sandglass}
             - {name: tmp, mountPath: /tmp}
+            - {name: jvm, mountPath: /etc/sandglass, readOnly: true}
       volumes:
         - name: state
           hostPath: {path: /var/lib/sandglass, type: DirectoryOrCreate}
@@ -86,3 +97,5 @@ spec:
           hostPath: {path: /run/sandglass, type: DirectoryOrCreate}
         - name: tmp
           emptyDir: {}
+        - name: jvm
+          configMap: {name: sandglass-agent-jvm}
