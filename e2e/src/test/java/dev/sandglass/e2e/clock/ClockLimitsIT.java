@@ -1,9 +1,5 @@
 package dev.sandglass.e2e.clock;
 
-import dev.sandglass.e2e.host.Command;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,13 +11,16 @@ import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.image.Images;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -78,12 +77,17 @@ class ClockLimitsIT {
     void tlsJudgesCertificatesByGuestTime(TestNamespace namespace, @TempDir Path folder) {
         Command keytool = Command.of(Path.of(System.getProperty("java.home"), "bin", "keytool"), "-genkeypair")
                 .with("-keystore", folder.resolve("keys"), "-storepass", Handshake.PASSWORD, "-keyalg", "EC");
-        keytool.with("-alias", "authority", "-dname", "CN=authority", "-ext", "bc:c").output();
-        keytool.with("-alias", "server", "-dname", "CN=server", "-signer", "authority", "-startdate", "-1d").output();
-        namespace.kubectl("create", "configmap", "keys", "--from-file=" + folder.resolve("keys")).output();
+        keytool.with("-alias", "authority", "-dname", "CN=authority", "-ext", "bc:c")
+                .output();
+        keytool.with("-alias", "server", "-dname", "CN=server", "-signer", "authority", "-startdate", "-1d")
+                .output();
+        namespace
+                .kubectl("create", "configmap", "keys", "--from-file=" + folder.resolve("keys"))
+                .output();
 
         Map<String, String> verdicts = Map.of("0", "trusted", "-400d", "CertificateNotYetValidException");
-        verdicts.keySet().forEach(offset -> Guests.applySpec(namespace, "tls" + offset, """
+        verdicts.keySet()
+                .forEach(offset -> Guests.applySpec(namespace, "tls" + offset, """
                 clock: {offset: %s},
                 podTemplate: {spec: {
                   containers: [{name: main, image: "%s", stdin: true, volumeMounts: [{name: keys, mountPath: /keys}]}],
@@ -92,7 +96,13 @@ class ClockLimitsIT {
 
         verdicts.forEach((offset, verdict) -> {
             namespace.awaitCondition("sandbox/tls" + offset, "Ready");
-            assertThat(namespace.exec("tls" + offset, "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", Handshake.class.getName(), "/keys/keys"))
+            assertThat(namespace.exec(
+                            "tls" + offset,
+                            "java",
+                            "-XX:TieredStopAtLevel=1",
+                            "-XX:+UseSerialGC",
+                            Handshake.class.getName(),
+                            "/keys/keys"))
                     .contains(verdict);
         });
     }

@@ -1,12 +1,11 @@
 package dev.sandglass.e2e.guest;
 
 import java.io.File;
-import java.security.GeneralSecurityException;
 import java.io.IOException;
-
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;

@@ -23,7 +23,14 @@ class ContainerdInstallIT {
     void configurationThatDoesNotLoadTheHandlerIsPutBack(TestCluster cluster, TestNamespace namespace)
             throws IOException {
         assumeTrue(cluster.isLocal(), "it rewrites containerd's standard configuration");
-        String runtime = cluster.client().nodes().list().getItems().get(0).getStatus().getNodeInfo().getContainerRuntimeVersion();
+        String runtime = cluster.client()
+                .nodes()
+                .list()
+                .getItems()
+                .get(0)
+                .getStatus()
+                .getNodeInfo()
+                .getContainerRuntimeVersion();
         assumeTrue(runtime.startsWith("containerd://1."), "later releases merge their imports");
         assertThat(Files.readString(cluster.project().root().resolve("docs/nodes.md")))
                 .contains(UNDO);
