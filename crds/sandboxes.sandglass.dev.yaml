@@ -102,12 +102,23 @@ spec:
                 - message: "has an unknown key; write offset, start or pause, such as offset: -30d"
                   rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
               command:
-                description: Replaces the image's entrypoint and arguments. Only with image.
+                description: Replaces the image's entrypoint and arguments. Not with podTemplate.
                 items:
                   type: string
                 type: array
+              deleteAfterFinished:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Deletes the Sandbox this long after it has completed, failed or expired, such as 0s. Leave it out under GitOps, which would create the Sandbox again."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
               env:
-                description: The container's environment variables. Only with image.
+                description: The container's environment variables. Not with podTemplate.
                 items:
                   properties:
                     name:
@@ -167,12 +178,25 @@ spec:
                       type: object
                   type: object
                 type: array
+              from:
+                description: "Where to start from, in place of image. It cannot be changed."
+                properties:
+                  snapshot:
+                    description: A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "names nothing to start from; write from: {snapshot: NAME}"
+                  rule: has(self.snapshot)
               image:
-                description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox. Not with podTemplate."
+                description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox."
                 minLength: 1
                 type: string
               network:
-                description: "Cluster (the default) is the pod's network. None is loopback only, whatever the CNI."
+                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. The default is Cluster, or that of the snapshot in from."
                 enum:
                 - Cluster
                 - None
@@ -180,7 +204,7 @@ spec:
               nodeSelector:
                 additionalProperties:
                   type: string
-                description: Labels that the pod's node must have. Only with image.
+                description: Labels that the pod's node must have. Not with podTemplate.
                 type: object
               onPodLost:
                 description: "What follows when the pod is deleted or evicted, or its node is gone: Replace (the default) starts anew from the spec; Fail ends the Sandbox."
@@ -311,7 +335,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               resources:
-                description: The container's requests and limits. Only with image.
+                description: The container's requests and limits. Not with podTemplate.
                 properties:
                   claims:
                     items:
@@ -331,8 +355,33 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                     type: object
                 type: object
+              saveOnStop:
+                description: "What Stopped saves for the next start: filesystem (the default), memory or none."
+                enum:
+                - filesystem
+                - memory
+                - none
+                type: string
+              startTimeout:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Fails the Sandbox if a start has not become ready in this time, such as 5m."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+              state:
+                description: "Running (the default); Paused, which keeps the sandbox in memory; or Stopped, which saves it and releases its pod."
+                enum:
+                - Paused
+                - Running
+                - Stopped
+                type: string
               tolerations:
-                description: The pod's tolerations. Only with image.
+                description: The pod's tolerations. Not with podTemplate.
                 items:
                   properties:
                     effect:
@@ -347,6 +396,17 @@ spec:
                       type: string
                   type: object
                 type: array
+              ttl:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts real time, pauses and stops included, and saves nothing."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
               updatePolicy:
                 description: "When an edit of the clock or the pod's fields takes effect: OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once."
                 enum:
@@ -356,9 +416,12 @@ spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
             x-kubernetes-validations:
-            - message: "needs exactly one of image and podTemplate, such as image: busybox:stable"
-              rule: has(self.image) != has(self.podTemplate)
-            - message: "command, env, resources, nodeSelector and tolerations go with image; move them into podTemplate.spec"
+            - message: "needs exactly one of image, podTemplate and from, such as image: busybox:stable"
+              rule: "(has(self.image) ? 1 : 0) + (has(self.podTemplate) ? 1 : 0) + (has(self.from) ? 1 : 0) == 1"
+            - fieldPath: .from
+              message: is immutable; create another Sandbox
+              rule: "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)"
+            - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
               rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
           status:
             default:
@@ -392,7 +455,7 @@ spec:
                 description: "The applied clock in short, for kubectl get: an offset, a start date, or node."
                 type: string
               conditions:
-                description: "Ready, Reconciling, Stalled, ClockApplied and UpToDate."
+                description: "Ready, Reconciling, Stalled, ClockApplied, Paused and UpToDate."
                 items:
                   properties:
                     lastTransitionTime:
@@ -418,8 +481,11 @@ spec:
               exitCode:
                 description: "Once finished: the exit code of the first container that failed, or 0."
                 type: integer
+              expiresAt:
+                description: "When the ttl runs out, in real time."
+                type: string
               finishedAt:
-                description: "When the Sandbox completed or failed, in real time."
+                description: "When the Sandbox completed, failed or expired, in real time."
                 type: string
               nodeName:
                 description: The pod's node.
@@ -432,9 +498,12 @@ spec:
                 description: Where the Sandbox is in its life.
                 enum:
                 - Completed
+                - Expired
                 - Failed
+                - Paused
                 - Pending
                 - Running
+                - Stopped
                 type: string
               podIP:
                 description: The pod's address.
@@ -448,12 +517,27 @@ spec:
               readyAt:
                 description: "When the Sandbox was first ready, in real time."
                 type: string
+              restoring:
+                description: The SandboxSnapshot that this start is reading. Its deletion waits meanwhile.
+                type: string
+              resumesSave:
+                description: True from a stop until a start has restored savedSnapshot and become ready.
+                type: boolean
               revision:
                 description: A digest of the clock and the pod's fields as they were at the latest start.
+                type: string
+              savedSnapshot:
+                description: The SandboxSnapshot that the latest stop saved. The Sandbox owns it.
+                type: string
+              startingSince:
+                description: "Since when a start has been waiting to become ready, in real time."
                 type: string
               starts:
                 description: How many pods the Sandbox has had.
                 type: integer
+              templateRevision:
+                description: The same of only those fields whose edit would discard a save.
+                type: string
             type: object
         required:
         - spec

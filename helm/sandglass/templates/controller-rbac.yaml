@@ -8,14 +8,18 @@ metadata:
 rules:
   - apiGroups: [sandglass.dev]
     resources: [sandboxes]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, delete]
+  # It creates and deletes the saves of stopped Sandboxes, and patches a label and a finalizer onto any snapshot.
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxsnapshots]
+    verbs: [get, list, watch, create, patch, delete]
   # Some clusters ask for the right to finalizers before a pod may block the deletion of its owner.
   - apiGroups: [sandglass.dev]
-    resources: [sandboxes/status, sandboxes/finalizers]
+    resources: [sandboxes/status, sandboxes/finalizers, sandboxsnapshots/status]
     verbs: [update]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [get, list, watch, create, delete]
+    verbs: [get, list, watch, create, patch, delete]
   # The kubelet says only in Events why a pod's sandbox or volume could not be set up.
   - apiGroups: [""]
     resources: [events]

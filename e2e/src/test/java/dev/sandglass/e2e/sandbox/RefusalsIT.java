@@ -70,7 +70,7 @@ class RefusalsIT {
             clock: {offset: -4607409601}                     | spec.clock.offset | beyond 146 years
             clock: {start: 2025-03-01 09:00:00}              | spec.clock.start  | no time zone
             network: Host                                    | spec.network      | "Cluster", "None"
-            podTemplate: {spec: {containers: [{name: a, image: b}]}} | spec      | exactly one of image and podTemplate
+            podTemplate: {spec: {containers: [{name: a, image: b}]}} | spec      | exactly one of image, podTemplate
             """)
     void applyRefusesEvenWithoutValidation(String fields, String field, String cause) {
         assertThat(refusedAtOnce("refused", BUSYBOX + ", " + fields)).contains(field, cause);

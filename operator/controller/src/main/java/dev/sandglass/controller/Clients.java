@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -34,6 +35,7 @@ final class Clients {
                 .build();
         KubernetesSerialization serialization = new KubernetesSerialization(new ObjectMapper(json), true);
         serialization.registerKubernetesResource(Sandbox.class);
+        serialization.registerKubernetesResource(SandboxSnapshot.class);
         return serialization;
     }
 }

@@ -1,6 +1,7 @@
 package dev.sandglass.controller;
 
 import dev.sandglass.controller.sandbox.SandboxReconciler;
+import dev.sandglass.controller.snapshot.SnapshotReconciler;
 import dev.sandglass.controller.status.EventRecorder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -26,7 +27,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Wires the controller together and runs it until the process is told to end. */
-@Command(name = "sandglass-controller", description = "Turns Sandboxes into pods.", showDefaultValues = true)
+@Command(
+        name = "sandglass-controller",
+        description = "Turns Sandboxes into pods, and orders their snapshots.",
+        showDefaultValues = true)
 public final class Main implements Callable<Integer> {
     private static final int RECONCILE_THREADS = 16;
 
@@ -74,7 +78,9 @@ public final class Main implements Callable<Integer> {
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(10))
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
         Clock clock = Clock.systemUTC();
-        operator.register(new SandboxReconciler(new EventRecorder(client, meters, clock), meters, clock));
+        EventRecorder events = new EventRecorder(client, meters, clock);
+        operator.register(new SandboxReconciler(events, meters, clock));
+        operator.register(new SnapshotReconciler(events, meters, clock));
         return operator;
     }
 

@@ -17,10 +17,17 @@ public final class ClockRules {
     public static final String PAUSE_IS_A_MODE = "self.trim().lowerAscii() in ['freeze', 'continue']";
     public static final String WRITE_A_MODE = "is not a pause mode; write freeze or continue";
 
+    /** For lifetimes. The whole CRD has a budget too, which has no room for each of them to get all rules of an offset. */
+    public static final String IS_A_LENGTH = "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')";
+
+    public static final String WRITE_A_LENGTH = "is not a length of time; write one such as 90s, 30m or 7d";
+    public static final String WRITE_NO_MONTHS =
+            "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D)" + " or minutes (30m)";
+
     static final String OFFSET_IS_A_DURATION = "type(self) == int || self.matches("
             + "r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')";
 
-    static final String OFFSET_HAS_NO_MONTHS =
+    public static final String OFFSET_HAS_NO_MONTHS =
             "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')";
 
     /** The months of the rule above pass here, so that they get one message. */

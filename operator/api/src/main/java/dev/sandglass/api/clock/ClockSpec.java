@@ -36,10 +36,7 @@ public record ClockSpec(
             value = ClockRules.OFFSET_IS_A_DURATION,
             message = "is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m)"
                     + " or ISO 8601 (-P400D)")
-    @ValidationRule(
-            value = ClockRules.OFFSET_HAS_NO_MONTHS,
-            message = "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D)"
-                    + " or minutes (30m)")
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
     @ValidationRule(
             value = ClockRules.OFFSET_HAS_KNOWN_UNITS,
             message = "has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m")

@@ -8,8 +8,14 @@ public enum Phase {
     PENDING,
     @JsonProperty("Running")
     RUNNING,
+    @JsonProperty("Paused")
+    PAUSED,
+    @JsonProperty("Stopped")
+    STOPPED,
     @JsonProperty("Completed")
     COMPLETED,
+    @JsonProperty("Expired")
+    EXPIRED,
     @JsonProperty("Failed")
     FAILED
 }

@@ -2,6 +2,7 @@ package dev.sandglass.api.sandbox;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.sandglass.api.clock.ClockRules;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
@@ -10,6 +11,7 @@ import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -19,9 +21,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a Sandbox. Unknown fields are kept, so that they stall it even where validation is off. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(value = PodSource.ONE_SOURCE_RULE, message = PodSource.ONE_SOURCE_MESSAGE)
 @ValidationRule(
-        value = "has(self.image) != has(self.podTemplate)",
-        message = "needs exactly one of image and podTemplate, such as image: busybox:stable")
+        value = "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)",
+        fieldPath = ".from",
+        message = "is immutable; create another Sandbox")
 @ValidationRule(value = PodSource.IMAGE_FIELDS_RULE, message = PodSource.IMAGE_FIELDS_MESSAGE)
 @PreserveUnknownFields
 public record SandboxSpec(
@@ -32,8 +36,21 @@ public record SandboxSpec(
         @Nullable Map<String, String> nodeSelector,
         @Nullable List<Toleration> tolerations,
         @SchemaFrom(type = TemplateSchema.class) @Nullable PodTemplateSpec podTemplate,
+
+        @JsonPropertyDescription("Where to start from, in place of image. It cannot be changed.") @Nullable
+        From from,
+
         @Nullable ClockSpec clock,
         @Nullable Network network,
+
+        @JsonPropertyDescription("Running (the default); Paused, which keeps the sandbox in memory; or Stopped, which"
+                + " saves it and releases its pod.")
+        @Nullable
+        State state,
+
+        @JsonPropertyDescription("What Stopped saves for the next start: filesystem (the default), memory or none.")
+        @Nullable
+        SaveOnStop saveOnStop,
 
         @JsonPropertyDescription("When an edit of the clock or the pod's fields takes effect: OnNextStart (the default)"
                 + " leaves the sandbox running with UpToDate=False; Recreate restarts it at once.")
@@ -43,5 +60,41 @@ public record SandboxSpec(
         @JsonPropertyDescription("What follows when the pod is deleted or evicted, or its node is gone: Replace (the"
                 + " default) starts anew from the spec; Fail ends the Sandbox.")
         @Nullable
-        PodLostPolicy onPodLost)
-        implements PodSource {}
+        PodLostPolicy onPodLost,
+
+        @SchemaFrom(type = IntOrString.class) @Nullable String startTimeout,
+        @SchemaFrom(type = IntOrString.class) @Nullable String ttl,
+        @SchemaFrom(type = IntOrString.class) @Nullable String deleteAfterFinished)
+        implements PodSource {
+
+    @Override
+    public @Nullable String fromSnapshot() {
+        return from == null ? null : from.snapshot();
+    }
+
+    @Override
+    @JsonPropertyDescription("Fails the Sandbox if a start has not become ready in this time, such as 5m.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String startTimeout() {
+        return startTimeout;
+    }
+
+    @Override
+    @JsonPropertyDescription("Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts"
+            + " real time, pauses and stops included, and saves nothing.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String ttl() {
+        return ttl;
+    }
+
+    @Override
+    @JsonPropertyDescription("Deletes the Sandbox this long after it has completed, failed or expired, such as 0s."
+            + " Leave it out under GitOps, which would create the Sandbox again.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String deleteAfterFinished() {
+        return deleteAfterFinished;
+    }
+}

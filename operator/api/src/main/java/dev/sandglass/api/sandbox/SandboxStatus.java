@@ -39,14 +39,34 @@ public record SandboxStatus(
         @Nullable
         String revision,
 
+        @JsonPropertyDescription("The same of only those fields whose edit would discard a save.") @Nullable
+        String templateRevision,
+
+        @JsonPropertyDescription("Since when a start has been waiting to become ready, in real time.") @Nullable
+        String startingSince,
+
         @JsonPropertyDescription("When the Sandbox was first ready, in real time.") @Nullable
         String readyAt,
 
-        @JsonPropertyDescription("When the Sandbox completed or failed, in real time.") @Nullable
+        @JsonPropertyDescription("When the ttl runs out, in real time.") @Nullable
+        String expiresAt,
+
+        @JsonPropertyDescription("When the Sandbox completed, failed or expired, in real time.") @Nullable
         String finishedAt,
 
         @JsonPropertyDescription("Once finished: the exit code of the first container that failed, or 0.") @Nullable
         Long exitCode,
+
+        @JsonPropertyDescription("The SandboxSnapshot that the latest stop saved. The Sandbox owns it.") @Nullable
+        String savedSnapshot,
+
+        @JsonPropertyDescription("True from a stop until a start has restored savedSnapshot and become ready.")
+        @Nullable
+        Boolean resumesSave,
+
+        @JsonPropertyDescription("The SandboxSnapshot that this start is reading. Its deletion waits meanwhile.")
+        @Nullable
+        String restoring,
 
         @JsonPropertyDescription("The clock that the node has applied and read back. Absent without clock options,"
                 + " and until the node has reported.")
@@ -61,12 +81,13 @@ public record SandboxStatus(
         @Default("-1")
         long observedGeneration,
 
-        @JsonPropertyDescription("Ready, Reconciling, Stalled, ClockApplied and UpToDate.")
+        @JsonPropertyDescription("Ready, Reconciling, Stalled, ClockApplied, Paused and UpToDate.")
         List<Condition> conditions) {
 
     /** The status of a Sandbox that the controller has not seen. */
-    public static final SandboxStatus UNSEEN =
-            new SandboxStatus(null, null, null, null, null, 0, null, null, null, null, null, null, -1, List.of());
+    public static final SandboxStatus UNSEEN = new SandboxStatus(
+            null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null, null, null, -1,
+            List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -13,34 +13,37 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields from which a sandbox's pod is made. A spec that implements this inherits their descriptions. */
 public interface PodSource {
+    String ONE_SOURCE_RULE =
+            "(has(self.image) ? 1 : 0) + (has(self.podTemplate) ? 1 : 0) + (has(self.from) ? 1 : 0) == 1";
+    String ONE_SOURCE_MESSAGE = "needs exactly one of image, podTemplate and from, such as image: busybox:stable";
     String IMAGE_FIELDS_RULE = "!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources)"
             + " || has(self.nodeSelector) || has(self.tolerations))";
     String IMAGE_FIELDS_MESSAGE =
-            "command, env, resources, nodeSelector and tolerations go with image; move them into podTemplate.spec";
+            "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec";
 
     @JsonPropertyDescription("The image of the sandbox's one container, main. Its stdin is held open, so that a shell"
-            + " or an interpreter stays up, and its exit ends the sandbox. Not with podTemplate.")
+            + " or an interpreter stays up, and its exit ends the sandbox.")
     @Size(min = 1)
     @Nullable
     String image();
 
-    @JsonPropertyDescription("Replaces the image's entrypoint and arguments. Only with image.")
+    @JsonPropertyDescription("Replaces the image's entrypoint and arguments. Not with podTemplate.")
     @Nullable
     List<String> command();
 
-    @JsonPropertyDescription("The container's environment variables. Only with image.")
+    @JsonPropertyDescription("The container's environment variables. Not with podTemplate.")
     @Nullable
     List<EnvVar> env();
 
-    @JsonPropertyDescription("The container's requests and limits. Only with image.")
+    @JsonPropertyDescription("The container's requests and limits. Not with podTemplate.")
     @Nullable
     ResourceRequirements resources();
 
-    @JsonPropertyDescription("Labels that the pod's node must have. Only with image.")
+    @JsonPropertyDescription("Labels that the pod's node must have. Not with podTemplate.")
     @Nullable
     Map<String, String> nodeSelector();
 
-    @JsonPropertyDescription("The pod's tolerations. Only with image.")
+    @JsonPropertyDescription("The pod's tolerations. Not with podTemplate.")
     @Nullable
     List<Toleration> tolerations();
 
@@ -49,11 +52,16 @@ public interface PodSource {
     @Nullable
     PodTemplateSpec podTemplate();
 
+    /** The SandboxSnapshot that gives the pod, in place of image. */
+    @Nullable
+    String fromSnapshot();
+
     @JsonPropertyDescription("The guest's wall clock, shared by all containers. Without it the guest has the node's.")
     @Nullable
     ClockSpec clock();
 
-    @JsonPropertyDescription("Cluster (the default) is the pod's network. None is loopback only, whatever the CNI.")
+    @JsonPropertyDescription("Cluster is the pod's network. None is loopback only, whatever the CNI. The default is"
+            + " Cluster, or that of the snapshot in from.")
     @Nullable
     Network network();
 }

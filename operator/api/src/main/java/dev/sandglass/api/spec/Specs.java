@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,20 @@ public final class Specs {
         } catch (JsonProcessingException e) {
             throw new InvalidSpecException("spec cannot be read: " + e.getOriginalMessage());
         }
+    }
+
+    /** Reads JSON that the controller has stored; empty if it is absent, or someone has spoilt it. */
+    public static <T> Optional<T> readLeniently(@Nullable String json, Class<T> type) {
+        try {
+            return json == null ? Optional.empty() : Optional.ofNullable(JSON.readValue(json, type));
+        } catch (JsonProcessingException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** One field of a spec that may not be valid as a whole; empty if it is absent. */
+    public static String text(@Nullable JsonNode spec, String pointer) {
+        return spec == null ? "" : spec.at(pointer).asText("");
     }
 
     public static JsonNode write(Object spec) {

@@ -4,10 +4,12 @@ import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -21,10 +23,14 @@ import java.util.Map;
  * A checked plan for a sandbox's pod.
  *
  * @param revision differs between two blueprints if their users asked for different pods or clocks
+ * @param templateRevision differs if what was saved of one cannot go on as the other
  */
-public record Blueprint(PodTemplateSpec template, RuntimeRequest request, String revision) {
+public record Blueprint(PodSource source, RuntimeRequest request, String revision, String templateRevision) {
     /** Outside the prefix of the runtime's annotations, where the node refuses what it does not know. */
-    public static final String REVISION_ANNOTATION = "controller.sandglass.dev/revision";
+    public static final String ANNOTATION_PREFIX = "controller.sandglass.dev/";
+
+    static final String REVISION_ANNOTATION = ANNOTATION_PREFIX + "revision";
+    static final String TEMPLATE_REVISION_ANNOTATION = ANNOTATION_PREFIX + "template-revision";
 
     /**
      * Checks a spec again, since the CRD may be older or newer than this code.
@@ -37,34 +43,65 @@ public record Blueprint(PodTemplateSpec template, RuntimeRequest request, String
         RuntimeRequest request = new RuntimeRequest(
                 clock == null ? null : clock.parse(now).orElse(null), source.network() == Network.NONE);
         TemplateRules.check(source);
-        PodTemplateSpec template = source.podTemplate();
-        return new Blueprint(template == null ? ofImage(source) : template, request, Revisions.of(source, request));
+        return new Blueprint(source, request, Revisions.of(source, request), Revisions.ofTemplate(source));
     }
 
-    /** The pod, in its owner's namespace. */
+    /** The pod of a source that is no snapshot, in its owner's namespace. */
     public Pod toPod(String name, Map<String, String> labels, HasMetadata owner) {
+        PodTemplateSpec template = source.podTemplate();
+        return build(template == null ? ofImage(source) : template, request, name, labels, owner);
+    }
+
+    /**
+     * The pod that restores a Ready snapshot: the source's, or a save of a pod with this {@link #templateRevision}.
+     *
+     * @throws InvalidSpecException if the snapshot cannot be restored with this source's fields
+     */
+    public Pod toRestoredPod(SandboxSnapshot snapshot, String name, Map<String, String> labels, HasMetadata owner) {
+        boolean inheritsNoNetwork = source.fromSnapshot() != null
+                && source.network() == null
+                && snapshot.readStatus().network() == Network.NONE;
+        RuntimeRequest restore = new RuntimeRequest(
+                request.clock(),
+                request.loopbackOnly() || inheritsNoNetwork,
+                snapshot.getMetadata().getName(),
+                snapshot.getMetadata().getUid());
+        return build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
+    }
+
+    private Pod build(
+            PodTemplateSpec template,
+            RuntimeRequest asked,
+            String name,
+            Map<String, String> labels,
+            HasMetadata owner) {
         PodSpec spec = template.getSpec();
         return new PodBuilder()
                 .withNewMetadataLike(template.getMetadata())
                 .withName(name)
                 .withNamespace(owner.getMetadata().getNamespace())
                 .addToLabels(labels)
-                .addToAnnotations(request.toAnnotations())
+                .addToAnnotations(asked.toAnnotations())
                 .addToAnnotations(REVISION_ANNOTATION, revision)
-                .withOwnerReferences(new OwnerReferenceBuilder()
-                        .withApiVersion(owner.getApiVersion())
-                        .withKind(owner.getKind())
-                        .withName(owner.getMetadata().getName())
-                        .withUid(owner.getMetadata().getUid())
-                        .withController(true)
-                        .withBlockOwnerDeletion(true)
-                        .build())
+                .addToAnnotations(TEMPLATE_REVISION_ANNOTATION, templateRevision)
+                .withOwnerReferences(controlledBy(owner))
                 .endMetadata()
                 .withNewSpecLike(spec)
                 .withRuntimeClassName(Names.RUNTIME_CLASS)
                 .withAutomountServiceAccountToken(Boolean.TRUE.equals(spec.getAutomountServiceAccountToken()))
                 .withEnableServiceLinks(Boolean.TRUE.equals(spec.getEnableServiceLinks()))
                 .endSpec()
+                .build();
+    }
+
+    public static OwnerReference controlledBy(HasMetadata owner) {
+        return new OwnerReferenceBuilder()
+                .withApiVersion(owner.getApiVersion())
+                .withKind(owner.getKind())
+                .withName(owner.getMetadata().getName())
+                .withUid(owner.getMetadata().getUid())
+                .withController(true)
+                .withBlockOwnerDeletion(true)
                 .build();
     }
 

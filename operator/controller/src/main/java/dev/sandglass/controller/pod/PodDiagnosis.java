@@ -4,14 +4,19 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Probe;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Lifts a pod's errors into verdicts, so that users need not look at the pod. */
 public final class PodDiagnosis {
@@ -44,6 +49,29 @@ public final class PodDiagnosis {
                         .flatMap(container -> ofWaiting(pod, container).stream())
                         .findFirst())
                 .or(() -> ofWarnings(pod, surroundings.warnings()));
+    }
+
+    /** The probe for which the kubelet would kill a container of the paused pod, since nothing would answer it. */
+    public static Optional<String> probeThatForbidsPause(PodView pod) {
+        PodSpec spec = pod.pod().getSpec();
+        for (Container container : Stream.concat(spec.getInitContainers().stream(), spec.getContainers().stream())
+                .toList()) {
+            boolean started = pod.containers()
+                    .anyMatch(status ->
+                            container.getName().equals(status.getName()) && Boolean.TRUE.equals(status.getStarted()));
+            if (usesNetwork(container.getLivenessProbe())) {
+                return Optional.of("livenessProbe of container " + container.getName());
+            }
+            if (usesNetwork(container.getStartupProbe()) && !started) {
+                return Optional.of("startupProbe of container " + container.getName());
+            }
+        }
+        return Optional.empty();
+    }
+
+    // The node refuses an exec while paused, which the kubelet counts as an error of its own and not as a failure.
+    private static boolean usesNetwork(@Nullable Probe probe) {
+        return probe != null && probe.getExec() == null;
     }
 
     /** Why a pod has failed by itself. */

@@ -1,6 +1,9 @@
 package dev.sandglass.controller.pod;
 
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.node.StateRequest;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
@@ -35,6 +38,45 @@ public record PodView(Pod pod) {
 
     public @Nullable String revision() {
         return pod.getMetadata().getAnnotations().get(Blueprint.REVISION_ANNOTATION);
+    }
+
+    public @Nullable String templateRevision() {
+        return pod.getMetadata().getAnnotations().get(Blueprint.TEMPLATE_REVISION_ANNOTATION);
+    }
+
+    /** The snapshot that the pod starts from. */
+    public @Nullable String restoreFrom() {
+        return pod.getMetadata().getAnnotations().get(Names.RESTORE_FROM_ANNOTATION);
+    }
+
+    /** Whether the pod asks its node for that state. */
+    public boolean asksFor(RunState state) {
+        return state.text()
+                .equals(pod.getMetadata()
+                        .getAnnotations()
+                        .getOrDefault(Names.STATE_ANNOTATION, RunState.RUNNING.text()));
+    }
+
+    /** Whether the node has brought about that state, in answer to the pod's latest request and not an earlier one. */
+    public boolean hasReached(RunState state) {
+        return asksFor(state)
+                && answer().filter(report -> report.problem() == null && report.paused() == (state != RunState.RUNNING))
+                        .isPresent();
+    }
+
+    /** Why the node has not met the pod's latest request yet. */
+    public Optional<String> stateProblem() {
+        return answer().map(NodeReport::problem);
+    }
+
+    /** A request whose id the pod has never had: each change of a pod changes its version. */
+    public StateRequest request(RunState state) {
+        return new StateRequest(state, pod.getMetadata().getResourceVersion());
+    }
+
+    private Optional<NodeReport> answer() {
+        String id = pod.getMetadata().getAnnotations().get(Names.STATE_ID_ANNOTATION);
+        return report().filter(report -> id == null || id.equals(report.stateId()));
     }
 
     public Optional<NodeReport> report() {

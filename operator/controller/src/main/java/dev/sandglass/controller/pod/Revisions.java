@@ -23,15 +23,34 @@ final class Revisions {
     private Revisions() {}
 
     static String of(PodSource source, RuntimeRequest request) {
+        ObjectNode asked = program(source);
+        add(asked, "resources", source.resources());
+        add(asked, "nodeSelector", source.nodeSelector());
+        add(asked, "tolerations", source.tolerations());
+        add(asked, "runtime", request.toAnnotations());
+        if (source.fromSnapshot() != null) {
+            // Here no network means the snapshot's, which may not be Cluster.
+            add(asked, "network", source.network());
+        }
+        return digest(asked);
+    }
+
+    /** Covers only what a saved sandbox cannot take on. */
+    static String ofTemplate(PodSource source) {
+        return digest(program(source));
+    }
+
+    private static ObjectNode program(PodSource source) {
         ObjectNode asked = JSON.createObjectNode();
         add(asked, "image", source.image());
         add(asked, "command", source.command());
         add(asked, "env", source.env());
-        add(asked, "resources", source.resources());
-        add(asked, "nodeSelector", source.nodeSelector());
-        add(asked, "tolerations", source.tolerations());
         add(asked, "podTemplate", source.podTemplate());
-        add(asked, "runtime", request.toAnnotations());
+        add(asked, "snapshot", source.fromSnapshot());
+        return asked;
+    }
+
+    private static String digest(ObjectNode asked) {
         try {
             byte[] digest = MessageDigest.getInstance("SHA-256").digest(JSON.writeValueAsBytes(asked));
             return HexFormat.of().formatHex(digest, 0, 8);

@@ -16,15 +16,17 @@ import org.jspecify.annotations.Nullable;
 /** Refuses a pod that would escape its sandbox, or its clock. */
 final class TemplateRules {
     private static final String TEMPLATE = "spec.podTemplate.";
-    private static final List<String> RESERVED_PREFIXES = List.of("dev.gvisor.", Names.PREFIX);
+    static final List<String> RESERVED_PREFIXES = List.of("dev.gvisor.", Names.PREFIX);
 
     private TemplateRules() {}
 
     static void check(PodSource source) {
         PodTemplateSpec template = source.podTemplate();
-        if ((template == null) == (source.image() == null)) {
-            throw new InvalidSpecException(
-                    "spec needs exactly one of image and podTemplate, such as image: busybox:stable");
+        if (Stream.of(source.image(), template, source.fromSnapshot())
+                        .filter(Objects::nonNull)
+                        .count()
+                != 1) {
+            throw new InvalidSpecException("spec " + PodSource.ONE_SOURCE_MESSAGE);
         }
         if (template == null) {
             return;
@@ -33,6 +35,10 @@ final class TemplateRules {
                 .anyMatch(Objects::nonNull)) {
             throw new InvalidSpecException("spec: " + PodSource.IMAGE_FIELDS_MESSAGE);
         }
+        check(template);
+    }
+
+    static void check(PodTemplateSpec template) {
         for (String field : template.getAdditionalProperties().keySet()) {
             refuse(field, "is unknown; a template has metadata and spec");
         }

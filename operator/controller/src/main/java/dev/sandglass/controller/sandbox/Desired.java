@@ -1,9 +1,12 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.sandbox.From;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.controller.pod.Blueprint;
@@ -14,17 +17,30 @@ import java.util.Objects;
 
 /** A Sandbox's spec, checked once. */
 sealed interface Desired {
-    record Valid(Blueprint blueprint, UpdatePolicy updatePolicy, PodLostPolicy onPodLost) implements Desired {}
+    record Valid(
+            Blueprint blueprint,
+            State state,
+            SaveOnStop saveOnStop,
+            UpdatePolicy updatePolicy,
+            PodLostPolicy onPodLost,
+            Lifetimes lifetimes)
+            implements Desired {}
 
     record Invalid(Verdict verdict) implements Desired {}
 
     static Desired of(Sandbox sandbox, Instant now) {
         try {
             SandboxSpec spec = sandbox.readSpec();
+            if (spec.from() != null && spec.fromSnapshot() == null) {
+                throw new InvalidSpecException("spec.from " + From.MESSAGE);
+            }
             return new Valid(
                     Blueprint.of(spec, now),
+                    Objects.requireNonNullElse(spec.state(), State.RUNNING),
+                    Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
                     Objects.requireNonNullElse(spec.updatePolicy(), UpdatePolicy.ON_NEXT_START),
-                    Objects.requireNonNullElse(spec.onPodLost(), PodLostPolicy.REPLACE));
+                    Objects.requireNonNullElse(spec.onPodLost(), PodLostPolicy.REPLACE),
+                    Lifetimes.of(spec));
         } catch (InvalidClockException e) {
             return new Invalid(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
         } catch (InvalidSpecException e) {

@@ -2,24 +2,35 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
+import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Verdict;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the cluster holds for a Sandbox.
  *
  * @param pod the pod with the Sandbox's name, whoever owns it
- * @param refusal why the API server has just refused to create that pod
+ * @param snapshots by name: those taken of the Sandbox, its saves included, and the one that it starts from
+ * @param refusal why the API server has just refused to create the pod or a save
  */
 record Observed(
         @Nullable PodView pod,
         Surroundings surroundings,
+        Map<String, SnapshotView> snapshots,
         @Nullable Verdict refusal) {
-    static Observed of(@Nullable PodView pod) {
-        return new Observed(pod, Surroundings.NONE, null);
+    Observed with(PodView created) {
+        return new Observed(created, Surroundings.NONE, snapshots, null);
     }
 
-    static Observed refused(Verdict refusal) {
-        return new Observed(null, Surroundings.NONE, refusal);
+    Observed with(SnapshotView created) {
+        Map<String, SnapshotView> all = new TreeMap<>(snapshots);
+        all.put(created.name(), created);
+        return new Observed(pod, surroundings, all, null);
+    }
+
+    Observed refused(Verdict verdict) {
+        return new Observed(pod, surroundings, snapshots, verdict);
     }
 }

@@ -2,11 +2,12 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
@@ -16,7 +17,6 @@ import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +31,8 @@ final class SandboxLifecycle {
     private static final Duration MAX_RETRY = Duration.ofMinutes(1);
     private static final String RUN_AGAIN =
             "; to run it again, create the Sandbox anew, or edit it with updatePolicy: Recreate";
+    private static final Verdict RESTART = Reason.RESTARTING.because("The spec was edited; replacing the pod");
+    private static final Verdict EXPIRY = Reason.EXPIRED.because("The ttl has run out");
 
     private final Sandbox sandbox;
     private final SandboxStatus previous;
@@ -38,6 +40,7 @@ final class SandboxLifecycle {
     private final Observed observed;
     private final Instant now;
     private final StatusDraft status;
+    private final Saves saves;
 
     private SandboxLifecycle(Sandbox sandbox, Observed observed, Instant now) {
         this.sandbox = sandbox;
@@ -46,6 +49,7 @@ final class SandboxLifecycle {
         this.observed = observed;
         this.now = now;
         this.status = new StatusDraft(sandbox, now);
+        this.saves = new Saves(sandbox, observed, status);
     }
 
     static Decision decide(Sandbox sandbox, Observed observed, Instant now) {
@@ -54,54 +58,123 @@ final class SandboxLifecycle {
 
     private Decision decide() {
         PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
-        if (previous.finishedAt() != null) {
-            return finished(pod);
+        Move move = previous.finishedAt() != null ? finished(pod) : unfinished(pod);
+        Instant deadline = null;
+        if (desired instanceof Desired.Valid valid) {
+            move = withinLifetimes(valid, pod, move);
+            deadline = status.nextDeadline(valid.lifetimes()).orElse(null);
+        }
+        Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
+        return new Decision(status.toStatus(desired, move.verdict()), move.verdict(), step, deadline);
+    }
+
+    private Move unfinished(@Nullable PodView pod) {
+        if (previous.podName() == null && (pod == null || pod.uid().equals(previous.podUid()))) {
+            return pod == null ? start() : leaving(pod);
         }
         if (pod == null) {
-            return previous.podName() == null ? start() : lost(null, "The pod is gone");
+            return lost(null, "The pod is gone");
         }
-        if (previous.podName() == null && pod.uid().equals(previous.podUid())) {
-            return leaving(pod);
-        }
-        status.follow(pod);
-        if (pod.isTerminating()) {
-            return lost(pod, "The pod was deleted");
-        }
-        Optional<String> eviction = pod.eviction();
-        if (eviction.isPresent()) {
-            return lost(pod, "The pod was ended by the cluster (" + eviction.get() + ")");
-        }
-        return shouldRestart(!pod.hasRun()) ? restart(pod) : started(pod);
+        follow(pod);
+        return failedRestore(pod)
+                .or(() -> loss(pod).map(cause -> lost(pod, cause)))
+                .orElseGet(() -> started(pod));
     }
 
-    private Decision start() {
-        if (desired instanceof Desired.Invalid invalid) {
-            return report(invalid.verdict());
+    private void follow(PodView pod) {
+        status.follow(pod);
+        if ((pod.isReady() || pod.hasSucceeded())
+                && !pod.isPending()
+                && clockProblem().isEmpty()) {
+            status.becomeReady();
         }
-        String name = sandbox.getMetadata().getName();
+    }
+
+    private static Optional<String> loss(PodView pod) {
+        return pod.isTerminating()
+                ? Optional.of("The pod was deleted")
+                : pod.eviction().map(cause -> "The pod was ended by the cluster (" + cause + ")");
+    }
+
+    private Move start() {
+        if (!(desired instanceof Desired.Valid valid)) {
+            status.restore(null);
+            return Move.rest(specProblem().orElseThrow());
+        }
+        if (valid.state() == State.STOPPED) {
+            return saves.stopped(valid);
+        }
+        status.release();
         if (observed.pod() != null) {
-            return retry(Reason.NAME_TAKEN.because("The pod " + name
+            return retry(Reason.NAME_TAKEN.because("The pod " + observed.pod().name()
                     + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
         }
-        if (observed.refusal() != null) {
-            return retry(observed.refusal());
-        }
-        var pod = ((Desired.Valid) desired).blueprint().toPod(name, Map.of(Names.SANDBOX_LABEL, name), sandbox);
-        return report(Reason.STARTING.because("Creating the pod"), new Decision.CreatePod(pod));
+        return unlessRefused(new Origins(sandbox, observed, status).start(valid, saves));
     }
 
-    private Decision started(PodView pod) {
+    private Move started(PodView pod) {
+        boolean stops = desired instanceof Desired.Valid valid && valid.state() == State.STOPPED;
+        if (!stops && shouldRestart(!pod.hasRun())) {
+            return restart(pod);
+        }
         if (pod.hasFailed()) {
             status.finish(Phase.FAILED, pod.failedExitCode().orElse(null));
-            return report(Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + RUN_AGAIN));
+            return Move.rest(Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + RUN_AGAIN));
         }
         if (pod.hasSucceeded()) {
             status.finish(Phase.COMPLETED, 0L);
-            return report(completion());
+            return Move.rest(completion());
         }
-        return report(specProblem()
-                .or(() -> PodDiagnosis.ofTrouble(pod, observed.surroundings()))
-                .orElseGet(() -> readiness(pod)));
+        if (!(desired instanceof Desired.Valid valid)) {
+            return Move.rest(specProblem().orElseThrow());
+        }
+        Verdict health = PodDiagnosis.ofTrouble(pod, observed.surroundings()).orElseGet(() -> readiness(pod));
+        return switch (valid.state()) {
+            case RUNNING -> Pauses.run(pod, health);
+            case PAUSED -> status.isStarting() ? Pauses.run(pod, health) : Pauses.pause(pod);
+            case STOPPED -> unlessRefused(saves.stop(valid, pod));
+        };
+    }
+
+    private Move unlessRefused(Move move) {
+        return move.step() instanceof Decision.Create && observed.refusal() != null ? retry(observed.refusal()) : move;
+    }
+
+    private Optional<Move> failedRestore(PodView pod) {
+        return pod.report().map(NodeReport::failure).map(failure -> {
+            Verdict cause = Verdict.of(failure, Reason.RESTORE_FAILED);
+            status.abandon(Phase.FAILED);
+            return new Move(
+                    cause.reason()
+                            .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()
+                                    + RUN_AGAIN),
+                    remove(pod));
+        });
+    }
+
+    /** Comes last, so that what the pod has achieved while no controller was looking counts first. */
+    private Move withinLifetimes(Desired.Valid valid, @Nullable PodView pod, Move move) {
+        Lifetimes lifetimes = valid.lifetimes();
+        Decision.Step removal = pod == null ? new Decision.Rest() : remove(pod);
+        if (status.isFinished()) {
+            return isDue(status.deletion(lifetimes)) ? new Move(move.verdict(), new Decision.DeleteSandbox()) : move;
+        }
+        if (isDue(status.expiry(lifetimes))) {
+            status.abandon(Phase.EXPIRED, valid);
+            return new Move(EXPIRY, removal);
+        }
+        if (isDue(status.startDeadline(lifetimes))) {
+            status.abandon(Phase.FAILED, valid);
+            return new Move(
+                    Reason.START_TIMEOUT.because("The sandbox was not ready within its startTimeout ("
+                            + move.verdict().message() + ")" + RUN_AGAIN),
+                    removal);
+        }
+        return move;
+    }
+
+    private boolean isDue(Optional<Instant> deadline) {
+        return deadline.filter(instant -> !instant.isAfter(now)).isPresent();
     }
 
     private Verdict readiness(PodView pod) {
@@ -142,19 +215,25 @@ final class SandboxLifecycle {
     }
 
     /** An outcome stands, whatever becomes of the pod. */
-    private Decision finished(@Nullable PodView pod) {
+    private Move finished(@Nullable PodView pod) {
         if (shouldRestart(false)) {
             return restart(pod);
         }
-        if (pod != null && previous.podName() != null) {
-            status.follow(pod);
+        Verdict outcome = previous.phase() == Phase.EXPIRED
+                ? specProblem().orElse(EXPIRY)
+                : Verdict.in(previous.conditions())
+                        .orElse(Reason.POD_FAILED.because("The Sandbox has failed" + RUN_AGAIN));
+        if (pod != null && previous.podName() == null) {
+            // An evicted pod has ended, and stays for its logs.
+            return outcome.reason() == Reason.POD_LOST ? Move.rest(outcome) : new Move(outcome, remove(pod));
         }
-        if (previous.phase() == Phase.COMPLETED) {
-            return report(completion());
+        if (pod != null) {
+            follow(pod);
         }
-        Optional<Condition> told = previous.condition(Conditions.READY);
-        Reason reason = previous.podName() == null ? Reason.POD_LOST : Reason.POD_FAILED;
-        return report(reason.because(told.map(Condition::getMessage).orElse("The Sandbox has failed" + RUN_AGAIN)));
+        // The kubelet may tell of a failed container before the agent tells of the restore behind it.
+        return previous.phase() == Phase.COMPLETED
+                ? Move.rest(completion())
+                : Optional.ofNullable(pod).flatMap(this::failedRestore).orElse(Move.rest(outcome));
     }
 
     private boolean shouldRestart(boolean nothingToLose) {
@@ -163,36 +242,44 @@ final class SandboxLifecycle {
                 && (nothingToLose || valid.updatePolicy() == UpdatePolicy.RECREATE);
     }
 
-    private Decision restart(@Nullable PodView pod) {
-        return release(pod, Reason.RESTARTING.because("The spec was edited; replacing the pod"));
+    private Move restart(@Nullable PodView pod) {
+        return release(pod, RESTART);
     }
 
-    private Decision lost(@Nullable PodView pod, String cause) {
+    private Move lost(@Nullable PodView pod, String cause) {
         if (!(desired instanceof Desired.Valid valid)) {
             // The policy is in the spec, so the loss waits for the edit that mends it.
             status.forgetGuest();
-            return report(specProblem().orElseThrow());
+            return Move.rest(specProblem().orElseThrow());
+        }
+        if (valid.state() == State.STOPPED && saves.rescue(valid, pod)) {
+            return new Move(Saves.RELEASING, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
         }
         if (valid.onPodLost() == PodLostPolicy.FAIL) {
-            status.release();
-            status.finish(Phase.FAILED, null);
-            return report(Reason.POD_LOST.because(cause + ", and onPodLost is Fail" + RUN_AGAIN));
+            status.abandon(Phase.FAILED);
+            return Move.rest(Reason.POD_LOST.because(cause + ", and onPodLost is Fail" + RUN_AGAIN));
         }
-        return release(pod, Reason.REPLACING_POD.because(cause + "; starting anew once it has gone"));
+        String then = valid.state() == State.STOPPED ? " before it was saved" : "; starting anew once it has gone";
+        return release(pod, Reason.REPLACING_POD.because(cause + then));
     }
 
-    private Decision release(@Nullable PodView pod, Verdict verdict) {
+    private Move release(@Nullable PodView pod, Verdict verdict) {
         status.release();
-        return report(verdict, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
+        return new Move(verdict, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
     }
 
     /** The released pod still holds the name. The verdict that released it stays, since it has the cause. */
-    private Decision leaving(PodView pod) {
-        Verdict verdict = previous.condition(Conditions.READY)
-                .filter(ready -> Reason.REPLACING_POD.text().equals(ready.getReason()))
-                .map(ready -> Reason.REPLACING_POD.because(ready.getMessage()))
-                .orElse(Reason.RESTARTING.because("The spec was edited; replacing the pod"));
-        return report(specProblem().orElse(verdict), remove(pod));
+    private Move leaving(PodView pod) {
+        Verdict verdict = Verdict.in(previous.conditions())
+                .filter(told -> told.reason() == Reason.REPLACING_POD)
+                .orElse(RESTART);
+        if (desired instanceof Desired.Valid valid && valid.state() == State.STOPPED) {
+            status.stop();
+            verdict = Saves.RELEASING;
+        } else if (desired instanceof Desired.Valid) {
+            status.release();
+        }
+        return new Move(specProblem().orElse(verdict), remove(pod));
     }
 
     private Decision.Step remove(PodView pod) {
@@ -207,20 +294,12 @@ final class SandboxLifecycle {
     }
 
     /** Backs off without a counter: the wait is half the time for which the Sandbox has not been ready. */
-    private Decision retry(Verdict verdict) {
+    private Move retry(Verdict verdict) {
         Duration wait = previous.condition(Conditions.READY)
                 .map(Condition::getLastTransitionTime)
                 .map(since -> Duration.between(Instant.parse(since), now).dividedBy(2))
                 .filter(half -> half.compareTo(MIN_RETRY) > 0)
                 .orElse(MIN_RETRY);
-        return report(verdict, new Decision.Retry(wait.compareTo(MAX_RETRY) < 0 ? wait : MAX_RETRY));
-    }
-
-    private Decision report(Verdict verdict) {
-        return report(verdict, new Decision.Rest());
-    }
-
-    private Decision report(Verdict verdict, Decision.Step step) {
-        return new Decision(status.toStatus(desired, verdict), verdict, step);
+        return new Move(verdict, new Decision.Retry(wait.compareTo(MAX_RETRY) < 0 ? wait : MAX_RETRY));
     }
 }

@@ -10,8 +10,13 @@ import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Sandbox's next status. It begins as the previous one, and is the only place where its conditions are made. */
@@ -27,8 +32,14 @@ final class StatusDraft {
     private @Nullable String nodeName;
     private long starts;
     private @Nullable String revision;
+    private @Nullable String templateRevision;
+    private @Nullable String startingSince;
+    private @Nullable String readyAt;
     private @Nullable String finishedAt;
     private @Nullable Long exitCode;
+    private @Nullable String savedSnapshot;
+    private boolean resumesSave;
+    private @Nullable String restoring;
     private @Nullable AppliedClock clock;
     private @Nullable String clockSummary;
 
@@ -43,6 +54,11 @@ final class StatusDraft {
         nodeName = previous.nodeName();
         starts = previous.starts();
         revision = previous.revision();
+        templateRevision = previous.templateRevision();
+        startingSince = previous.startingSince();
+        readyAt = previous.readyAt();
+        savedSnapshot = previous.savedSnapshot();
+        resumesSave = Boolean.TRUE.equals(previous.resumesSave());
         finishedAt = previous.finishedAt();
         exitCode = previous.exitCode();
         clock = previous.clock();
@@ -56,23 +72,74 @@ final class StatusDraft {
             starts++;
             podUid = pod.uid();
             revision = pod.revision();
+            templateRevision = pod.templateRevision();
+            if (resumesSave && !Objects.equals(pod.restoreFrom(), savedSnapshot)) {
+                keepSave(null);
+            }
         }
         podName = pod.name();
         podIP = pod.status().getPodIP();
         nodeName = pod.pod().getSpec().getNodeName();
+        restoring = pod.isPending() ? pod.restoreFrom() : null;
         pod.report().ifPresent(this::showClock);
         if (finishedAt == null) {
-            phase = pod.isPending() || !hasReport() ? Phase.PENDING : Phase.RUNNING;
+            Phase started = pod.report().filter(NodeReport::paused).isPresent() ? Phase.PAUSED : Phase.RUNNING;
+            phase = pod.isPending() || !hasReport() ? Phase.PENDING : started;
         }
     }
 
-    /** Ends the current start. The pod's UID stays, to tell a pod that is on its way out from a new one. */
+    /** Ends the current start, for another. The pod's UID stays, to tell a pod on its way out from a new one. */
     void release() {
         forgetGuest();
+        if (finishedAt != null) {
+            // A Sandbox that runs again has its whole ttl again.
+            readyAt = null;
+        }
         podName = null;
         nodeName = null;
         finishedAt = null;
         exitCode = null;
+        restoring = null;
+        startingSince = Objects.requireNonNullElse(startingSince, timestamp(now));
+    }
+
+    /** Ends the current start, and waits for none. */
+    void stop() {
+        release();
+        phase = Phase.STOPPED;
+        startingSince = null;
+    }
+
+    /** Names the save that the next start restores. */
+    void keepSave(@Nullable String name) {
+        savedSnapshot = name;
+        resumesSave = name != null;
+    }
+
+    /** Announces a restore that has no pod yet, or calls it off. */
+    void restore(@Nullable String snapshot) {
+        restoring = snapshot;
+    }
+
+    /** From here on the start can be paused, cannot time out, and is newer than its save. */
+    void becomeReady() {
+        startingSince = null;
+        resumesSave = false;
+        readyAt = Objects.requireNonNullElse(readyAt, timestamp(now));
+    }
+
+    /** Finishes without a pod. With no start to compare it to, this spec must not count as an edit afterwards. */
+    void abandon(Phase outcome, Desired.Valid desired) {
+        if (podName == null) {
+            revision = desired.blueprint().revision();
+        }
+        abandon(outcome);
+    }
+
+    void abandon(Phase outcome) {
+        finishedAt = null;
+        release();
+        finish(outcome, null);
     }
 
     /** Shows nothing of a guest that no longer runs, but leaves the start open. */
@@ -86,7 +153,61 @@ final class StatusDraft {
     void finish(Phase outcome, @Nullable Long code) {
         phase = outcome;
         exitCode = code;
-        finishedAt = Objects.requireNonNullElse(finishedAt, Conditions.timestamp(now));
+        startingSince = null;
+        restoring = null;
+        finishedAt = Objects.requireNonNullElse(finishedAt, timestamp(now));
+    }
+
+    boolean isFinished() {
+        return finishedAt != null;
+    }
+
+    boolean isStarting() {
+        return startingSince != null;
+    }
+
+    /** The latest save, whether or not it will be restored. */
+    @Nullable
+    String savedSnapshot() {
+        return savedSnapshot;
+    }
+
+    /** The save that the next start restores, or that this one is restoring. */
+    @Nullable
+    String saveToResume() {
+        return resumesSave ? savedSnapshot : null;
+    }
+
+    Optional<Instant> startDeadline(Lifetimes lifetimes) {
+        return after(startingSince, lifetimes.startTimeout());
+    }
+
+    Optional<Instant> expiry(Lifetimes lifetimes) {
+        return after(readyAt, lifetimes.ttl());
+    }
+
+    Optional<Instant> deletion(Lifetimes lifetimes) {
+        return after(finishedAt, lifetimes.deleteAfterFinished());
+    }
+
+    /** When to decide again even if nothing changes. */
+    Optional<Instant> nextDeadline(Lifetimes lifetimes) {
+        return finishedAt != null
+                ? deletion(lifetimes)
+                : Stream.of(startDeadline(lifetimes), expiry(lifetimes))
+                        .flatMap(Optional::stream)
+                        .min(Comparator.naturalOrder());
+    }
+
+    private static Optional<Instant> after(@Nullable String since, @Nullable Duration length) {
+        return since == null || length == null
+                ? Optional.empty()
+                : Optional.of(Instant.parse(since).plus(length));
+    }
+
+    // Finer than a condition's time, or each lifetime would end up to a second early.
+    private static String timestamp(Instant instant) {
+        return instant.truncatedTo(ChronoUnit.MILLIS).toString();
     }
 
     boolean hasReport() {
@@ -107,8 +228,11 @@ final class StatusDraft {
     SandboxStatus toStatus(Desired desired, Verdict verdict) {
         Conditions conditions = new Conditions(previous.conditions(), generation, now).summarize(verdict);
         setClockApplied(conditions, verdict);
+        setPaused(conditions, verdict);
         setUpToDate(conditions, desired);
-        boolean firstReady = previous.readyAt() == null && verdict.reason().kind() == Reason.Kind.AS_ASKED;
+        String expiresAt = desired instanceof Desired.Valid valid && previous.finishedAt() == null
+                ? expiry(valid.lifetimes()).map(StatusDraft::timestamp).orElse(null)
+                : previous.expiresAt();
         return new SandboxStatus(
                 phase,
                 podName,
@@ -117,9 +241,15 @@ final class StatusDraft {
                 nodeName,
                 starts,
                 revision,
-                firstReady ? Conditions.timestamp(now) : previous.readyAt(),
+                templateRevision,
+                startingSince,
+                readyAt,
+                readyAt == null ? null : expiresAt,
                 finishedAt,
                 exitCode,
+                savedSnapshot,
+                resumesSave ? true : null,
+                restoring,
                 clock,
                 clockSummary,
                 generation,
@@ -145,6 +275,21 @@ final class StatusDraft {
             conditions.set(Conditions.CLOCK_APPLIED, true, "NodeTime", "The guest has the node's time");
         } else {
             conditions.set(Conditions.CLOCK_APPLIED, true, "Applied", "The node has applied .status.clock");
+        }
+    }
+
+    private void setPaused(Conditions conditions, Verdict verdict) {
+        if (phase == Phase.PAUSED) {
+            boolean frozen = clock != null && clock.frozenAt() != null;
+            conditions.set(
+                    Conditions.PAUSED,
+                    true,
+                    frozen ? "Frozen" : "ClockRunning",
+                    frozen ? "The guest's time stands at .status.clock.frozenAt" : "The guest's time runs on");
+        } else if (verdict.reason() == Reason.PAUSE_REFUSED || verdict.reason() == Reason.PAUSING) {
+            conditions.set(Conditions.PAUSED, false, verdict.reason().text(), verdict.message());
+        } else {
+            conditions.set(Conditions.PAUSED, false, "NotPaused", "");
         }
     }
 

@@ -13,6 +13,7 @@ public final class Conditions {
     public static final String RECONCILING = "Reconciling";
     public static final String STALLED = "Stalled";
     public static final String CLOCK_APPLIED = "ClockApplied";
+    public static final String PAUSED = "Paused";
     public static final String UP_TO_DATE = "UpToDate";
 
     private final Map<String, Condition> before = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.status;
 
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -8,6 +9,8 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +18,8 @@ import org.slf4j.LoggerFactory;
 public final class EventRecorder {
     private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
     private static final String COMPONENT = "sandglass-controller";
+    private static final Set<Reason> PASSING =
+            Set.of(Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING);
 
     private final KubernetesClient client;
     private final MeterRegistry meters;
@@ -26,8 +31,18 @@ public final class EventRecorder {
         this.clock = clock;
     }
 
+    /** Records a verdict whose reason is not that of the previous conditions, unless it is one that soon passes. */
+    public void recordIfNew(HasMetadata resource, Verdict verdict, List<Condition> previous) {
+        boolean known = Verdict.in(previous)
+                .filter(told -> told.reason() == verdict.reason())
+                .isPresent();
+        if (!known && !PASSING.contains(verdict.reason())) {
+            record(resource, verdict);
+        }
+    }
+
     /** Never fails: the conditions hold the same news, and a namespace that is being deleted takes no Events. */
-    public void record(HasMetadata resource, Verdict verdict) {
+    private void record(HasMetadata resource, Verdict verdict) {
         String name = Cache.metaNamespaceKeyFunc(resource);
         String reason = verdict.reason().text();
         log.info("{} {}: {}: {}", resource.getKind(), name, reason, verdict.message());

@@ -1,14 +1,29 @@
 package dev.sandglass.controller.status;
 
-/** Why a resource is or is not ready. The texts are part of the API; docs/resources.md lists them. */
+import dev.sandglass.api.node.NodeReport;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Why a resource is or is not ready. The texts are part of the API; docs/resources.md and snapshots.md list them. */
 public enum Reason {
     RUNNING("Running", Kind.AS_ASKED),
+    PAUSED("Paused", Kind.AS_ASKED),
+    STOPPED("Stopped", Kind.AS_ASKED),
     COMPLETED("Completed", Kind.AS_ASKED),
+    EXPIRED("Expired", Kind.AS_ASKED),
+    CAPTURED("Captured", Kind.AS_ASKED),
 
     STARTING("Starting", Kind.PROGRESS),
     RESTARTING("Restarting", Kind.PROGRESS),
     WAITING_FOR_CLOCK("WaitingForClock", Kind.PROGRESS),
     POD_NOT_READY("PodNotReady", Kind.PROGRESS),
+    PAUSING("Pausing", Kind.PROGRESS),
+    RESUMING("Resuming", Kind.PROGRESS),
+    STOPPING("Stopping", Kind.PROGRESS),
+    WAITING_FOR_SNAPSHOT("WaitingForSnapshot", Kind.PROGRESS),
+    WAITING_FOR_SANDBOX("WaitingForSandbox", Kind.PROGRESS),
+    CAPTURING("Capturing", Kind.PROGRESS),
 
     NAME_TAKEN("NameTaken", Kind.TROUBLE),
     QUOTA_EXCEEDED("QuotaExceeded", Kind.TROUBLE),
@@ -20,6 +35,8 @@ public enum Reason {
     IMAGE_PULL_FAILED("ImagePullFailed", Kind.TROUBLE),
     CONTAINER_ERROR("ContainerError", Kind.TROUBLE),
     REPLACING_POD("ReplacingPod", Kind.TROUBLE),
+    STATE_NOT_REACHED("StateNotReached", Kind.TROUBLE),
+    SAVE_REFUSED("SaveRefused", Kind.TROUBLE),
 
     INVALID_SPEC("InvalidSpec", Kind.STALLED),
     INVALID_CLOCK("InvalidClock", Kind.STALLED),
@@ -27,7 +44,19 @@ public enum Reason {
     POD_SECURITY("PodSecurity", Kind.STALLED),
     CLOCK_MISMATCH("ClockMismatch", Kind.STALLED),
     POD_FAILED("PodFailed", Kind.STALLED),
-    POD_LOST("PodLost", Kind.STALLED);
+    POD_LOST("PodLost", Kind.STALLED),
+    START_TIMEOUT("StartTimeout", Kind.STALLED),
+    PAUSE_REFUSED("PauseRefused", Kind.STALLED),
+    SAVE_FAILED("SaveFailed", Kind.STALLED),
+    WOULD_DISCARD_SAVE("WouldDiscardSave", Kind.STALLED),
+    SNAPSHOT_FAILED("SnapshotFailed", Kind.STALLED),
+    SOURCE_ENDED("SourceEnded", Kind.STALLED),
+    CAPTURE_FAILED(NodeReport.Failure.CAPTURE_FAILED, Kind.STALLED),
+    TOO_LARGE(NodeReport.Failure.TOO_LARGE, Kind.STALLED),
+    NOT_RESTORABLE(NodeReport.Failure.NOT_RESTORABLE, Kind.STALLED),
+    DATA_UNAVAILABLE(NodeReport.Failure.DATA_UNAVAILABLE, Kind.STALLED),
+    ENGINE_UNAVAILABLE(NodeReport.Failure.ENGINE_UNAVAILABLE, Kind.STALLED),
+    RESTORE_FAILED(NodeReport.Failure.RESTORE_FAILED, Kind.STALLED);
 
     /** What a reason means for whoever waits. */
     public enum Kind {
@@ -47,6 +76,13 @@ public enum Reason {
     Reason(String text, Kind kind) {
         this.text = text;
         this.kind = kind;
+    }
+
+    /** Empty for a reason that only another version knows. */
+    public static Optional<Reason> of(@Nullable String text) {
+        return Arrays.stream(values())
+                .filter(reason -> reason.text.equals(text))
+                .findFirst();
     }
 
     public String text() {

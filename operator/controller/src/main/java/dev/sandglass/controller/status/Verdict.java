@@ -1,5 +1,11 @@
 package dev.sandglass.controller.status;
 
+import dev.sandglass.api.node.NodeReport;
+import io.fabric8.kubernetes.api.model.Condition;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
 /** The one thing to tell a user about a resource now: a reason, and a message with the cause and the way out. */
 public record Verdict(Reason reason, String message) {
     private static final int MAX_LENGTH = 1024;
@@ -9,5 +15,24 @@ public record Verdict(Reason reason, String message) {
         if (message.codePointCount(0, message.length()) > MAX_LENGTH) {
             message = message.substring(0, message.offsetByCodePoints(0, MAX_LENGTH - 3)) + "...";
         }
+    }
+
+    /** The verdict that these conditions were made from. */
+    public static Optional<Verdict> in(List<Condition> conditions) {
+        return conditions.stream()
+                .filter(condition -> Conditions.READY.equals(condition.getType()))
+                .flatMap(ready ->
+                        Reason.of(ready.getReason())
+                                .map(reason -> reason.because(Objects.toString(ready.getMessage(), "")))
+                                .stream())
+                .findFirst();
+    }
+
+    /** A node's failure. It gets the fallback for its reason if that is unknown, or is not one of a failure. */
+    public static Verdict of(NodeReport.Failure failure, Reason fallback) {
+        return Reason.of(failure.reason())
+                .filter(reason -> reason.kind() == Reason.Kind.STALLED)
+                .orElse(fallback)
+                .because(Objects.toString(failure.message(), "The node gave no cause"));
     }
 }

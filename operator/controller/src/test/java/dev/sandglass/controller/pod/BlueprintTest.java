@@ -43,8 +43,8 @@ class BlueprintTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            network: None                                          | exactly one of image and podTemplate
-            image: b, podTemplate: {}                              | exactly one of image and podTemplate
+            network: None                                          | exactly one of image, podTemplate
+            image: b, podTemplate: {}                              | exactly one of image, podTemplate
             image: b, clock: {ofset: 1}                            | spec.clock.ofset is unknown
             image: b, network: Host                                | spec.network has a value of the wrong type
             image: b, clock: [1]                                   | spec.clock has a value of the wrong type

@@ -3,9 +3,12 @@ package dev.sandglass.controller.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -53,6 +56,162 @@ class SandboxLifecycleTest {
             apply report run forgetStatus            | RUNNING   | RUNNING           | 1 | Rest
             """)
     void decides(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UP pause                            | RUNNING   | PAUSING           | 1 | AskNode
+            UP pause again                      | RUNNING   | PAUSING           | 1 | Rest
+            UP pause obey                       | PAUSED    | PAUSED            | 1 | Rest
+            UP pause obey unready               | PAUSED    | PAUSED            | 1 | Rest
+            UP unready pause                    | RUNNING   | PAUSING           | 1 | AskNode
+            UP pause obey resume                | PAUSED    | RESUMING          | 1 | AskNode
+            UP pause obey resume struggle       | PAUSED    | STATE_NOT_REACHED | 1 | Rest
+            UP pause obey resume obey           | RUNNING   | RUNNING           | 1 | Rest
+            UP pause obey unready resume obey   | RUNNING   | POD_NOT_READY     | 1 | Rest
+            UP pause resume again               | RUNNING   | RESUMING          | 1 | Rest
+            UP pause obey resume pause again    | PAUSED    | PAUSING           | 1 | Rest
+            UP pause obey resume pause obey     | PAUSED    | PAUSED            | 1 | Rest
+            pause report unready                | RUNNING   | POD_NOT_READY     | 1 | Rest
+            pause report run                    | RUNNING   | PAUSING           | 1 | AskNode
+            pause report run! unready           | RUNNING   | PAUSING           | 1 | AskNode
+            pause! report run obey              | PAUSED    | PAUSED            | 1 | Rest
+            UP httpProbe pause                  | RUNNING   | PAUSE_REFUSED     | 1 | Rest
+            UP startupProbe pause               | RUNNING   | PAUSE_REFUSED     | 1 | Rest
+            UP execProbe pause obey             | PAUSED    | PAUSED            | 1 | Rest
+            UP pause obey spoil                 | PAUSED    | INVALID_SPEC      | 1 | Rest
+            UP pause obey gone again report run | RUNNING   | PAUSING           | 2 | AskNode
+            UP pause obey recreate edit         | PENDING   | RESTARTING        | 1 | DeletePod
+            UP pause succeed                    | COMPLETED | COMPLETED         | 1 | Rest
+            """)
+    void pauses(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            startTimeout=1m wait                       | FAILED    | START_TIMEOUT | 1 | DeletePod
+            startTimeout=1m wait! report run           | FAILED    | START_TIMEOUT | 1 | DeletePod
+            startTimeout=1m report run unready wait    | RUNNING   | POD_NOT_READY | 1 | Rest
+            startTimeout=1m report run wait gone again | PENDING   | STARTING      | 2 | Rest
+            startTimeout=1m report run gone again wait | FAILED    | START_TIMEOUT | 2 | DeletePod
+            quota recreate startTimeout=1m wait again  | FAILED    | START_TIMEOUT | 0 | Rest
+            ttl=1m wait wait report run                | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=1m wait                             | EXPIRED   | EXPIRED       | 1 | DeletePod
+            UP ttl=1m pause obey wait gone             | EXPIRED   | EXPIRED       | 1 | Rest
+            UP ttl=1m wait gone ttl=1h                 | EXPIRED   | EXPIRED       | 1 | Rest
+            UP ttl=1m ttl=1h wait                      | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=1m ttl=1M wait                      | RUNNING   | INVALID_SPEC  | 1 | Rest
+            UP ttl=1m succeed wait                     | COMPLETED | COMPLETED     | 1 | Rest
+            UP ttl=1m wait gone recreate edit again    | PENDING   | STARTING      | 2 | Rest
+            UP ttl=1m SAVED recreate edit wait again   | EXPIRED   | EXPIRED       | 1 | Rest
+            UP ttl=0s                                  | RUNNING   | INVALID_SPEC  | 1 | Rest
+            UP deleteAfterFinished=-1s                 | RUNNING   | INVALID_SPEC  | 1 | Rest
+            UP deleteAfterFinished=0s                  | RUNNING   | RUNNING       | 1 | Rest
+            UP deleteAfterFinished=0s succeed          | COMPLETED | COMPLETED     | 1 | DeleteSandbox
+            UP deleteAfterFinished=1m fail wait        | FAILED    | POD_FAILED    | 1 | DeleteSandbox
+            UP deleteAfterFinished=1h fail wait        | FAILED    | POD_FAILED    | 1 | Rest
+            """)
+    void keepsLifetimes(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            stop                                   | STOPPED | STOPPED            | 0 | Rest
+            stop resume                            | PENDING | STARTING           | 1 | Rest
+            apply stop                             | STOPPED | STOPPING           | 1 | DeletePod
+            UP stop                                | RUNNING | STOPPING           | 1 | AskNode
+            UP stop! again                         | RUNNING | STOPPING           | 1 | AskNode
+            UP stop obey capturing                 | PAUSED  | STOPPING           | 1 | Rest
+            UP stop obey captured                  | STOPPED | STOPPING           | 1 | DeletePod
+            UP stop obey captured! again           | STOPPED | STOPPING           | 1 | DeletePod
+            UP SAVED                               | STOPPED | STOPPED            | 1 | Rest
+            UP noSave stop                         | STOPPED | STOPPING           | 1 | DeletePod
+            UP base capturing noSave stop          | RUNNING | STOPPING           | 1 | Rest
+            UP httpProbe stop                      | RUNNING | PAUSE_REFUSED      | 1 | Rest
+            UP quota stop                          | RUNNING | SAVE_REFUSED       | 1 | Retry
+            UP stop obey captureFails obey         | RUNNING | SAVE_FAILED        | 1 | Rest
+            UP stop obey captureFails obey deleted | RUNNING | STOPPING           | 1 | AskNode
+            UP stop obey dataLost obey captured    | RUNNING | STOPPING           | 1 | DeleteSave
+            UP stop obey resume obey               | RUNNING | RUNNING            | 1 | DeleteSave
+            UP stop obey gone again                | STOPPED | STOPPED            | 1 | Rest
+            UP failOnLoss stop obey gone           | FAILED  | POD_LOST           | 1 | Rest
+            UP SAVED resume again                  | PENDING | STARTING           | 1 | Rest
+            UP SAVED BACK report run               | RUNNING | RUNNING            | 2 | Rest
+            UP SAVED BACK restoreFails             | FAILED  | ENGINE_UNAVAILABLE | 2 | DeletePod
+            UP SAVED newImage                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
+            UP SAVED newImage resume               | PENDING | WOULD_DISCARD_SAVE | 1 | Rest
+            UP SAVED newImage oldImage             | STOPPED | STOPPED            | 1 | Rest
+            UP SAVED newImage resume noSave        | PENDING | STARTING           | 2 | DeleteSave
+            UP newImage SAVED                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
+            UP SAVED edit                          | STOPPED | STOPPED            | 1 | Rest
+            UP SAVED dataLost resume               | PENDING | DATA_UNAVAILABLE   | 1 | Rest
+            UP SAVED deleted                       | STOPPED | DATA_UNAVAILABLE   | 1 | Rest
+            UP SAVED deleted resume noSave         | PENDING | STARTING           | 2 | Rest
+            """)
+    void stopsAndLosesNothing(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            fromBase                                       | PENDING | WAITING_FOR_SNAPSHOT | 0 | Rest
+            fromBase base capturing                        | PENDING | WAITING_FOR_SNAPSHOT | 0 | Rest
+            fromBase base captureFails                     | PENDING | SNAPSHOT_FAILED      | 0 | Rest
+            fromBase base dataLost                         | PENDING | DATA_UNAVAILABLE     | 0 | Rest
+            fromBase base captured again                   | PENDING | STARTING             | 0 | Rest
+            fromBase base captured hold                    | PENDING | STARTING             | 1 | Rest
+            fromBase base captured deleting hold           | PENDING | WAITING_FOR_SNAPSHOT | 0 | Rest
+            fromBase base captured hold report run deleted | RUNNING | RUNNING              | 1 | Rest
+            fromBase base captured hold restoreFails gone  | FAILED  | ENGINE_UNAVAILABLE   | 1 | Rest
+            fromBase base captured hold fail restoreFails  | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
+            """)
+    void restores(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UP SAVED BACK                                 | box-box-u-2 | box-box-u-2
+            UP SAVED edit noSave BACK                     | box-box-u-2 | box-box-u-2
+            UP SAVED resume again hold! again             | box-box-u-2 | box-box-u-2
+            UP SAVED BACK gone again again                | box-box-u-2 | box-box-u-2
+            UP SAVED BACK stop gone BACK                  | box-box-u-2 | box-box-u-2
+            UP SAVED BACK report run gone again           |             | box-box-u-2
+            UP SAVED BACK report run SAVED BACK           | box-box-u-4 | box-box-u-4
+            UP SAVED BACK report run stop obey captureFails obey | box-box-u-2 | box-box-u-2 box-box-u-4
+            UP SAVED BACK report run noSave stop gone resume |          |
+            UP stop obey resume stop obey captured gone BACK | box-box-u-4 | box-box-u-4
+            UP SAVED newImage noSave resume               |             |
+            """)
+    void restoresTheLatestSaveAndKeepsItUntilItIsReplaced(String history, String restored, String kept) {
+        Story story = new Story();
+        story.play(history);
+
+        assertThat(new PodView(story.pod()).restoreFrom()).isEqualTo(restored);
+        assertThat(String.join(" ", story.snapshots())).isEqualTo(Objects.toString(kept, ""));
+    }
+
+    @Test
+    void snapshotIsHeldOnlyUntilTheContainersHaveStarted() {
+        Story story = new Story();
+        assertThat(story.play("fromBase base").status().restoring()).isNull();
+        assertThat(story.play("captured").status().restoring()).isEqualTo("base");
+        assertThat(story.play("hold deleting").status().restoring()).isEqualTo("base");
+        assertThat(story.play("unready").status().restoring()).isNull();
+    }
+
+    @Test
+    void ttlCountsFromFirstReadinessAndSetsTheTimer() {
+        Decision decision = new Story().play("ttl=1h wait report run wait gone again report run");
+
+        assertThat(decision.status().expiresAt()).isEqualTo("2026-01-01T01:01:00Z");
+        assertThat(decision.waitFrom(Instant.parse("2026-01-01T01:00:00Z"))).contains(Duration.ofMillis(60_001));
+    }
+
+    private static void check(String history, Phase phase, Reason reason, long starts, String step) {
         Story story = new Story();
         Decision decision = story.play(history);
 
@@ -64,7 +223,7 @@ class SandboxLifecycleTest {
                 .filteredOn(condition -> condition.getType().matches("Ready|Reconciling|Stalled"))
                 .extracting(Condition::getStatus)
                 .containsExactlyInAnyOrder("True", "False", "False");
-        if (decision.step() instanceof Decision.Rest) {
+        if (decision.step() instanceof Decision.Rest && decision.deadline() == null) {
             assertThat(story.play("wait").status()).as("the status, later").isEqualTo(decision.status());
         }
     }

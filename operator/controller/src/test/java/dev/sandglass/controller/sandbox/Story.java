@@ -1,24 +1,40 @@
 package dev.sandglass.controller.sandbox;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pod.Surroundings;
+import dev.sandglass.controller.snapshot.SnapshotView;
+import dev.sandglass.controller.status.Reason;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** Plays the user, the API server and the node around one Sandbox, and decides after each thing that they do. */
 final class Story {
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+    private static final String UP = "apply report run";
+    private static final String SAVED = "stop obey captured gone";
+    private static final String BACK = "resume again hold";
 
     private final ObjectNode spec = JsonNodeFactory.instance.objectNode();
     private Sandbox sandbox = new Sandbox();
@@ -26,6 +42,9 @@ final class Story {
     private Pod pod;
     private int podsMade;
     private boolean quotaIsFull;
+    private int podVersion;
+    private boolean crashes;
+    private final TreeMap<String, SnapshotView> snapshots = new TreeMap<>();
 
     Story() {
         spec.put("image", "busybox").putObject("clock").put("offset", "-30d");
@@ -36,18 +55,36 @@ final class Story {
                 .build());
     }
 
+    /** In a history, UP starts the sandbox, SAVED stops it with a save, and BACK gets as far as the pod that restores that. */
     Decision play(String history) {
         Decision decision = null;
-        for (String happening : history.split(" ", -1)) {
-            happen(happening);
+        for (String happening : history.replace("UP", UP)
+                .replace("SAVED", SAVED)
+                .replace("BACK", BACK)
+                .split(" ", -1)) {
+            JsonNode before = spec.deepCopy();
+            // A happening that ends in ! is followed by a crash, between the controller's two writes.
+            crashes = happening.endsWith("!");
+            happen(happening.replace("!", ""));
+            if (!spec.equals(before)) {
+                sandbox.getMetadata().setGeneration(sandbox.getMetadata().getGeneration() + 1);
+            }
             decision = reconcile();
         }
         return decision;
     }
 
+    Pod pod() {
+        return pod;
+    }
+
+    Set<String> snapshots() {
+        return snapshots.keySet();
+    }
+
     private void happen(String happening) {
         switch (happening) {
-            case "apply" -> {}
+            case "apply", "again" -> {}
             case "wait" -> now = now.plusSeconds(60);
             case "edit" -> spec.putObject("clock").put("offset", "1y");
             case "respell" -> spec.putObject("clock").put("offset", -2_592_000).put("pause", "FREEZE");
@@ -69,31 +106,116 @@ final class Story {
             case "evict" -> podStatus("phase: Failed\nreason: Evicted");
             case "terminate" -> pod.getMetadata().setDeletionTimestamp(now.toString());
             case "gone" -> pod = null;
-            default -> throw new IllegalArgumentException(happening);
+            case "pause" -> spec.put("state", "Paused");
+            case "resume" -> spec.put("state", "Running");
+            case "stop" -> spec.put("state", "Stopped");
+            case "noSave" -> spec.put("saveOnStop", "none");
+            case "newImage" -> spec.put("image", "alpine");
+            case "oldImage" -> spec.put("image", "busybox");
+            case "fromBase" -> {
+                spec.remove("image");
+                spec.putObject("from").put("snapshot", "base");
+            }
+            case "obey" -> answer(!new PodView(pod).asksFor(RunState.RUNNING), null, null);
+            case "struggle" -> answer(true, "the vDSO is still on", null);
+            case "restoreFails" -> answer(false, null, new NodeReport.Failure("EngineUnavailable", "no such engine"));
+            case "httpProbe" -> container().setLivenessProbe(YAML.unmarshal("httpGet: {port: 80}", Probe.class));
+            case "startupProbe" -> container().setStartupProbe(YAML.unmarshal("tcpSocket: {port: 80}", Probe.class));
+            case "execProbe" -> container().setLivenessProbe(YAML.unmarshal("exec: {command: [ls]}", Probe.class));
+            case "base" ->
+                snapshots.put(
+                        "base",
+                        new SnapshotView(YAML.unmarshal("metadata: {name: base, uid: b}", SandboxSnapshot.class)));
+            case "capturing" -> snapshotIs("Capturing", "Capturing");
+            case "captured" -> snapshotIs("Ready", "Captured");
+            case "captureFails" -> snapshotIs("Failed", "TooLarge");
+            case "dataLost" -> snapshotIs("Ready", "DataUnavailable");
+            case "hold" -> latestSnapshot().addFinalizer(SnapshotView.FINALIZER);
+            case "deleting" -> latestSnapshot().getMetadata().setDeletionTimestamp(now.toString());
+            case "deleted" -> snapshots.pollLastEntry();
+            default -> spec.put(happening.split("=", -1)[0], happening.split("=", -1)[1]);
         }
     }
 
     private Decision reconcile() {
         sandbox.setSpec(spec);
-        Decision decision = SandboxLifecycle.decide(sandbox, Observed.of(pod == null ? null : new PodView(pod)), now);
-        if (decision.step() instanceof Decision.CreatePod create) {
-            decision = SandboxLifecycle.decide(sandbox, create(create.pod()), now);
+        Observed observed =
+                new Observed(pod == null ? null : new PodView(pod), Surroundings.NONE, new TreeMap<>(snapshots), null);
+        Decision decision = SandboxLifecycle.decide(sandbox, observed, now);
+        boolean created = decision.step() instanceof Decision.Create;
+        if (created) {
+            decision = SandboxLifecycle.decide(sandbox, create(decision.step(), observed), now);
         }
-        sandbox.setStatus(decision.status());
+        boolean brief = decision.isBriefChangeOf(sandbox.readStatus());
+        if (!brief && !(crashes && created)) {
+            sandbox.setStatus(decision.status());
+        }
+        if (brief || !crashes) {
+            take(decision.step());
+        }
         // Through JSON, as through the API server.
         sandbox = YAML.clone(sandbox);
         return decision;
     }
 
-    private Observed create(Pod wanted) {
+    private Observed create(Decision.Step step, Observed before) {
         if (quotaIsFull) {
-            return Observed.refused(PodDiagnosis.ofRefusal(403, "exceeded quota: pods"));
+            return before.refused(
+                    step instanceof Decision.CreatePod
+                            ? PodDiagnosis.ofRefusal(403, "exceeded quota: pods")
+                            : Reason.SAVE_REFUSED.because("exceeded quota"));
         }
-        pod = wanted;
+        if (step instanceof Decision.CreateSave create) {
+            SnapshotView save = new SnapshotView(create.save());
+            snapshots.put(save.name(), save);
+            return before.with(save);
+        }
+        pod = ((Decision.CreatePod) step).pod();
         podsMade++;
         pod.getMetadata().setUid("pod-" + podsMade);
         pod.getMetadata().setCreationTimestamp(now.toString());
-        return Observed.of(new PodView(pod));
+        return before.with(new PodView(pod));
+    }
+
+    private void take(Decision.Step step) {
+        if (step instanceof Decision.AskNode ask) {
+            podVersion++;
+            pod.getMetadata().setResourceVersion(Integer.toString(podVersion));
+            pod.getMetadata()
+                    .getAnnotations()
+                    .putAll(ask.pod().request(ask.state()).toAnnotations());
+        } else if (step instanceof Decision.DeleteSave delete) {
+            snapshots.remove(delete.save().name());
+        }
+    }
+
+    private void answer(boolean paused, String problem, NodeReport.Failure failure) {
+        var annotations = pod.getMetadata().getAnnotations();
+        String id = StateRequest.fromAnnotations(annotations).id();
+        annotations.put(
+                Names.REPORT_ANNOTATION, new NodeReport("id", askedClock(), paused, id, problem, failure).toJson());
+    }
+
+    private Container container() {
+        return pod.getSpec().getContainers().get(0);
+    }
+
+    private SandboxSnapshot latestSnapshot() {
+        return snapshots.lastEntry().getValue().snapshot();
+    }
+
+    private void snapshotIs(String phase, String reason) {
+        String report = phase.equals("Ready")
+                ? "{captured: {capturedAt: a, guestTime: b, storage: Node, digest: c, engine: {}}}"
+                : "null";
+        latestSnapshot()
+                .setStatus(YAML.unmarshal("""
+                phase: %s
+                conditions: [{type: Ready, reason: %s, message: because}]
+                order: {podName: box, podUid: pod-%d, type: filesystem}
+                report: %s
+                podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
+                """.formatted(phase, reason, podsMade, report), SnapshotStatus.class));
     }
 
     private AppliedClock askedClock() {

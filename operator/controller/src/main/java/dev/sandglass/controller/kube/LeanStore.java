@@ -1,4 +1,4 @@
-package dev.sandglass.controller.sandbox;
+package dev.sandglass.controller.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** An informer's cache that drops what the controller never reads. Managed fields are the larger part of a pod. */
-final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
+public final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
     private final Consumer<T> dropMore;
 
-    LeanStore(Consumer<T> dropMore) {
+    public LeanStore(Consumer<T> dropMore) {
         super(Cache::metaNamespaceKeyFunc);
         this.dropMore = dropMore;
     }

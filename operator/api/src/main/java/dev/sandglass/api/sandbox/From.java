@@ -1,0 +1,20 @@
+package dev.sandglass.api.sandbox;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import org.jspecify.annotations.Nullable;
+
+/** Another resource from which a Sandbox starts. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+@ValidationRule(value = "has(self.snapshot)", message = From.MESSAGE)
+@PreserveUnknownFields
+public record From(
+        @JsonPropertyDescription("A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.")
+        @Size(min = 1, max = 253)
+        @Nullable
+        String snapshot) {
+    public static final String MESSAGE = "names nothing to start from; write from: {snapshot: NAME}";
+}

@@ -1,0 +1,66 @@
+package dev.sandglass.controller.kube;
+
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes that fail if their object is no longer the one that was decided on. */
+public final class Writes {
+    private static final Duration AFTER_CONFLICT = Duration.ofMillis(200);
+
+    private Writes() {}
+
+    /** Runs a reconcile, and schedules another if something was changed or deleted meanwhile, which is no fault. */
+    public static <P extends HasMetadata> UpdateControl<P> againAfterConflict(Supplier<UpdateControl<P>> reconcile) {
+        try {
+            return reconcile.get();
+        } catch (KubernetesClientException e) {
+            return switch (e.getCode()) {
+                case HttpURLConnection.HTTP_CONFLICT, HttpURLConnection.HTTP_NOT_FOUND ->
+                    UpdateControl.<P>noUpdate().rescheduleAfter(AFTER_CONFLICT);
+                default -> throw e;
+            };
+        }
+    }
+
+    /** Merges these fields into the metadata, in one request, under the lock of the resource's version. */
+    public static <T extends HasMetadata> T patchMetadata(KubernetesClient client, T resource, Map<String, ?> fields) {
+        Map<String, Object> metadata = new HashMap<>(fields);
+        metadata.put("resourceVersion", resource.getMetadata().getResourceVersion());
+        String patch = client.getKubernetesSerialization().asJson(Map.of("metadata", metadata));
+        return client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+    }
+
+    /** Deletes that very object, and never a later one of its name. */
+    public static void delete(KubernetesClient client, HasMetadata resource) {
+        delete(client, resource, null);
+    }
+
+    /** Deletes the object only as it was seen. */
+    public static void deleteUnchanged(KubernetesClient client, HasMetadata resource) {
+        delete(client, resource, resource.getMetadata().getResourceVersion());
+    }
+
+    // Fabric8's own delete has no precondition on the UID.
+    private static void delete(KubernetesClient client, HasMetadata resource, @Nullable String version) {
+        ObjectMeta metadata = resource.getMetadata();
+        String api = (resource.getApiVersion().contains("/") ? "/apis/" : "/api/") + resource.getApiVersion();
+        client.raw(
+                String.join("/", api, "namespaces", metadata.getNamespace(), resource.getPlural(), metadata.getName()),
+                "DELETE",
+                new DeleteOptionsBuilder()
+                        .withNewPreconditions(version, metadata.getUid())
+                        .build());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.sandglass.controller.pod;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.spec.Network;
+import dev.sandglass.api.spec.Specs;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
+import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodSpecBuilder;
+import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a snapshot's template from the source's pod. The Sandbox's spec would not do: it may have been edited since the
+ * start, and it lacks the containers that admission has added.
+ */
+public final class RecordedTemplate {
+    /** On a pod restored from memory: its containers as a fresh start needs them, in the JSON of a pod's spec. */
+    static final String FRESH_CONTAINERS_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "fresh-containers";
+
+    private static final String TOKEN_VOLUME = "kube-api-access-";
+    private static final Pattern IMAGE_ID =
+            Pattern.compile("(?:[a-z-]+://)?(?<name>(?<repository>.+@)?sha\\d+:\\p{XDigit}+)");
+
+    /** What the cluster writes about one pod's place and addresses. */
+    private static final List<String> PLACEMENT_PREFIXES = List.of(
+            "topology.kubernetes.io/",
+            "cni.projectcalico.org/podIP",
+            "cni.projectcalico.org/containerID",
+            "k8s.v1.cni.cncf.io/network-status",
+            "k8s.ovn.org/pod-networks");
+
+    private RecordedTemplate() {}
+
+    /** The template, without the pod's node and clock, and with each image pinned to the one that runs. */
+    public static JsonNode of(PodView pod) {
+        ObjectMeta metadata = pod.pod().getMetadata();
+        PodSpec spec = new PodSpecBuilder(pod.pod().getSpec()).build();
+        useFreshContainers(spec, metadata.getAnnotations().get(FRESH_CONTAINERS_ANNOTATION));
+        dropWhatAdmissionAdds(spec);
+        unbind(spec);
+        containers(spec).forEach(container -> pinImage(container, pod));
+        return Specs.write(new PodTemplateSpecBuilder()
+                .withNewMetadata()
+                .withLabels(own(metadata.getLabels()))
+                .withAnnotations(own(metadata.getAnnotations()))
+                .endMetadata()
+                .withSpec(spec)
+                .build());
+    }
+
+    public static Network networkOf(PodView pod) {
+        return "none".equals(pod.pod().getMetadata().getAnnotations().get(Names.NETWORK_ANNOTATION))
+                ? Network.NONE
+                : Network.CLUSTER;
+    }
+
+    static Stream<Container> containers(PodSpec spec) {
+        return Stream.concat(spec.getInitContainers().stream(), spec.getContainers().stream());
+    }
+
+    private static void useFreshContainers(PodSpec spec, @Nullable String json) {
+        Specs.readLeniently(json, PodSpec.class).ifPresent(fresh -> {
+            spec.setInitContainers(fresh.getInitContainers());
+            spec.setContainers(fresh.getContainers());
+        });
+    }
+
+    // The API server refuses a new pod that sets some of these itself.
+    private static void dropWhatAdmissionAdds(PodSpec spec) {
+        spec.setPriority(null);
+        spec.setPreemptionPolicy(null);
+        spec.setOverhead(Map.of());
+        spec.setEphemeralContainers(List.of());
+        spec.getVolumes().removeIf(volume -> volume.getName().startsWith(TOKEN_VOLUME));
+        containers(spec)
+                .forEach(container -> container
+                        .getVolumeMounts()
+                        .removeIf(mount -> mount.getName().startsWith(TOKEN_VOLUME)));
+    }
+
+    private static void unbind(PodSpec spec) {
+        spec.setNodeName(null);
+        spec.getNodeSelector().keySet().removeAll(Set.of("kubernetes.io/hostname", Names.NODE_READY_LABEL));
+        NodeAffinity affinity =
+                spec.getAffinity() == null ? null : spec.getAffinity().getNodeAffinity();
+        NodeSelector required = affinity == null ? null : affinity.getRequiredDuringSchedulingIgnoredDuringExecution();
+        if (affinity == null || required == null) {
+            return;
+        }
+        // The only field that a term can match is the node's name. A term with nothing left would match no node.
+        required.getNodeSelectorTerms().forEach(term -> term.setMatchFields(List.of()));
+        if (required.getNodeSelectorTerms().stream()
+                .anyMatch(term -> term.getMatchExpressions().isEmpty())) {
+            affinity.setRequiredDuringSchedulingIgnoredDuringExecution(null);
+        }
+    }
+
+    private static void pinImage(Container container, PodView pod) {
+        pod.containers()
+                .filter(status -> container.getName().equals(status.getName()))
+                .map(status -> IMAGE_ID.matcher(Objects.toString(status.getImageID(), "")))
+                .filter(Matcher::matches)
+                .findFirst()
+                .ifPresent(id -> {
+                    container.setImage(id.group("name"));
+                    if (id.group("repository") == null) {
+                        // An imported image has only its ID, which the runtime finds and no registry knows.
+                        container.setImagePullPolicy("Never");
+                    }
+                });
+    }
+
+    private static Map<String, String> own(Map<String, String> entries) {
+        Map<String, String> kept = new TreeMap<>(entries);
+        kept.keySet()
+                .removeIf(key -> key.startsWith(Blueprint.ANNOTATION_PREFIX)
+                        || TemplateRules.RESERVED_PREFIXES.stream().anyMatch(key::startsWith)
+                        || PLACEMENT_PREFIXES.stream().anyMatch(key::startsWith));
+        return kept;
+    }
+}

@@ -1,0 +1,224 @@
+package dev.sandglass.controller.snapshot;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.ClockSpec;
+import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.snapshot.CaptureOrder;
+import dev.sandglass.api.snapshot.CaptureReport;
+import dev.sandglass.api.snapshot.Captured;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.snapshot.SnapshotSpec;
+import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.Network;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pod.RecordedTemplate;
+import dev.sandglass.controller.status.Conditions;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of a snapshot, from its spec, its last status and what was observed. It calls nothing.
+ *
+ * <p>The order is written once and never changed, so the capture happens once whatever crashes.
+ */
+final class SnapshotLifecycle {
+    private static final String TRY_AGAIN = "; delete the SandboxSnapshot and create it again";
+
+    /**
+     * What the cluster holds for a snapshot.
+     *
+     * @param source the Sandbox in the spec, until there is an order
+     * @param pod that Sandbox's pod, or the one with the name in the order, until the capture has ended
+     * @param nodeIsGone whether the node that got the order has left the cluster
+     */
+    record Observed(@Nullable Sandbox source, @Nullable PodView pod, boolean nodeIsGone) {}
+
+    record Decision(SnapshotStatus status, Verdict verdict) {}
+
+    private final SandboxSnapshot snapshot;
+    private final SnapshotStatus previous;
+    private final Observed observed;
+    private final Instant now;
+
+    private @Nullable String nodeName;
+    private @Nullable JsonNode podTemplate;
+    private @Nullable Network network;
+    private @Nullable CaptureOrder order;
+    private @Nullable Captured captured;
+
+    private SnapshotLifecycle(SandboxSnapshot snapshot, Observed observed, Instant now) {
+        this.snapshot = snapshot;
+        this.previous = snapshot.readStatus();
+        this.observed = observed;
+        this.now = now;
+        nodeName = previous.nodeName();
+        podTemplate = previous.podTemplate();
+        network = previous.network();
+        order = previous.order();
+    }
+
+    static Decision decide(SandboxSnapshot snapshot, Observed observed, Instant now) {
+        return new SnapshotLifecycle(snapshot, observed, now).decide();
+    }
+
+    private Decision decide() {
+        if (previous.phase() == SnapshotPhase.FAILED) {
+            return fail(Verdict.in(previous.conditions())
+                    .orElse(Reason.CAPTURE_FAILED.because("The capture failed" + TRY_AGAIN)));
+        }
+        return snapshot.order().map(this::ordered).orElseGet(this::unordered);
+    }
+
+    private Decision unordered() {
+        try {
+            SnapshotSpec spec = snapshot.readSpec();
+            String source = spec.sandbox();
+            if (source == null) {
+                throw new InvalidSpecException("spec.sandbox is missing; name the Sandbox to capture");
+            }
+            SnapshotType type = Objects.requireNonNullElse(spec.type(), SnapshotType.FILESYSTEM);
+            return awaitSource("The Sandbox " + source, type, pauseMode(spec.clock(), type));
+        } catch (InvalidClockException e) {
+            return fail(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
+        } catch (InvalidSpecException e) {
+            return fail(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+        }
+    }
+
+    private @Nullable String pauseMode(SnapshotSpec.@Nullable CaptureClock clock, SnapshotType type) {
+        if (clock == null) {
+            return null;
+        }
+        if (clock.offset() != null || clock.start() != null) {
+            throw new InvalidClockException("spec.clock " + SnapshotSpec.NO_CLOCK);
+        }
+        if (clock.pause() != null && type == SnapshotType.MEMORY) {
+            throw new InvalidClockException("spec.clock " + SnapshotSpec.FILESYSTEM_ONLY);
+        }
+        return new ClockSpec(null, null, clock.pause())
+                .parse(now)
+                .map(options -> options.pause().text())
+                .orElse(null);
+    }
+
+    private Decision awaitSource(String subject, SnapshotType type, @Nullable String pause) {
+        Sandbox source = observed.source();
+        if (source == null || source.isMarkedForDeletion()) {
+            return pend(subject + " is not in this namespace; the capture begins once it is there and Ready");
+        }
+        SandboxStatus status = source.readStatus();
+        boolean current = status.observedGeneration() == source.getMetadata().getGeneration();
+        if (current && (status.finishedAt() != null || status.phase() == Phase.STOPPED)) {
+            String how = status.finishedAt() != null ? " has finished" : " is stopped";
+            return fail(Reason.SOURCE_ENDED.because(
+                    subject + how + ", so there is nothing to capture; once it runs" + TRY_AGAIN.replace(';', ',')));
+        }
+        PodView pod = observed.pod();
+        if (!current
+                || pod == null
+                || !pod.uid().equals(status.podUid())
+                || pod.isTerminating()
+                || !isDue(source, pod)) {
+            return pend(subject + " is not Ready; the capture begins once it is");
+        }
+        nodeName = pod.pod().getSpec().getNodeName();
+        podTemplate = RecordedTemplate.of(pod);
+        network = RecordedTemplate.networkOf(pod);
+        order = new CaptureOrder(pod.name(), pod.uid(), type, pause);
+        return capturing();
+    }
+
+    /** A Sandbox that is stopping is not Ready, and its save is due as soon as nothing in it can change any more. */
+    private boolean isDue(Sandbox source, PodView pod) {
+        Reason reason = Verdict.in(source.readStatus().conditions())
+                .map(Verdict::reason)
+                .orElse(null);
+        if (reason == Reason.STOPPING) {
+            return new SnapshotView(snapshot).belongsTo(source) && pod.hasReached(RunState.PAUSED);
+        }
+        return reason == Reason.RUNNING || reason == Reason.PAUSED;
+    }
+
+    private Decision ordered(CaptureOrder given) {
+        captured = snapshot.report().map(CaptureReport::captured).orElse(null);
+        Optional<NodeReport.Failure> failure = snapshot.report().map(CaptureReport::failure);
+        if (captured != null) {
+            return report(SnapshotPhase.READY, availability(captured, failure));
+        }
+        if (failure.isPresent()) {
+            return fail(Verdict.of(failure.get(), Reason.CAPTURE_FAILED));
+        }
+        if (observed.nodeIsGone()) {
+            return fail(Reason.CAPTURE_FAILED.because(
+                    "The node " + nodeName + " left the cluster during the capture" + TRY_AGAIN));
+        }
+        PodView pod = observed.pod();
+        if (pod == null || !pod.uid().equals(given.podUid()) || pod.isTerminating()) {
+            return fail(Reason.CAPTURE_FAILED.because(
+                    "The pod " + given.podName() + " was deleted during the capture" + TRY_AGAIN));
+        }
+        return capturing();
+    }
+
+    private Verdict availability(Captured data, Optional<NodeReport.Failure> loss) {
+        if (loss.isPresent()) {
+            return Verdict.of(loss.get(), Reason.DATA_UNAVAILABLE);
+        }
+        if (observed.nodeIsGone() && Captured.ON_NODE.equals(data.storage())) {
+            return Reason.DATA_UNAVAILABLE.because("The data is on the node " + nodeName
+                    + ", which has left the cluster; bring it back, or capture another snapshot");
+        }
+        return Reason.CAPTURED.because("The snapshot can be restored");
+    }
+
+    private Decision pend(String message) {
+        return report(SnapshotPhase.PENDING, Reason.WAITING_FOR_SANDBOX.because(message));
+    }
+
+    private Decision capturing() {
+        return report(
+                SnapshotPhase.CAPTURING,
+                Reason.CAPTURING.because("Waiting for the node " + nodeName + " to capture the sandbox"));
+    }
+
+    private Decision fail(Verdict verdict) {
+        return report(SnapshotPhase.FAILED, verdict);
+    }
+
+    private Decision report(SnapshotPhase phase, Verdict verdict) {
+        long generation = snapshot.getMetadata().getGeneration();
+        Optional<Captured> data = Optional.ofNullable(captured);
+        return new Decision(
+                new SnapshotStatus(
+                        phase,
+                        data.map(Captured::capturedAt).orElse(null),
+                        data.map(Captured::guestTime).orElse(null),
+                        data.map(Captured::storage).orElse(null),
+                        nodeName,
+                        data.map(Captured::sizeBytes).orElse(null),
+                        data.map(Captured::digest).orElse(null),
+                        data.map(Captured::engine).orElse(null),
+                        data.map(Captured::clock).orElse(null),
+                        podTemplate,
+                        network,
+                        order,
+                        previous.report(),
+                        generation,
+                        new Conditions(previous.conditions(), generation, now)
+                                .summarize(verdict)
+                                .toList()),
+                verdict);
+    }
+}

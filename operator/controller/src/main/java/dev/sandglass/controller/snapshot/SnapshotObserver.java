@@ -1,0 +1,142 @@
+package dev.sandglass.controller.snapshot;
+
+import static dev.sandglass.controller.kube.Watches.sibling;
+
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.CaptureOrder;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.api.spec.Specs;
+import dev.sandglass.controller.kube.LeanStore;
+import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.pod.PodView;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Watches Sandboxes and nodes, and gathers from them what concerns one snapshot. */
+final class SnapshotObserver {
+    private static final String BY_SOURCE = "source";
+    private static final String BY_NODE = "node";
+    private static final String BY_RESTORED = "restored";
+
+    private final KubernetesClient client;
+    private final InformerEventSource<Sandbox, SandboxSnapshot> sandboxes;
+    private final InformerEventSource<Node, SandboxSnapshot> nodes;
+
+    SnapshotObserver(EventSourceContext<SandboxSnapshot> context) {
+        client = context.getClient();
+        sandboxes = watchSandboxes(context);
+        nodes = watchNodes(context);
+    }
+
+    List<EventSource<?, SandboxSnapshot>> sources() {
+        return List.of(sandboxes, nodes);
+    }
+
+    /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */
+    SnapshotLifecycle.Observed observe(SandboxSnapshot snapshot) {
+        SnapshotStatus status = snapshot.readStatus();
+        boolean nodeIsGone = status.nodeName() != null
+                && nodes.get(new ResourceID(status.nodeName())).isEmpty();
+        if (hasEnded(snapshot)) {
+            return new SnapshotLifecycle.Observed(null, null, nodeIsGone);
+        }
+        Sandbox source = snapshot.order().isPresent()
+                ? null
+                : fetch(Sandbox.class, snapshot, new SnapshotView(snapshot).source());
+        String podName = source != null
+                ? source.readStatus().podName()
+                : snapshot.order().map(CaptureOrder::podName).orElse(null);
+        Pod pod = fetch(Pod.class, snapshot, podName);
+        return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodeIsGone);
+    }
+
+    /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
+    boolean isInUse(SandboxSnapshot snapshot) {
+        return sandboxes
+                .byIndexStream(BY_RESTORED, Cache.metaNamespaceKeyFunc(snapshot))
+                .anyMatch(sandbox -> !sandbox.isMarkedForDeletion());
+    }
+
+    private static boolean hasEnded(SandboxSnapshot snapshot) {
+        return snapshot.readStatus().phase() == SnapshotPhase.FAILED
+                || snapshot.report().isPresent();
+    }
+
+    private <T extends HasMetadata> @Nullable T fetch(Class<T> type, HasMetadata neighbour, @Nullable String name) {
+        return name == null || !KubernetesResourceUtil.isValidName(name.replace('.', '-'))
+                ? null
+                : client.resources(type)
+                        .inNamespace(neighbour.getMetadata().getNamespace())
+                        .withName(name)
+                        .get();
+    }
+
+    private static InformerEventSource<Sandbox, SandboxSnapshot> watchSandboxes(
+            EventSourceContext<SandboxSnapshot> context) {
+        var snapshots = context.getPrimaryCache();
+        snapshots.addIndexer(BY_SOURCE, snapshot -> Watches.keys(snapshot, new SnapshotView(snapshot).source()));
+        InformerEventSource<Sandbox, SandboxSnapshot> source = new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(Sandbox.class, SandboxSnapshot.class)
+                        .withSecondaryToPrimaryMapper(sandbox -> Stream.concat(
+                                        snapshots.byIndex(BY_SOURCE, Cache.metaNamespaceKeyFunc(sandbox)).stream()
+                                                .filter(snapshot ->
+                                                        !hasEnded(snapshot) || new SnapshotView(snapshot).isHeld())
+                                                .map(ResourceID::fromResource),
+                                        restorable(sandbox))
+                                .collect(Collectors.toSet()))
+                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
+                        .withItemStore(new LeanStore<>(sandbox -> {}))
+                        .build(),
+                context);
+        source.addIndexers(Map.of(
+                BY_RESTORED,
+                sandbox -> Watches.keys(sandbox, sandbox.readStatus().restoring())));
+        return source;
+    }
+
+    // Not only the one in status.restoring, since a snapshot must also hear that a restore has ended.
+    private static Stream<ResourceID> restorable(Sandbox sandbox) {
+        return Stream.of(
+                        Specs.text(sandbox.getSpec(), "/from/snapshot"),
+                        Objects.toString(sandbox.readStatus().savedSnapshot(), ""))
+                .filter(name -> !name.isEmpty())
+                .map(name -> sibling(sandbox, name));
+    }
+
+    private static InformerEventSource<Node, SandboxSnapshot> watchNodes(EventSourceContext<SandboxSnapshot> context) {
+        var snapshots = context.getPrimaryCache();
+        snapshots.addIndexer(
+                BY_NODE,
+                snapshot -> Stream.ofNullable(snapshot.readStatus().nodeName()).toList());
+        return new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(Node.class, SandboxSnapshot.class)
+                        .withWatchAllNamespaces()
+                        .withOnUpdateFilter((node, old) -> false)
+                        .withSecondaryToPrimaryMapper(node ->
+                                snapshots.byIndex(BY_NODE, node.getMetadata().getName()).stream()
+                                        .map(ResourceID::fromResource)
+                                        .collect(Collectors.toSet()))
+                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
+                        .withItemStore(new LeanStore<>(node -> node.setStatus(null)))
+                        .build(),
+                context);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.sandglass.controller.snapshot;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.status.EventRecorder;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps each SandboxSnapshot's status, the label by which its node finds it, and its finalizer. */
+@ControllerConfiguration(
+        name = "snapshot",
+        generationAwareEventProcessing = false,
+        // The SDK's own finalizer would be on every snapshot, and hang its deletion once the operator is gone.
+        triggerReconcilerOnAllEvents = true)
+@GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
+public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
+    /** A Sandbox that has finished no longer tells when its pod goes. */
+    private static final Duration WHILE_CAPTURING = Duration.ofSeconds(30);
+
+    private final EventRecorder events;
+    private final MeterRegistry meters;
+    private final Clock clock;
+
+    @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
+    private SnapshotObserver observer;
+
+    public SnapshotReconciler(EventRecorder events, MeterRegistry meters, Clock clock) {
+        this.events = events;
+        this.meters = meters;
+        this.clock = clock;
+    }
+
+    @Override
+    public List<EventSource<?, SandboxSnapshot>> prepareEventSources(EventSourceContext<SandboxSnapshot> context) {
+        observer = new SnapshotObserver(context);
+        Watches.countPhases(
+                meters,
+                "sandglass.snapshots",
+                context.getPrimaryCache(),
+                SnapshotPhase.values(),
+                snapshot -> snapshot.readStatus().phase());
+        return observer.sources();
+    }
+
+    @Override
+    public UpdateControl<SandboxSnapshot> reconcile(SandboxSnapshot snapshot, Context<SandboxSnapshot> context) {
+        if (context.isPrimaryResourceDeleted()) {
+            return UpdateControl.noUpdate();
+        }
+        return Writes.againAfterConflict(() -> {
+            SandboxSnapshot stored = snapshot.isMarkedForDeletion() ? snapshot : writeStatus(snapshot, context);
+            writeMetadata(stored, context);
+            UpdateControl<SandboxSnapshot> done = UpdateControl.noUpdate();
+            return stored.readStatus().phase() == SnapshotPhase.CAPTURING
+                    ? done.rescheduleAfter(WHILE_CAPTURING)
+                    : done;
+        });
+    }
+
+    /** The lock of the resource's version keeps this from overwriting a report that the node has written since. */
+    private SandboxSnapshot writeStatus(SandboxSnapshot snapshot, Context<SandboxSnapshot> context) {
+        var decision = SnapshotLifecycle.decide(snapshot, observer.observe(snapshot), clock.instant());
+        if (decision.status().equals(snapshot.readStatus())) {
+            return snapshot;
+        }
+        SandboxSnapshot updated = new SandboxSnapshot();
+        updated.setMetadata(snapshot.getMetadata());
+        updated.setSpec(snapshot.getSpec());
+        updated.setStatus(decision.status());
+        SandboxSnapshot stored = context.resourceOperations().updatePrimaryStatus(updated);
+        events.recordIfNew(snapshot, decision.verdict(), snapshot.readStatus().conditions());
+        return stored;
+    }
+
+    private void writeMetadata(SandboxSnapshot snapshot, Context<SandboxSnapshot> context) {
+        Map<String, Object> changes = metadataChanges(snapshot, observer.isInUse(snapshot));
+        if (!changes.isEmpty()) {
+            context.eventSourceRetriever()
+                    .getControllerEventSource()
+                    .updateAndCacheResource(
+                            snapshot, current -> Writes.patchMetadata(context.getClient(), current, changes));
+        }
+    }
+
+    static Map<String, Object> metadataChanges(SandboxSnapshot snapshot, boolean inUse) {
+        Map<String, Object> changes = new HashMap<>();
+        String node = snapshot.readStatus().nodeName();
+        if (node != null
+                && !Names.nodeLabelValue(node)
+                        .equals(snapshot.getMetadata().getLabels().get(Names.NODE_LABEL))) {
+            changes.put("labels", Map.of(Names.NODE_LABEL, Names.nodeLabelValue(node)));
+        }
+        List<String> finalizers = new ArrayList<>(snapshot.getFinalizers());
+        if (!inUse && finalizers.remove(SnapshotView.FINALIZER)) {
+            changes.put("finalizers", finalizers);
+        } else if (inUse && !finalizers.contains(SnapshotView.FINALIZER) && !snapshot.isMarkedForDeletion()) {
+            finalizers.add(SnapshotView.FINALIZER);
+            changes.put("finalizers", finalizers);
+        }
+        return changes;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sandglass.controller.snapshot;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.snapshot.CaptureReport;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.spec.Specs;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Optional;
+
+/** The facts about a snapshot that decisions rest on. */
+public record SnapshotView(SandboxSnapshot snapshot) {
+    /** Is on a snapshot only while something reads it. Its data needs none: agents sweep away what has no snapshot. */
+    public static final String FINALIZER = Names.PREFIX + "in-use";
+
+    public String name() {
+        return snapshot.getMetadata().getName();
+    }
+
+    /** The name of the Sandbox to capture; empty if the spec has none. */
+    public String source() {
+        return Specs.text(snapshot.getSpec(), "/sandbox");
+    }
+
+    public boolean belongsTo(HasMetadata owner) {
+        return snapshot.hasOwnerReferenceFor(owner.getMetadata().getUid());
+    }
+
+    public boolean isTerminating() {
+        return snapshot.isMarkedForDeletion();
+    }
+
+    public boolean isHeld() {
+        return snapshot.hasFinalizer(FINALIZER);
+    }
+
+    public boolean isCapturing(PodView pod) {
+        return snapshot.readStatus().phase() == SnapshotPhase.CAPTURING
+                && snapshot.order()
+                        .filter(order -> order.podUid().equals(pod.uid()))
+                        .isPresent();
+    }
+
+    /** Whether the node has stored it, which the phase may not show yet. */
+    public boolean isCaptured() {
+        return snapshot.readStatus().phase() != SnapshotPhase.FAILED
+                && snapshot.report().map(CaptureReport::captured).isPresent();
+    }
+
+    public boolean isReady() {
+        return verdict().filter(verdict -> verdict.reason() == Reason.CAPTURED).isPresent();
+    }
+
+    /** Why it has failed, or has lost its data. */
+    public Optional<Verdict> failure() {
+        return verdict().filter(verdict -> verdict.reason().kind() == Reason.Kind.STALLED);
+    }
+
+    /** Why it cannot be restored now, as a verdict on whatever waits for it. */
+    public Optional<Verdict> obstacle() {
+        String subject = "The SandboxSnapshot " + name();
+        if (isTerminating()) {
+            return Optional.of(Reason.WAITING_FOR_SNAPSHOT.because(subject + " is being deleted; create it again"));
+        }
+        if (isReady()) {
+            return Optional.empty();
+        }
+        return failure()
+                .map(failure -> (failure.reason() == Reason.DATA_UNAVAILABLE
+                                ? failure.reason()
+                                : Reason.SNAPSHOT_FAILED)
+                        .because(subject + " cannot be restored: " + failure.message()))
+                .or(() -> Optional.of(Reason.WAITING_FOR_SNAPSHOT.because(
+                        subject + " is not Ready yet; see kubectl describe sbxsnap " + name())));
+    }
+
+    private Optional<Verdict> verdict() {
+        return Verdict.in(snapshot.readStatus().conditions());
+    }
+}
