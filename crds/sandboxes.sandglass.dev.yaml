@@ -526,6 +526,9 @@ spec:
               revision:
                 description: A digest of the clock and the pod's fields as they were at the latest start.
                 type: string
+              sandboxId:
+                description: The container runtime's ID of the sandbox in which that pod's containers first ran.
+                type: string
               savedSnapshot:
                 description: The SandboxSnapshot that the latest stop saved. The Sandbox owns it.
                 type: string

@@ -26,6 +26,10 @@ public record SandboxStatus(
         @JsonPropertyDescription("The UID of the pod of the latest start.") @Nullable
         String podUid,
 
+        @JsonPropertyDescription("The container runtime's ID of the sandbox in which that pod's containers first ran.")
+        @Nullable
+        String sandboxId,
+
         @JsonPropertyDescription("The pod's address.") @Nullable
         String podIP,
 
@@ -86,8 +90,8 @@ public record SandboxStatus(
 
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
-            null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null, null, null, -1,
-            List.of());
+            null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null, null,
+            null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

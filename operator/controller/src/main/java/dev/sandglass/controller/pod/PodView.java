@@ -14,12 +14,16 @@ import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The facts about a pod that decisions rest on. */
 public record PodView(Pod pod) {
+    /** The words of containerd and of the kubelet. */
+    private static final Set<String> UNSEEN_ENDS = Set.of("Unknown", "ContainerStatusUnknown");
+
     public String name() {
         return pod.getMetadata().getName();
     }
@@ -123,6 +127,21 @@ public record PodView(Pod pod) {
         return Optional.ofNullable(status().getReason())
                 .map(reason -> detail(reason, status().getMessage()))
                 .or(() -> condition("DisruptionTarget", "True").map(c -> detail(c.getReason(), c.getMessage())));
+    }
+
+    /** A container whose end nobody saw, as after a restart of its node. */
+    public Optional<String> vanishedContainer() {
+        if ("DeadlineExceeded".equals(status().getReason())) {
+            return Optional.empty();
+        }
+        // The kubelet can lose track of an init container that has done its work, in a pod that runs on.
+        return (hasFailed() ? containers() : status().getContainerStatuses().stream())
+                .filter(container -> Optional.ofNullable(state(container).getTerminated())
+                        .map(ContainerStateTerminated::getReason)
+                        .filter(UNSEEN_ENDS::contains)
+                        .isPresent())
+                .map(ContainerStatus::getName)
+                .findFirst();
     }
 
     /** The first container whose last run ended with a code other than 0. Sidecars, which are killed, come last. */

@@ -33,6 +33,8 @@ final class SandboxLifecycle {
             "; to run it again, create the Sandbox anew, or edit it with updatePolicy: Recreate";
     private static final Verdict RESTART = Reason.RESTARTING.because("The spec was edited; replacing the pod");
     private static final Verdict EXPIRY = Reason.EXPIRED.because("The ttl has run out");
+    private static final Verdict MISMATCH = Reason.CLOCK_MISMATCH.because("The node applied another clock than"
+            + " spec.clock; stop whatever changes the pod's sandglass.dev annotations, then delete the pod");
 
     private final Sandbox sandbox;
     private final SandboxStatus previous;
@@ -65,7 +67,9 @@ final class SandboxLifecycle {
             deadline = status.nextDeadline(valid.lifetimes()).orElse(null);
         }
         Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
-        return new Decision(status.toStatus(desired, move.verdict()), move.verdict(), step, deadline);
+        SandboxStatus next =
+                status.toStatus(desired, move.verdict(), clockMismatch().orElse(null));
+        return new Decision(next, move.verdict(), step, deadline);
     }
 
     private Move unfinished(@Nullable PodView pod) {
@@ -90,10 +94,17 @@ final class SandboxLifecycle {
         }
     }
 
-    private static Optional<String> loss(PodView pod) {
-        return pod.isTerminating()
-                ? Optional.of("The pod was deleted")
-                : pod.eviction().map(cause -> "The pod was ended by the cluster (" + cause + ")");
+    private Optional<String> loss(PodView pod) {
+        return pod.isTerminating() ? Optional.of("The pod was deleted") : accident(pod);
+    }
+
+    private Optional<String> accident(PodView pod) {
+        if (status.hasLostSandbox(pod)) {
+            return Optional.of("The pod's sandbox crashed, or its node restarted");
+        }
+        return pod.eviction()
+                .map(cause -> "The pod was ended by the cluster (" + cause + ")")
+                .or(() -> pod.vanishedContainer().map(name -> "The node has lost the container " + name));
     }
 
     private Move start() {
@@ -201,13 +212,17 @@ final class SandboxLifecycle {
         if (!status.hasReport()) {
             return Optional.of(Reason.WAITING_FOR_CLOCK.because("The node has not reported the sandbox's clock"));
         }
-        if (desired instanceof Desired.Valid valid
-                && !status.isBehind(desired)
-                && !matches(status.clock(), valid.blueprint().request().clock())) {
-            return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock;"
-                    + " stop whatever changes the pod's sandglass.dev annotations, then delete the pod"));
-        }
-        return Optional.empty();
+        return clockMismatch();
+    }
+
+    /** An edited spec no longer tells what this start asked for, so the last finding then stands. */
+    private Optional<Verdict> clockMismatch() {
+        boolean differs = (desired instanceof Desired.Valid valid && !status.isBehind(desired))
+                ? !matches(status.clock(), valid.blueprint().request().clock())
+                : previous.condition(Conditions.CLOCK_APPLIED)
+                        .filter(told -> MISMATCH.reason().text().equals(told.getReason()))
+                        .isPresent();
+        return status.hasReport() && differs ? Optional.of(MISMATCH) : Optional.empty();
     }
 
     private static boolean matches(@Nullable AppliedClock applied, @Nullable ClockOptions asked) {
@@ -224,8 +239,10 @@ final class SandboxLifecycle {
                 : Verdict.in(previous.conditions())
                         .orElse(Reason.POD_FAILED.because("The Sandbox has failed" + RUN_AGAIN));
         if (pod != null && previous.podName() == null) {
-            // An evicted pod has ended, and stays for its logs.
-            return outcome.reason() == Reason.POD_LOST ? Move.rest(outcome) : new Move(outcome, remove(pod));
+            // A lost pod that has ended stays for its logs.
+            return outcome.reason() == Reason.POD_LOST && pod.hasFailed()
+                    ? Move.rest(outcome)
+                    : new Move(outcome, remove(pod));
         }
         if (pod != null) {
             follow(pod);
@@ -286,10 +303,11 @@ final class SandboxLifecycle {
         if (pod.isTerminating()) {
             return new Decision.Rest();
         }
-        // A node that turns every pod away would otherwise be sent new ones in a tight loop.
+        // A node that turns every pod away, or a guest that always crashes, would otherwise be sent new ones in a tight
+        // loop.
         Duration minimumLife = MIN_RETRY.multipliedBy(1L << Math.min(previous.starts(), 8));
         Duration wait = Duration.between(now, pod.createdAt().plus(minimumLife));
-        boolean tooSoon = pod.eviction().isPresent() && wait.compareTo(Duration.ZERO) > 0;
+        boolean tooSoon = !status.isFinished() && accident(pod).isPresent() && wait.compareTo(Duration.ZERO) > 0;
         return tooSoon ? new Decision.Retry(wait) : new Decision.DeletePod(pod);
     }
 

@@ -28,6 +28,7 @@ final class StatusDraft {
     private Phase phase;
     private @Nullable String podName;
     private @Nullable String podUid;
+    private @Nullable String sandboxId;
     private @Nullable String podIP;
     private @Nullable String nodeName;
     private long starts;
@@ -50,6 +51,7 @@ final class StatusDraft {
         phase = Objects.requireNonNullElse(previous.phase(), Phase.PENDING);
         podName = previous.podName();
         podUid = previous.podUid();
+        sandboxId = previous.sandboxId();
         podIP = previous.podIP();
         nodeName = previous.nodeName();
         starts = previous.starts();
@@ -71,11 +73,16 @@ final class StatusDraft {
             release();
             starts++;
             podUid = pod.uid();
+            sandboxId = null;
             revision = pod.revision();
             templateRevision = pod.templateRevision();
             if (resumesSave && !Objects.equals(pod.restoreFrom(), savedSnapshot)) {
                 keepSave(null);
             }
+        }
+        // Until a container has run, the kubelet may try any number of sandboxes, and nothing is lost with them.
+        if (sandboxId == null && pod.hasRun()) {
+            sandboxId = pod.report().map(NodeReport::sandboxId).orElse(null);
         }
         podName = pod.name();
         podIP = pod.status().getPodIP();
@@ -158,6 +165,14 @@ final class StatusDraft {
         finishedAt = Objects.requireNonNullElse(finishedAt, timestamp(now));
     }
 
+    /** Whether the kubelet has given the pod a new sandbox, which has another clock and none of the old files. */
+    boolean hasLostSandbox(PodView pod) {
+        return sandboxId != null
+                && pod.report()
+                        .filter(report -> !report.sandboxId().equals(sandboxId))
+                        .isPresent();
+    }
+
     boolean isFinished() {
         return finishedAt != null;
     }
@@ -225,9 +240,9 @@ final class StatusDraft {
                 && valid.blueprint().revision().equals(revision));
     }
 
-    SandboxStatus toStatus(Desired desired, Verdict verdict) {
+    SandboxStatus toStatus(Desired desired, Verdict verdict, @Nullable Verdict clockMismatch) {
         Conditions conditions = new Conditions(previous.conditions(), generation, now).summarize(verdict);
-        setClockApplied(conditions, verdict);
+        setClockApplied(conditions, clockMismatch);
         setPaused(conditions, verdict);
         setUpToDate(conditions, desired);
         String expiresAt = desired instanceof Desired.Valid valid && previous.finishedAt() == null
@@ -237,6 +252,7 @@ final class StatusDraft {
                 phase,
                 podName,
                 podUid,
+                sandboxId,
                 podIP,
                 nodeName,
                 starts,
@@ -266,9 +282,9 @@ final class StatusDraft {
         }
     }
 
-    private void setClockApplied(Conditions conditions, Verdict verdict) {
-        if (verdict.reason() == Reason.CLOCK_MISMATCH) {
-            conditions.set(Conditions.CLOCK_APPLIED, false, verdict.reason().text(), verdict.message());
+    private void setClockApplied(Conditions conditions, @Nullable Verdict mismatch) {
+        if (mismatch != null) {
+            conditions.set(Conditions.CLOCK_APPLIED, false, mismatch.reason().text(), mismatch.message());
         } else if (!hasReport()) {
             conditions.set(Conditions.CLOCK_APPLIED, false, "NotReported", "No node has reported a clock");
         } else if (clock == null) {

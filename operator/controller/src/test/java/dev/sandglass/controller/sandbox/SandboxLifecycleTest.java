@@ -12,6 +12,7 @@ import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SandboxLifecycleTest {
     /** Each row is a history, in the words of {@link Story#play}, and the decision at its end. */
@@ -44,6 +45,14 @@ class SandboxLifecycleTest {
             apply report run evict wait              | PENDING   | REPLACING_POD     | 1 | DeletePod
             apply failOnLoss report run evict        | FAILED    | POD_LOST          | 1 | Rest
             apply failOnLoss report run gone wait    | FAILED    | POD_LOST          | 1 | Rest
+            apply report newSandbox run again        | RUNNING   | RUNNING           | 1 | Rest
+            UP wait newSandbox                       | PENDING   | REPLACING_POD     | 1 | DeletePod
+            UP newSandbox again                      | PENDING   | REPLACING_POD     | 1 | Retry
+            UP wait newSandbox gone newSandbox run   | RUNNING   | RUNNING           | 2 | Rest
+            UP failOnLoss newSandbox again           | FAILED    | POD_LOST          | 1 | DeletePod
+            UP wait Unknown                          | PENDING   | REPLACING_POD     | 1 | DeletePod
+            UP wait ContainerStatusUnknown           | PENDING   | REPLACING_POD     | 1 | DeletePod
+            UP failOnLoss Unknown again              | FAILED    | POD_LOST          | 1 | Rest
             apply failOnLoss recreate edit gone      | PENDING   | STARTING          | 2 | Rest
             apply failOnLoss edit respell gone       | PENDING   | STARTING          | 2 | Rest
             spoil                                    | PENDING   | INVALID_SPEC      | 0 | Rest
@@ -167,6 +176,8 @@ class SandboxLifecycleTest {
             fromBase base captured hold report run deleted | RUNNING | RUNNING              | 1 | Rest
             fromBase base captured hold restoreFails gone  | FAILED  | ENGINE_UNAVAILABLE   | 1 | Rest
             fromBase base captured hold fail restoreFails  | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
+            fromBase base captured hold fail&restoreFails  | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
+            fromBase base captured hold evict&restoreFails | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
             """)
     void restores(String history, Phase phase, Reason reason, long starts, String step) {
         check(history, phase, reason, starts, step);
@@ -234,6 +245,16 @@ class SandboxLifecycleTest {
         assertThat(story.play("apply run").status().clock()).isNull();
         assertThat(story.play("report edit").status().clockSummary()).isEqualTo("-30d");
         assertThat(story.play("gone").status().clock()).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"again", "run", "run fail", "run spoil", "run edit", "run stop"})
+    void clockAppliedShowsAMismatchWhateverElseIsTold(String history) {
+        Decision decision = new Story().play("apply misreport " + history);
+
+        assertThat(decision.status().condition("ClockApplied").orElseThrow())
+                .extracting(Condition::getStatus, Condition::getReason)
+                .containsExactly("False", "ClockMismatch");
     }
 
     @Test

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Plays the user, the API server and the node around one Sandbox, and decides after each thing that they do. */
 final class Story {
@@ -43,6 +44,7 @@ final class Story {
     private int podsMade;
     private boolean quotaIsFull;
     private int podVersion;
+    private int sandboxesMade;
     private boolean crashes;
     private final TreeMap<String, SnapshotView> snapshots = new TreeMap<>();
 
@@ -65,7 +67,8 @@ final class Story {
             JsonNode before = spec.deepCopy();
             // A happening that ends in ! is followed by a crash, between the controller's two writes.
             crashes = happening.endsWith("!");
-            happen(happening.replace("!", ""));
+            // Happenings that are joined by & are seen together.
+            Stream.of(happening.replace("!", "").split("&", -1)).forEach(this::happen);
             if (!spec.equals(before)) {
                 sandbox.getMetadata().setGeneration(sandbox.getMetadata().getGeneration() + 1);
             }
@@ -100,9 +103,12 @@ final class Story {
             case "run" -> podStatus("phase: Running\nconditions: [{type: Ready, status: 'True'}]");
             case "unready" -> podStatus("phase: Running");
             case "succeed" -> podStatus("phase: Succeeded");
-            case "fail" ->
-                podStatus("phase: Failed\n"
-                        + "containerStatuses: [{name: main, state: {terminated: {exitCode: 137, reason: OOMKilled}}}]");
+            case "fail" -> containerEnds("OOMKilled");
+            case "Unknown", "ContainerStatusUnknown" -> containerEnds(happening);
+            case "newSandbox" -> {
+                sandboxesMade++;
+                report(askedClock());
+            }
             case "evict" -> podStatus("phase: Failed\nreason: Evicted");
             case "terminate" -> pod.getMetadata().setDeletionTimestamp(now.toString());
             case "gone" -> pod = null;
@@ -193,7 +199,13 @@ final class Story {
         var annotations = pod.getMetadata().getAnnotations();
         String id = StateRequest.fromAnnotations(annotations).id();
         annotations.put(
-                Names.REPORT_ANNOTATION, new NodeReport("id", askedClock(), paused, id, problem, failure).toJson());
+                Names.REPORT_ANNOTATION,
+                new NodeReport("id" + sandboxesMade, askedClock(), paused, id, problem, failure).toJson());
+    }
+
+    private void containerEnds(String reason) {
+        podStatus("phase: Failed\ncontainerStatuses: [{name: main, state: {terminated: {exitCode: 137, reason: %s}}}]"
+                .formatted(reason));
     }
 
     private Container container() {
@@ -224,7 +236,9 @@ final class Story {
     }
 
     private void report(AppliedClock clock) {
-        pod.getMetadata().getAnnotations().put(Names.REPORT_ANNOTATION, new NodeReport("id", clock).toJson());
+        pod.getMetadata()
+                .getAnnotations()
+                .put(Names.REPORT_ANNOTATION, new NodeReport("id" + sandboxesMade, clock).toJson());
     }
 
     private void podStatus(String yaml) {
