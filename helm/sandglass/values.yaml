@@ -58,5 +58,7 @@ snapshots:
     credentialsSecret: ""
 
 runtimeClass:
+  # What gVisor itself needs. It is added to each pod's requests, and to its limits if it has any. null leaves it out.
+  overhead: {memory: 48Mi}
   # Added to every sandbox's pod, for nodes that are tainted to hold sandboxes only.
   tolerations: []

@@ -4,6 +4,10 @@ metadata:
   name: gvisor-sandglass
   labels: {{- include "sandglass.labels" . | nindent 4 }}
 handler: sandglass
+{{- with .Values.runtimeClass.overhead }}
+overhead:
+  podFixed: {{- toYaml . | nindent 4 }}
+{{- end }}
 scheduling:
   # The agent sets this label once a real sandbox on its node has shown the right time.
   nodeSelector:
