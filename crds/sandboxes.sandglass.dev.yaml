@@ -181,6 +181,11 @@ spec:
               from:
                 description: "Where to start from, in place of image. It cannot be changed."
                 properties:
+                  pool:
+                    description: A SandboxPool in this namespace. The Sandbox leases one of its members.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
                   snapshot:
                     description: A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.
                     maxLength: 253
@@ -189,8 +194,8 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
-                - message: "names nothing to start from; write from: {snapshot: NAME}"
-                  rule: has(self.snapshot)
+                - message: "needs exactly one of snapshot and pool; write from: {snapshot: NAME} or from: {pool: NAME}"
+                  rule: has(self.snapshot) != has(self.pool)
               image:
                 description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox."
                 minLength: 1
@@ -207,7 +212,7 @@ spec:
                 description: Labels that the pod's node must have. Not with podTemplate.
                 type: object
               onPodLost:
-                description: "What follows when the pod is deleted or evicted, or its node is gone: Replace (the default) starts anew from the spec; Fail ends the Sandbox."
+                description: "What follows when the pod is deleted or evicted, or its node is gone: Replace (the default) starts anew from the spec; Fail ends the Sandbox. A lease always fails."
                 enum:
                 - Fail
                 - Replace
@@ -423,6 +428,14 @@ spec:
               rule: "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)"
             - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
               rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
+            - fieldPath: .clock
+              message: "does not go with from.pool, whose members have the clock of the pool; remove it, or set it on the pool"
+              rule: '!has(self.from) || !has(self.from.pool) || !has(self.clock)'
+            - message: "command, env, resources, nodeSelector, tolerations and network do not go with from.pool, whose members have already started; set them on the pool"
+              rule: '!has(self.from) || !has(self.from.pool) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations) || has(self.network))'
+            - fieldPath: .state
+              message: "Stopped does not go with from.pool, because a lease has one member for life; write Paused, or take a SandboxSnapshot and delete the lease"
+              rule: '!has(self.from) || !has(self.from.pool) || !has(self.state) || self.state != ''Stopped'''
           status:
             default:
               starts: 0

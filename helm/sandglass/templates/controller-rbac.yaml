@@ -9,13 +9,16 @@ rules:
   - apiGroups: [sandglass.dev]
     resources: [sandboxes]
     verbs: [get, list, watch, delete]
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxpools]
+    verbs: [get, list, watch]
   # It creates and deletes the saves of stopped Sandboxes, and patches a label and a finalizer onto any snapshot.
   - apiGroups: [sandglass.dev]
     resources: [sandboxsnapshots]
     verbs: [get, list, watch, create, patch, delete]
   # Some clusters ask for the right to finalizers before a pod may block the deletion of its owner.
   - apiGroups: [sandglass.dev]
-    resources: [sandboxes/status, sandboxes/finalizers, sandboxsnapshots/status]
+    resources: [sandboxes/status, sandboxes/finalizers, sandboxpools/status, sandboxpools/finalizers, sandboxsnapshots/status]
     verbs: [update]
   - apiGroups: [""]
     resources: [pods]

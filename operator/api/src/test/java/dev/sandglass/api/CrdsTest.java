@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
@@ -33,7 +34,7 @@ class CrdsTest {
             .build();
 
     @ParameterizedTest
-    @ValueSource(classes = {Sandbox.class, SandboxSnapshot.class})
+    @ValueSource(classes = {Sandbox.class, SandboxPool.class, SandboxSnapshot.class})
     void committedCrdIsWhatTheTypesGenerate(Class<? extends HasMetadata> type, @TempDir Path folder)
             throws IOException {
         JsonNode crd = generate(type, folder);

@@ -39,6 +39,9 @@ public final class Names {
     /** Holds the name of a pod's Sandbox. */
     public static final String SANDBOX_LABEL = PREFIX + "sandbox";
 
+    /** Holds the name of the SandboxPool that made a pod, leased or not. */
+    public static final String POOL_LABEL = PREFIX + "pool";
+
     /** Holds the {@link #nodeLabelValue} of the node that captures a SandboxSnapshot. */
     public static final String NODE_LABEL = PREFIX + "node";
 

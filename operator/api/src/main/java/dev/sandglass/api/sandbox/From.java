@@ -9,12 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Another resource from which a Sandbox starts. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-@ValidationRule(value = "has(self.snapshot)", message = From.MESSAGE)
+@ValidationRule(value = "has(self.snapshot) != has(self.pool)", message = From.MESSAGE)
 @PreserveUnknownFields
 public record From(
         @JsonPropertyDescription("A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.")
         @Size(min = 1, max = 253)
         @Nullable
-        String snapshot) {
-    public static final String MESSAGE = "names nothing to start from; write from: {snapshot: NAME}";
+        String snapshot,
+
+        @JsonPropertyDescription("A SandboxPool in this namespace. The Sandbox leases one of its members.")
+        @Size(min = 1, max = 63)
+        @Nullable
+        String pool) {
+    public static final String MESSAGE =
+            "needs exactly one of snapshot and pool; write from: {snapshot: NAME} or from: {pool: NAME}";
 }

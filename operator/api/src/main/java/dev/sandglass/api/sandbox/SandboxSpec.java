@@ -27,6 +27,18 @@ import org.jspecify.annotations.Nullable;
         fieldPath = ".from",
         message = "is immutable; create another Sandbox")
 @ValidationRule(value = PodSource.IMAGE_FIELDS_RULE, message = PodSource.IMAGE_FIELDS_MESSAGE)
+@ValidationRule(
+        value = SandboxSpec.IS_NO_LEASE + " || !has(self.clock)",
+        fieldPath = ".clock",
+        message = SandboxSpec.LEASE_CLOCK)
+@ValidationRule(
+        value = SandboxSpec.IS_NO_LEASE + " || !(has(self.command) || has(self.env) || has(self.resources)"
+                + " || has(self.nodeSelector) || has(self.tolerations) || has(self.network))",
+        message = SandboxSpec.LEASE_TEMPLATE)
+@ValidationRule(
+        value = SandboxSpec.IS_NO_LEASE + " || !has(self.state) || self.state != 'Stopped'",
+        fieldPath = ".state",
+        message = SandboxSpec.LEASE_STOPPED)
 @PreserveUnknownFields
 public record SandboxSpec(
         @Nullable String image,
@@ -58,7 +70,7 @@ public record SandboxSpec(
         UpdatePolicy updatePolicy,
 
         @JsonPropertyDescription("What follows when the pod is deleted or evicted, or its node is gone: Replace (the"
-                + " default) starts anew from the spec; Fail ends the Sandbox.")
+                + " default) starts anew from the spec; Fail ends the Sandbox. A lease always fails.")
         @Nullable
         PodLostPolicy onPodLost,
 
@@ -66,6 +78,19 @@ public record SandboxSpec(
         @SchemaFrom(type = IntOrString.class) @Nullable String ttl,
         @SchemaFrom(type = IntOrString.class) @Nullable String deleteAfterFinished)
         implements PodSource {
+    public static final String LEASE_CLOCK =
+            "does not go with from.pool, whose members have the clock of the pool; remove it, or set it on the pool";
+    public static final String LEASE_TEMPLATE = "command, env, resources, nodeSelector, tolerations and network do not"
+            + " go with from.pool, whose members have already started; set them on the pool";
+    public static final String LEASE_STOPPED = "Stopped does not go with from.pool, because a lease has one member"
+            + " for life; write Paused, or take a SandboxSnapshot and delete the lease";
+
+    static final String IS_NO_LEASE = "!has(self.from) || !has(self.from.pool)";
+
+    /** The SandboxPool of which this Sandbox is a lease. */
+    public @Nullable String fromPool() {
+        return from == null ? null : from.pool();
+    }
 
     @Override
     public @Nullable String fromSnapshot() {
