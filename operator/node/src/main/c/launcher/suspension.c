@@ -7,16 +7,19 @@
 //   hold.ID   that container is starting or ending, which needs a running sandbox
 #include <fcntl.h>
 #include <glob.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "launcher.h"
 
-enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
+enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, RESUME_PATIENCE_SECONDS = 5 };
+enum { POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
 enum { EXIT_HELD = 3, URGENT = -10 };
 
 static void file_of(char path[PATH_MAX], const struct call *call, const char *name, const char *id) {
@@ -68,17 +71,27 @@ static bool bring(const struct call *call, const struct plan *plan, char *verb, 
          (runsc_status(call, plan, call->sandbox, status, sizeof status) && strcmp(status, wanted) == 0);
 }
 
+// Newer releases stop calibrating while they are idle, and any call wakes them. Nothing waits for the answer, because a
+// sentry that is stuck gives none.
+static pid_t wake_sentry(const struct call *call, const struct plan *plan) {
+  pid_t waker = fork();
+  if (waker != 0) return waker;
+  release_stdio();
+  runsc_become(call, plan, (char *[]){"ps", (char *)call->sandbox, NULL});
+}
+
 static bool await_safety(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+  // The agent asks again for a resume, and tells the user why meanwhile. Nothing else gets a second chance.
+  int patience = call_verb_is(call, "resume") ? RESUME_PATIENCE_SECONDS : THAW_PATIENCE_SECONDS;
   long long since = nanos(CLOCK_MONOTONIC);
-  for (int polls = 0; !clock_is_safe_to_run(clock); polls++, usleep(POLL_MICROS)) {
-    if (polls % POLLS_PER_WAKE_UP == 0)  // newer releases stop calibrating while they are idle
-      runsc_capture(call, plan, (char *[]){"ps", (char *)call->sandbox, NULL}, problem, MESSAGE_MAX);
-    if (has_time_left(since, THAW_PATIENCE_SECONDS)) continue;
-    snprintf(problem, MESSAGE_MAX, "gVisor has not looked at its clock for %d s, so the guest would see the pause",
-             THAW_PATIENCE_SECONDS);
-    return false;
-  }
-  return true;
+  pid_t waker = -1;
+  bool safe;
+  for (int polls = 0; !(safe = clock_is_safe_to_run(clock)) && has_time_left(since, patience); polls++, usleep(POLL_MICROS))
+    if (polls % POLLS_PER_WAKE_UP == 0 && (waker < 0 || waitpid(waker, NULL, WNOHANG) != 0)) waker = wake_sentry(call, plan);
+  if (waker > 0 && kill(waker, SIGKILL) == 0) exit_code_of(waker);
+  if (!safe)
+    snprintf(problem, MESSAGE_MAX, "gVisor has not looked at its clock for %d s, so the guest would see the pause", patience);
+  return safe;
 }
 
 // A container that has ended refuses the signal, and needs none.
