@@ -554,6 +554,9 @@ spec:
               templateRevision:
                 description: The same of only those fields whose edit would discard a save.
                 type: string
+              ticket:
+                description: "While a lease waits: its rank among those created in the same second, lowest first."
+                type: integer
             type: object
         required:
         - spec

@@ -3,6 +3,7 @@ package dev.sandglass.controller;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import io.fabric8.kubernetes.client.Config;
@@ -35,6 +36,7 @@ final class Clients {
                 .build();
         KubernetesSerialization serialization = new KubernetesSerialization(new ObjectMapper(json), true);
         serialization.registerKubernetesResource(Sandbox.class);
+        serialization.registerKubernetesResource(SandboxPool.class);
         serialization.registerKubernetesResource(SandboxSnapshot.class);
         return serialization;
     }

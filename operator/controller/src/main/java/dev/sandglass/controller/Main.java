@@ -1,5 +1,6 @@
 package dev.sandglass.controller;
 
+import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.sandbox.SandboxReconciler;
 import dev.sandglass.controller.snapshot.SnapshotReconciler;
 import dev.sandglass.controller.status.EventRecorder;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Option;
 /** Wires the controller together and runs it until the process is told to end. */
 @Command(
         name = "sandglass-controller",
-        description = "Turns Sandboxes into pods, and orders their snapshots.",
+        description = "Turns Sandboxes into pods, keeps their pools, and orders their snapshots.",
         showDefaultValues = true)
 public final class Main implements Callable<Integer> {
     private static final int RECONCILE_THREADS = 16;
@@ -79,7 +80,9 @@ public final class Main implements Callable<Integer> {
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
         Clock clock = Clock.systemUTC();
         EventRecorder events = new EventRecorder(client, meters, clock);
-        operator.register(new SandboxReconciler(events, meters, clock));
+        Pools pools = new Pools(client, events, meters, clock);
+        pools.register(operator);
+        new SandboxReconciler(pools, events, meters, clock).register(operator);
         operator.register(new SnapshotReconciler(events, meters, clock));
         return operator;
     }

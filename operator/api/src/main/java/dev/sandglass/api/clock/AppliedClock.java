@@ -55,7 +55,22 @@ public record AppliedClock(
         return asked.settings().equals(settings());
     }
 
-    private AppliedClock settings() {
+    /** The same, where either may be absent. */
+    public static boolean matches(@Nullable AppliedClock applied, @Nullable ClockOptions asked) {
+        return asked == null ? applied == null : applied != null && applied.fulfils(asked);
+    }
+
+    /** For kubectl get: the offset, the start date, or "node". */
+    public static String summary(@Nullable AppliedClock clock) {
+        BigDecimal offset = clock == null ? null : clock.offsetSeconds();
+        if (offset != null) {
+            return (offset.signum() > 0 ? "+" : "") + Durations.format(Durations.ofSeconds(offset));
+        }
+        return clock != null && clock.start() != null ? clock.start() : "node";
+    }
+
+    /** Only what was asked for, which is the same for all sandboxes with those options. */
+    public AppliedClock settings() {
         return new AppliedClock(offsetSeconds, start, pause, null, null, null);
     }
 

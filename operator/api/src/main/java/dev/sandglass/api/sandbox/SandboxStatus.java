@@ -36,6 +36,10 @@ public record SandboxStatus(
         @JsonPropertyDescription("The pod's node.") @Nullable
         String nodeName,
 
+        @JsonPropertyDescription("While a lease waits: its rank among those created in the same second, lowest first.")
+        @Nullable
+        Long ticket,
+
         @JsonPropertyDescription("How many pods the Sandbox has had.")
         long starts,
 
@@ -90,8 +94,8 @@ public record SandboxStatus(
 
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
-            null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null, null,
-            null, -1, List.of());
+            null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
+            null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** An informer's cache that drops what the controller never reads. Managed fields are the larger part of a pod. */
-public final class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
+public class LeanStore<T extends HasMetadata> extends BasicItemStore<T> {
     private final Consumer<T> dropMore;
 
     public LeanStore(Consumer<T> dropMore) {

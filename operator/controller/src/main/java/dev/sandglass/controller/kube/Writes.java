@@ -3,8 +3,10 @@ package dev.sandglass.controller.kube;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
@@ -12,6 +14,7 @@ import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +29,27 @@ public final class Writes {
         try {
             return reconcile.get();
         } catch (KubernetesClientException e) {
-            return switch (e.getCode()) {
-                case HttpURLConnection.HTTP_CONFLICT, HttpURLConnection.HTTP_NOT_FOUND ->
-                    UpdateControl.<P>noUpdate().rescheduleAfter(AFTER_CONFLICT);
-                default -> throw e;
-            };
+            if (isOutdated(e)) {
+                return UpdateControl.<P>noUpdate().rescheduleAfter(AFTER_CONFLICT);
+            }
+            throw e;
         }
+    }
+
+    /** Whether a write failed because its object was changed or deleted meanwhile. */
+    public static boolean isOutdated(KubernetesClientException e) {
+        return e.getCode() == HttpURLConnection.HTTP_CONFLICT || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
+    }
+
+    /** The API server's own words, where it has answered. */
+    public static String cause(KubernetesClientException e) {
+        return Objects.toString(
+                e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage());
+    }
+
+    /** The CRDs do not describe a whole pod, so this is where a misspelt field of a template is found. */
+    public static Pod createStrictly(KubernetesClient client, Pod pod) {
+        return client.resource(pod).fieldValidation(Validation.STRICT).create();
     }
 
     /** Merges these fields into the metadata, in one request, under the lock of the resource's version. */

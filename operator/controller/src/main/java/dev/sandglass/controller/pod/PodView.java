@@ -99,6 +99,15 @@ public record PodView(Pod pod) {
         return condition("Ready", "True").isPresent();
     }
 
+    /** By the node's clock, to the second. */
+    public Optional<String> readySince() {
+        return condition("Ready", "True").map(PodCondition::getLastTransitionTime);
+    }
+
+    public boolean hasReadinessProbe() {
+        return RecordedTemplate.containers(pod.getSpec()).anyMatch(container -> container.getReadinessProbe() != null);
+    }
+
     public boolean isPending() {
         return status().getPhase() == null || status().getPhase().equals("Pending");
     }
@@ -117,6 +126,13 @@ public record PodView(Pod pod) {
                 || containers()
                         .anyMatch(container -> state(container).getRunning() != null
                                 || lastExit(container).isPresent());
+    }
+
+    /** How the pod was lost through no doing of its own programs; empty if it was not. */
+    public Optional<String> accident() {
+        return eviction()
+                .map(cause -> "The pod was ended by the cluster (" + cause + ")")
+                .or(() -> vanishedContainer().map(name -> "The node has lost the container " + name));
     }
 
     /** Why the cluster, and not the pod's own programs, ended it; empty if it did not. */

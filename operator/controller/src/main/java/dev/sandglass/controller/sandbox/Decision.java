@@ -42,6 +42,9 @@ record Decision(
 
     record CreateSave(SandboxSnapshot save) implements Create {}
 
+    /** Asks the lease's pool for a member. */
+    record Claim() implements Create {}
+
     record AskNode(PodView pod, RunState state) implements Step {}
 
     record DeletePod(PodView pod) implements Step {}

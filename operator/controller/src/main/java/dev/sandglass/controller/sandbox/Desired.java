@@ -31,15 +31,18 @@ sealed interface Desired {
     static Desired of(Sandbox sandbox, Instant now) {
         try {
             SandboxSpec spec = sandbox.readSpec();
-            if (spec.from() != null && spec.fromSnapshot() == null) {
+            String pool = spec.fromPool();
+            if (spec.from() != null && (spec.fromSnapshot() == null) == (pool == null)) {
                 throw new InvalidSpecException("spec.from " + From.MESSAGE);
             }
             return new Valid(
-                    Blueprint.of(spec, now),
+                    pool == null ? Blueprint.of(spec, now) : Leases.check(spec, pool),
                     Objects.requireNonNullElse(spec.state(), State.RUNNING),
                     Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
                     Objects.requireNonNullElse(spec.updatePolicy(), UpdatePolicy.ON_NEXT_START),
-                    Objects.requireNonNullElse(spec.onPodLost(), PodLostPolicy.REPLACE),
+                    pool == null
+                            ? Objects.requireNonNullElse(spec.onPodLost(), PodLostPolicy.REPLACE)
+                            : PodLostPolicy.FAIL,
                     Lifetimes.of(spec));
         } catch (InvalidClockException e) {
             return new Invalid(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));

@@ -13,13 +13,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pod the pod with the Sandbox's name, whoever owns it
  * @param snapshots by name: those taken of the Sandbox, its saves included, and the one that it starts from
- * @param refusal why the API server has just refused to create the pod or a save
+ * @param refusal why the API server has just refused to create the pod or a save, or a pool to give a member
+ * @param ticket of a lease that has just been told to wait
  */
 record Observed(
         @Nullable PodView pod,
         Surroundings surroundings,
         Map<String, SnapshotView> snapshots,
-        @Nullable Verdict refusal) {
+        @Nullable Verdict refusal,
+        @Nullable Long ticket) {
+    Observed(
+            @Nullable PodView pod,
+            Surroundings surroundings,
+            Map<String, SnapshotView> snapshots,
+            @Nullable Verdict refusal) {
+        this(pod, surroundings, snapshots, refusal, null);
+    }
+
+    Observed waiting(Verdict verdict, @Nullable Long withTicket) {
+        return new Observed(pod, surroundings, snapshots, verdict, withTicket);
+    }
+
     Observed with(PodView created) {
         return new Observed(created, Surroundings.NONE, snapshots, null);
     }

@@ -6,34 +6,38 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pool.Desk;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import java.net.HttpURLConnection;
 import java.util.Map;
-import java.util.Objects;
 
 /** All writes for a Sandbox. Each goes into its informer's cache at once, so the next reconcile sees it. */
 final class SandboxActions {
     private final Context<Sandbox> context;
     private final KubernetesClient client;
     private final SandboxObserver observer;
+    private final Desk desk;
     private final EventRecorder events;
 
-    SandboxActions(Context<Sandbox> context, SandboxObserver observer, EventRecorder events) {
+    SandboxActions(Context<Sandbox> context, SandboxObserver observer, Desk desk, EventRecorder events) {
         this.context = context;
         this.client = context.getClient();
         this.observer = observer;
+        this.desk = desk;
         this.events = events;
     }
 
     /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
     Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
+        if (step instanceof Decision.Claim) {
+            return Leases.claim(desk, sandbox, before);
+        }
         return step instanceof Decision.CreatePod create
                 ? createPod(sandbox, create.pod(), before)
                 : createSave(((Decision.CreateSave) step).save(), before);
@@ -71,14 +75,14 @@ final class SandboxActions {
 
     private Observed createPod(Sandbox sandbox, Pod pod, Observed before) {
         try {
-            // The CRD does not describe a whole pod, so this is where a misspelt field of a template is found.
-            Pod created =
-                    client.resource(pod).fieldValidation(Validation.STRICT).create();
+            Pod created = Writes.createStrictly(client, pod);
             observer.remember(created);
             return before.with(new PodView(created));
         } catch (KubernetesClientException e) {
             PodView holder = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? observer.fetchPod(sandbox) : null;
-            return holder != null ? before.with(holder) : before.refused(PodDiagnosis.ofRefusal(e.getCode(), cause(e)));
+            return holder != null
+                    ? before.with(holder)
+                    : before.refused(PodDiagnosis.ofRefusal(e.getCode(), Writes.cause(e)));
         }
     }
 
@@ -89,12 +93,7 @@ final class SandboxActions {
             return before.with(new SnapshotView(created));
         } catch (KubernetesClientException e) {
             return before.refused(Reason.SAVE_REFUSED.because(
-                    "The SandboxSnapshot for the save was refused: " + cause(e) + "; it will be tried again"));
+                    "The SandboxSnapshot for the save was refused: " + Writes.cause(e) + "; it will be tried again"));
         }
-    }
-
-    private static String cause(KubernetesClientException e) {
-        return Objects.toString(
-                e.getStatus() == null ? e.getMessage() : e.getStatus().getMessage());
     }
 }

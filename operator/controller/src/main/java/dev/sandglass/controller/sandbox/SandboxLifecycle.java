@@ -1,7 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
-import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
@@ -43,6 +42,8 @@ final class SandboxLifecycle {
     private final Instant now;
     private final StatusDraft status;
     private final Saves saves;
+    private final boolean isLease;
+    private final String runAgain;
 
     private SandboxLifecycle(Sandbox sandbox, Observed observed, Instant now) {
         this.sandbox = sandbox;
@@ -52,6 +53,8 @@ final class SandboxLifecycle {
         this.now = now;
         this.status = new StatusDraft(sandbox, now);
         this.saves = new Saves(sandbox, observed, status);
+        this.isLease = Leases.isLease(sandbox);
+        this.runAgain = isLease ? Leases.RUN_AGAIN : RUN_AGAIN;
     }
 
     static Decision decide(Sandbox sandbox, Observed observed, Instant now) {
@@ -89,6 +92,7 @@ final class SandboxLifecycle {
         status.follow(pod);
         if ((pod.isReady() || pod.hasSucceeded())
                 && !pod.isPending()
+                && !status.isThawing(pod)
                 && clockProblem().isEmpty()) {
             status.becomeReady();
         }
@@ -102,9 +106,7 @@ final class SandboxLifecycle {
         if (status.hasLostSandbox(pod)) {
             return Optional.of("The pod's sandbox crashed, or its node restarted");
         }
-        return pod.eviction()
-                .map(cause -> "The pod was ended by the cluster (" + cause + ")")
-                .or(() -> pod.vanishedContainer().map(name -> "The node has lost the container " + name));
+        return pod.accident();
     }
 
     private Move start() {
@@ -116,11 +118,24 @@ final class SandboxLifecycle {
             return saves.stopped(valid);
         }
         status.release();
+        if (isLease) {
+            return claim();
+        }
         if (observed.pod() != null) {
             return retry(Reason.NAME_TAKEN.because("The pod " + observed.pod().name()
                     + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
         }
         return unlessRefused(new Origins(sandbox, observed, status).start(valid, saves));
+    }
+
+    /** The pool wakes a lease that waits. Only a claim that has failed needs a timer. */
+    private Move claim() {
+        Verdict wait = observed.refusal();
+        if (wait == null) {
+            return new Move(Reason.STARTING.because("Claiming a member"), new Decision.Claim());
+        }
+        status.queue(observed.ticket());
+        return wait.reason() == Reason.POD_REFUSED ? retry(wait) : Move.rest(wait);
     }
 
     private Move started(PodView pod) {
@@ -130,7 +145,7 @@ final class SandboxLifecycle {
         }
         if (pod.hasFailed()) {
             status.finish(Phase.FAILED, pod.failedExitCode().orElse(null));
-            return Move.rest(Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + RUN_AGAIN));
+            return Move.rest(Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + runAgain));
         }
         if (pod.hasSucceeded()) {
             status.finish(Phase.COMPLETED, 0L);
@@ -158,7 +173,7 @@ final class SandboxLifecycle {
             return new Move(
                     cause.reason()
                             .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()
-                                    + RUN_AGAIN),
+                                    + runAgain),
                     remove(pod));
         });
     }
@@ -178,7 +193,7 @@ final class SandboxLifecycle {
             status.abandon(Phase.FAILED, valid);
             return new Move(
                     Reason.START_TIMEOUT.because("The sandbox was not ready within its startTimeout ("
-                            + move.verdict().message() + ")" + RUN_AGAIN),
+                            + move.verdict().message() + ")" + runAgain),
                     removal);
         }
         return move;
@@ -215,18 +230,16 @@ final class SandboxLifecycle {
         return clockMismatch();
     }
 
-    /** An edited spec no longer tells what this start asked for, so the last finding then stands. */
+    /** An edited spec no longer tells what this start asked for, so the last finding then stands. A pool has checked its members. */
     private Optional<Verdict> clockMismatch() {
         boolean differs = (desired instanceof Desired.Valid valid && !status.isBehind(desired))
-                ? !matches(status.clock(), valid.blueprint().request().clock())
+                ? !isLease
+                        && !AppliedClock.matches(
+                                status.clock(), valid.blueprint().request().clock())
                 : previous.condition(Conditions.CLOCK_APPLIED)
                         .filter(told -> MISMATCH.reason().text().equals(told.getReason()))
                         .isPresent();
         return status.hasReport() && differs ? Optional.of(MISMATCH) : Optional.empty();
-    }
-
-    private static boolean matches(@Nullable AppliedClock applied, @Nullable ClockOptions asked) {
-        return asked == null ? applied == null : applied != null && applied.fulfils(asked);
     }
 
     /** An outcome stands, whatever becomes of the pod. */
@@ -237,7 +250,7 @@ final class SandboxLifecycle {
         Verdict outcome = previous.phase() == Phase.EXPIRED
                 ? specProblem().orElse(EXPIRY)
                 : Verdict.in(previous.conditions())
-                        .orElse(Reason.POD_FAILED.because("The Sandbox has failed" + RUN_AGAIN));
+                        .orElse(Reason.POD_FAILED.because("The Sandbox has failed" + runAgain));
         if (pod != null && previous.podName() == null) {
             // A lost pod that has ended stays for its logs.
             return outcome.reason() == Reason.POD_LOST && pod.hasFailed()
@@ -274,7 +287,7 @@ final class SandboxLifecycle {
         }
         if (valid.onPodLost() == PodLostPolicy.FAIL) {
             status.abandon(Phase.FAILED);
-            return Move.rest(Reason.POD_LOST.because(cause + ", and onPodLost is Fail" + RUN_AGAIN));
+            return Move.rest(Reason.POD_LOST.because(cause + (isLease ? "" : ", and onPodLost is Fail") + runAgain));
         }
         String then = valid.state() == State.STOPPED ? " before it was saved" : "; starting anew once it has gone";
         return release(pod, Reason.REPLACING_POD.because(cause + then));

@@ -7,30 +7,26 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.api.spec.Specs;
 import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
+import dev.sandglass.controller.pod.SurroundingsWatch;
+import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
-import io.fabric8.kubernetes.api.model.Event;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
-import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -40,42 +36,38 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches pods, the kubelet's warnings, nodes and snapshots, and gathers from them what concerns one Sandbox. */
 final class SandboxObserver {
-    private static final String BY_POD_UID = "podUid";
+
     private static final String BY_SOURCE = "source";
     private static final String BY_SNAPSHOT = "snapshot";
 
     private final KubernetesClient client;
     private final InformerEventSource<Pod, Sandbox> pods;
-    private final List<InformerEventSource<Event, Sandbox>> warnings;
-    private final InformerEventSource<Node, Sandbox> nodes;
+    private final SurroundingsWatch<Sandbox> surroundings;
+    private final Pools pools;
     private final InformerEventSource<SandboxSnapshot, Sandbox> snapshots;
 
-    SandboxObserver(EventSourceContext<Sandbox> context) {
+    SandboxObserver(EventSourceContext<Sandbox> context, Pools pools) {
+        this.pools = pools;
         client = context.getClient();
         pods = watchPods(context);
-        warnings = Stream.of(Surroundings.SANDBOX_FAILED, Surroundings.MOUNT_FAILED)
-                .map(reason -> watchWarnings(reason, context))
-                .toList();
-        nodes = watchNodes(context);
+        surroundings = new SurroundingsWatch<>(context, Set::of, SandboxObserver::isUnscheduled);
         snapshots = watchSnapshots(context);
     }
 
     List<EventSource<?, Sandbox>> sources() {
-        List<EventSource<?, Sandbox>> sources = new ArrayList<>(warnings);
-        sources.add(pods);
-        sources.add(nodes);
-        sources.add(snapshots);
-        return sources;
+        return surroundings.sourcesWith(List.of(pods, snapshots, pools.leaseBell()));
     }
 
     Observed observe(Sandbox sandbox) {
         PodView pod =
+                Leases.hasNoPodName(sandbox) ? pools.desk().memberOf(sandbox).orElse(null) : podOf(sandbox);
+        return new Observed(pod, pod == null ? Surroundings.NONE : surroundings.of(pod), snapshotsOf(sandbox), null);
+    }
+
+    private @Nullable PodView podOf(Sandbox sandbox) {
+        PodView pod =
                 pods.get(sibling(sandbox, podName(sandbox))).map(PodView::new).orElse(null);
-        if (mayBeWrong(pod, sandbox.readStatus())) {
-            pod = fetchPod(sandbox);
-        }
-        Surroundings surroundings = pod == null || pod.isReady() ? Surroundings.NONE : surroundings(pod);
-        return new Observed(pod, surroundings, snapshotsOf(sandbox), null);
+        return mayBeWrong(pod, sandbox.readStatus()) ? fetchPod(sandbox) : pod;
     }
 
     /** Writes a pod, shows the result before its watch does, and starts no reconcile for it. */
@@ -134,7 +126,7 @@ final class SandboxObserver {
 
     /** Empty if there is none. */
     private static String fromSnapshot(Sandbox sandbox) {
-        return Specs.text(sandbox.getSpec(), "/from/snapshot");
+        return SnapshotView.namedBy(sandbox.getSpec());
     }
 
     // A new leader's cache may lag behind the status, and the cache holds only pods with the label.
@@ -146,14 +138,6 @@ final class SandboxObserver {
                 && status.condition(Conditions.READY)
                         .filter(ready -> Reason.NAME_TAKEN.text().equals(ready.getReason()))
                         .isPresent();
-    }
-
-    private Surroundings surroundings(PodView pod) {
-        return new Surroundings(
-                warnings.stream()
-                        .flatMap(source -> source.byIndexStream(BY_POD_UID, pod.uid()))
-                        .toList(),
-                pod.pod().getSpec().getNodeName() == null ? nodes.list().toList() : List.of());
     }
 
     private static InformerEventSource<Pod, Sandbox> watchPods(EventSourceContext<Sandbox> context) {
@@ -190,51 +174,8 @@ final class SandboxObserver {
         return source;
     }
 
-    private static InformerEventSource<Event, Sandbox> watchWarnings(
-            String reason, EventSourceContext<Sandbox> context) {
-        InformerEventSource<Event, Sandbox> source = new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Event.class, Sandbox.class)
-                        .withName(reason)
-                        .withFieldSelector(new FieldSelector(
-                                new FieldSelector.Field("reason", reason),
-                                new FieldSelector.Field("involvedObject.kind", "Pod")))
-                        .withSecondaryToPrimaryMapper(event -> Set.of(new ResourceID(
-                                event.getInvolvedObject().getName(),
-                                event.getMetadata().getNamespace())))
-                        .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
-                        .withItemStore(new LeanStore<>(event -> {}))
-                        .build(),
-                context);
-        source.addIndexers(Map.of(
-                BY_POD_UID,
-                event -> Optional.ofNullable(event.getInvolvedObject().getUid()).stream()
-                        .toList()));
-        return source;
-    }
-
-    private static InformerEventSource<Node, Sandbox> watchNodes(EventSourceContext<Sandbox> context) {
-        // The mapper scans all Sandboxes, so it is kept out of the SDK's index and runs only when a verdict changes.
-        return new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Node.class, Sandbox.class)
-                        .withWatchAllNamespaces()
-                        .withOnUpdateFilter((node, old) -> !selfTest(node).equals(selfTest(old)))
-                        .withSecondaryToPrimaryMapper(node -> unscheduled(context))
-                        .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
-                        .withItemStore(new LeanStore<>(node -> node.setStatus(null)))
-                        .build(),
-                context);
-    }
-
-    private static String selfTest(Node node) {
-        return node.getMetadata().getLabels().get(Names.NODE_READY_LABEL)
-                + node.getMetadata().getAnnotations().get(Names.NODE_REPORT_ANNOTATION);
-    }
-
-    private static Set<ResourceID> unscheduled(EventSourceContext<Sandbox> context) {
-        return context.getPrimaryCache()
-                .list(sandbox -> sandbox.readStatus().phase() == Phase.PENDING
-                        && sandbox.readStatus().nodeName() == null)
-                .map(ResourceID::fromResource)
-                .collect(Collectors.toSet());
+    private static boolean isUnscheduled(Sandbox sandbox) {
+        return sandbox.readStatus().phase() == Phase.PENDING
+                && sandbox.readStatus().nodeName() == null;
     }
 }

@@ -4,7 +4,10 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.status.EventRecorder;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
+import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -32,6 +35,7 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     /** How long a node may take to pause or resume before the status says that it is at it. */
     private static final Duration BRIEF = Duration.ofMillis(250);
 
+    private final Pools pools;
     private final EventRecorder events;
     private final MeterRegistry meters;
     private final Clock clock;
@@ -39,15 +43,22 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private SandboxObserver observer;
 
-    public SandboxReconciler(EventRecorder events, MeterRegistry meters, Clock clock) {
+    public SandboxReconciler(Pools pools, EventRecorder events, MeterRegistry meters, Clock clock) {
+        this.pools = pools;
         this.events = events;
         this.meters = meters;
         this.clock = clock;
     }
 
+    public void register(Operator operator) {
+        ItemStore<Sandbox> store =
+                pools.ledgers().sandboxStore(lease -> Desired.of(lease, clock.instant()) instanceof Desired.Valid);
+        operator.register(this, settings -> settings.withItemStore(store));
+    }
+
     @Override
     public List<EventSource<?, Sandbox>> prepareEventSources(EventSourceContext<Sandbox> context) {
-        observer = new SandboxObserver(context);
+        observer = new SandboxObserver(context, pools);
         Watches.countPhases(
                 meters,
                 "sandglass.sandboxes",
@@ -59,7 +70,8 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
-        return Writes.againAfterConflict(() -> advance(sandbox, new SandboxActions(context, observer, events)));
+        return Writes.againAfterConflict(
+                () -> advance(sandbox, new SandboxActions(context, observer, pools.desk(), events)));
     }
 
     private UpdateControl<Sandbox> advance(Sandbox sandbox, SandboxActions actions) {

@@ -1,8 +1,8 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
-import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
@@ -24,6 +24,7 @@ final class StatusDraft {
     private final SandboxStatus previous;
     private final long generation;
     private final Instant now;
+    private final boolean isLease;
 
     private Phase phase;
     private @Nullable String podName;
@@ -31,6 +32,7 @@ final class StatusDraft {
     private @Nullable String sandboxId;
     private @Nullable String podIP;
     private @Nullable String nodeName;
+    private @Nullable Long ticket;
     private long starts;
     private @Nullable String revision;
     private @Nullable String templateRevision;
@@ -48,6 +50,8 @@ final class StatusDraft {
         this.previous = sandbox.readStatus();
         this.generation = sandbox.getMetadata().getGeneration();
         this.now = now;
+        this.isLease = Leases.isLease(sandbox);
+        ticket = previous.ticket();
         phase = Objects.requireNonNullElse(previous.phase(), Phase.PENDING);
         podName = previous.podName();
         podUid = previous.podUid();
@@ -74,6 +78,7 @@ final class StatusDraft {
             starts++;
             podUid = pod.uid();
             sandboxId = null;
+            ticket = null;
             revision = pod.revision();
             templateRevision = pod.templateRevision();
             if (resumesSave && !Objects.equals(pod.restoreFrom(), savedSnapshot)) {
@@ -91,8 +96,18 @@ final class StatusDraft {
         pod.report().ifPresent(this::showClock);
         if (finishedAt == null) {
             Phase started = pod.report().filter(NodeReport::paused).isPresent() ? Phase.PAUSED : Phase.RUNNING;
-            phase = pod.isPending() || !hasReport() ? Phase.PENDING : started;
+            phase = pod.isPending() || !hasReport() || isThawing(pod) ? Phase.PENDING : started;
         }
+    }
+
+    /** Keeps a lease's rank among those of the same second. */
+    void queue(@Nullable Long given) {
+        ticket = ticket == null ? given : ticket;
+    }
+
+    /** Whether the pod is a member that was frozen in its pool, and that the node has yet to resume for this lease. */
+    boolean isThawing(PodView pod) {
+        return isLease && isStarting() && !pod.hasReached(RunState.RUNNING);
     }
 
     /** Ends the current start, for another. The pod's UID stays, to tell a pod on its way out from a new one. */
@@ -237,7 +252,7 @@ final class StatusDraft {
     /** Whether the latest start was made from another spec than this one. */
     boolean isBehind(Desired desired) {
         return !(desired instanceof Desired.Valid valid
-                && valid.blueprint().revision().equals(revision));
+                && (isLease || valid.blueprint().revision().equals(revision)));
     }
 
     SandboxStatus toStatus(Desired desired, Verdict verdict, @Nullable Verdict clockMismatch) {
@@ -255,6 +270,7 @@ final class StatusDraft {
                 sandboxId,
                 podIP,
                 nodeName,
+                ticket,
                 starts,
                 revision,
                 templateRevision,
@@ -274,12 +290,7 @@ final class StatusDraft {
 
     private void showClock(NodeReport report) {
         clock = report.clock();
-        if (clock != null && clock.offsetSeconds() != null) {
-            clockSummary = (clock.offsetSeconds().signum() > 0 ? "+" : "")
-                    + Durations.format(Durations.ofSeconds(clock.offsetSeconds()));
-        } else {
-            clockSummary = clock != null && clock.start() != null ? clock.start() : "node";
-        }
+        clockSummary = AppliedClock.summary(clock);
     }
 
     private void setClockApplied(Conditions conditions, @Nullable Verdict mismatch) {

@@ -2,12 +2,12 @@ package dev.sandglass.controller.snapshot;
 
 import static dev.sandglass.controller.kube.Watches.sibling;
 
+import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotStatus;
-import dev.sandglass.api.spec.Specs;
 import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.pod.PodView;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Watches Sandboxes and nodes, and gathers from them what concerns one snapshot. */
+/** Watches Sandboxes, pools and nodes, and gathers from them what concerns one snapshot. */
 final class SnapshotObserver {
     private static final String BY_SOURCE = "source";
     private static final String BY_NODE = "node";
@@ -38,16 +38,18 @@ final class SnapshotObserver {
 
     private final KubernetesClient client;
     private final InformerEventSource<Sandbox, SandboxSnapshot> sandboxes;
+    private final InformerEventSource<SandboxPool, SandboxSnapshot> pools;
     private final InformerEventSource<Node, SandboxSnapshot> nodes;
 
     SnapshotObserver(EventSourceContext<SandboxSnapshot> context) {
         client = context.getClient();
         sandboxes = watchSandboxes(context);
+        pools = watchPools(context);
         nodes = watchNodes(context);
     }
 
     List<EventSource<?, SandboxSnapshot>> sources() {
-        return List.of(sandboxes, nodes);
+        return List.of(sandboxes, pools, nodes);
     }
 
     /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */
@@ -70,9 +72,12 @@ final class SnapshotObserver {
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
     boolean isInUse(SandboxSnapshot snapshot) {
-        return sandboxes
-                .byIndexStream(BY_RESTORED, Cache.metaNamespaceKeyFunc(snapshot))
-                .anyMatch(sandbox -> !sandbox.isMarkedForDeletion());
+        String key = Cache.metaNamespaceKeyFunc(snapshot);
+        // One that has failed, or has no data, must be free to be deleted and captured again under its name.
+        Stream<SandboxPool> naming =
+                new SnapshotView(snapshot).isReady() ? pools.byIndexStream(BY_RESTORED, key) : Stream.empty();
+        return Stream.<HasMetadata>concat(naming, sandboxes.byIndexStream(BY_RESTORED, key))
+                .anyMatch(user -> !user.isMarkedForDeletion());
     }
 
     private static boolean hasEnded(SandboxSnapshot snapshot) {
@@ -115,10 +120,26 @@ final class SnapshotObserver {
     // Not only the one in status.restoring, since a snapshot must also hear that a restore has ended.
     private static Stream<ResourceID> restorable(Sandbox sandbox) {
         return Stream.of(
-                        Specs.text(sandbox.getSpec(), "/from/snapshot"),
+                        SnapshotView.namedBy(sandbox.getSpec()),
                         Objects.toString(sandbox.readStatus().savedSnapshot(), ""))
                 .filter(name -> !name.isEmpty())
                 .map(name -> sibling(sandbox, name));
+    }
+
+    private static InformerEventSource<SandboxPool, SandboxSnapshot> watchPools(
+            EventSourceContext<SandboxSnapshot> context) {
+        InformerEventSource<SandboxPool, SandboxSnapshot> source = new InformerEventSource<>(
+                InformerEventSourceConfiguration.from(SandboxPool.class, SandboxSnapshot.class)
+                        .withSecondaryToPrimaryMapper(pool -> Stream.of(SnapshotView.namedBy(pool.getSpec()))
+                                .filter(name -> !name.isEmpty())
+                                .map(name -> sibling(pool, name))
+                                .collect(Collectors.toSet()))
+                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
+                        .withItemStore(new LeanStore<>(pool -> {}))
+                        .build(),
+                context);
+        source.addIndexers(Map.of(BY_RESTORED, pool -> Watches.keys(pool, SnapshotView.namedBy(pool.getSpec()))));
+        return source;
     }
 
     private static InformerEventSource<Node, SandboxSnapshot> watchNodes(EventSourceContext<SandboxSnapshot> context) {

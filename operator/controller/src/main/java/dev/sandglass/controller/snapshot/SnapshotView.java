@@ -1,5 +1,6 @@
 package dev.sandglass.controller.snapshot;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
@@ -13,8 +14,13 @@ import java.util.Optional;
 
 /** The facts about a snapshot that decisions rest on. */
 public record SnapshotView(SandboxSnapshot snapshot) {
-    /** Is on a snapshot only while something reads it. Its data needs none: agents sweep away what has no snapshot. */
+    /** Is on a snapshot only while something reads it, or a pool names it. Its data needs none: agents sweep away what has no snapshot. */
     public static final String FINALIZER = Names.PREFIX + "in-use";
+
+    /** The snapshot from which a Sandbox's or a pool's spec starts; empty if there is none. */
+    public static String namedBy(JsonNode spec) {
+        return Specs.text(spec, "/from/snapshot");
+    }
 
     public String name() {
         return snapshot.getMetadata().getName();

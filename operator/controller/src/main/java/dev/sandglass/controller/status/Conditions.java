@@ -15,6 +15,7 @@ public final class Conditions {
     public static final String CLOCK_APPLIED = "ClockApplied";
     public static final String PAUSED = "Paused";
     public static final String UP_TO_DATE = "UpToDate";
+    public static final String DEGRADED = "Degraded";
 
     private final Map<String, Condition> before = new LinkedHashMap<>();
     private final Map<String, Condition> after = new LinkedHashMap<>();

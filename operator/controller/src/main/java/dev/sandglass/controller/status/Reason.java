@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Why a resource is or is not ready. The texts are part of the API; docs/resources.md and snapshots.md list them. */
+/** Why a resource is or is not ready. The texts are part of the API; the pages in docs/ list them. */
 public enum Reason {
     RUNNING("Running", Kind.AS_ASKED),
     PAUSED("Paused", Kind.AS_ASKED),
@@ -13,6 +13,7 @@ public enum Reason {
     COMPLETED("Completed", Kind.AS_ASKED),
     EXPIRED("Expired", Kind.AS_ASKED),
     CAPTURED("Captured", Kind.AS_ASKED),
+    FILLED("Filled", Kind.AS_ASKED),
 
     STARTING("Starting", Kind.PROGRESS),
     RESTARTING("Restarting", Kind.PROGRESS),
@@ -24,6 +25,9 @@ public enum Reason {
     WAITING_FOR_SNAPSHOT("WaitingForSnapshot", Kind.PROGRESS),
     WAITING_FOR_SANDBOX("WaitingForSandbox", Kind.PROGRESS),
     CAPTURING("Capturing", Kind.PROGRESS),
+    FILLING("Filling", Kind.PROGRESS),
+    WAITING_FOR_POOL("WaitingForPool", Kind.PROGRESS),
+    POOL_EXHAUSTED("PoolExhausted", Kind.PROGRESS),
 
     NAME_TAKEN("NameTaken", Kind.TROUBLE),
     QUOTA_EXCEEDED("QuotaExceeded", Kind.TROUBLE),
@@ -37,6 +41,7 @@ public enum Reason {
     REPLACING_POD("ReplacingPod", Kind.TROUBLE),
     STATE_NOT_REACHED("StateNotReached", Kind.TROUBLE),
     SAVE_REFUSED("SaveRefused", Kind.TROUBLE),
+    MEMBER_FAILED("MemberFailed", Kind.TROUBLE),
 
     INVALID_SPEC("InvalidSpec", Kind.STALLED),
     INVALID_CLOCK("InvalidClock", Kind.STALLED),
@@ -50,6 +55,7 @@ public enum Reason {
     SAVE_FAILED("SaveFailed", Kind.STALLED),
     WOULD_DISCARD_SAVE("WouldDiscardSave", Kind.STALLED),
     SNAPSHOT_FAILED("SnapshotFailed", Kind.STALLED),
+    POOL_STALLED("PoolStalled", Kind.STALLED),
     SOURCE_ENDED("SourceEnded", Kind.STALLED),
     CAPTURE_FAILED(NodeReport.Failure.CAPTURE_FAILED, Kind.STALLED),
     TOO_LARGE(NodeReport.Failure.TOO_LARGE, Kind.STALLED),

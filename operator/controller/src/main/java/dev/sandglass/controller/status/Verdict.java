@@ -19,12 +19,16 @@ public record Verdict(Reason reason, String message) {
 
     /** The verdict that these conditions were made from. */
     public static Optional<Verdict> in(List<Condition> conditions) {
+        return in(conditions, Conditions.READY);
+    }
+
+    /** The verdict in the condition of that type; empty if it has none. */
+    public static Optional<Verdict> in(List<Condition> conditions, String type) {
         return conditions.stream()
-                .filter(condition -> Conditions.READY.equals(condition.getType()))
-                .flatMap(ready ->
-                        Reason.of(ready.getReason())
-                                .map(reason -> reason.because(Objects.toString(ready.getMessage(), "")))
-                                .stream())
+                .filter(condition -> type.equals(condition.getType()))
+                .flatMap(condition -> Reason.of(condition.getReason())
+                        .map(reason -> reason.because(Objects.toString(condition.getMessage(), "")))
+                        .stream())
                 .findFirst();
     }
 

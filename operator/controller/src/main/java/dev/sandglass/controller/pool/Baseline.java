@@ -1,0 +1,49 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.snapshot.SnapshotView;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
+record Baseline(@Nullable Pod pod, @Nullable Verdict obstacle) {
+    static Baseline of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot) {
+        Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.getMetadata().getName());
+        String name = blueprint.source().fromSnapshot();
+        if (name == null) {
+            return new Baseline(blueprint.toPod("", labels, pool), null);
+        }
+        if (snapshot == null) {
+            return new Baseline(
+                    null,
+                    Reason.WAITING_FOR_SNAPSHOT.because("There is no SandboxSnapshot " + name
+                            + " in this namespace; the pool fills once there is"));
+        }
+        // A deletion waits for as long as a pool names the snapshot, so the pool goes on with it.
+        if (!(snapshot.isReady() && snapshot.isHeld())) {
+            return new Baseline(null, snapshot.obstacle().orElse(null));
+        }
+        try {
+            return new Baseline(blueprint.toRestoredPod(snapshot.snapshot(), "", labels, pool), null);
+        } catch (InvalidSpecException e) {
+            return new Baseline(null, Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+        }
+    }
+
+    /** Whether the member was restored from an earlier snapshot of the same name. */
+    boolean hasReplacedSnapshotOf(Member member) {
+        return pod != null
+                && !Objects.equals(restoreUid(pod), restoreUid(member.pod().pod()));
+    }
+
+    private static @Nullable String restoreUid(Pod pod) {
+        return pod.getMetadata().getAnnotations().get(Names.RESTORE_UID_ANNOTATION);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.pool.PoolStatus;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.status.EventRecorder;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the pools' requests with the Kubernetes client. */
+record KubePoolApi(KubernetesClient client, EventRecorder events) implements PoolApi {
+    @Override
+    public @Nullable SandboxPool getPool(ResourceID pool) {
+        return client.resources(SandboxPool.class)
+                .inNamespace(namespace(pool))
+                .withName(pool.getName())
+                .get();
+    }
+
+    @Override
+    public PodList listMembers(ResourceID pool) {
+        PodList list = client.pods()
+                .inNamespace(namespace(pool))
+                .withLabel(Names.POOL_LABEL, pool.getName())
+                .list();
+        list.getItems().forEach(KubePoolApi::lean);
+        return list;
+    }
+
+    @Override
+    public @Nullable Pod getPod(ResourceID id) {
+        Pod pod =
+                client.pods().inNamespace(namespace(id)).withName(id.getName()).get();
+        return pod == null ? null : lean(pod);
+    }
+
+    @Override
+    public Pod create(Pod pod) {
+        return lean(Writes.createStrictly(client, pod));
+    }
+
+    @Override
+    public Pod patchMetadata(Pod pod, Map<String, Object> fields) {
+        return lean(Writes.patchMetadata(client, pod, fields));
+    }
+
+    @Override
+    public void delete(Pod pod) {
+        Writes.deleteUnchanged(client, pod);
+    }
+
+    @Override
+    public SandboxPool writeStatus(SandboxPool pool, PoolStatus status) {
+        SandboxPool updated = new SandboxPool();
+        updated.setMetadata(pool.getMetadata());
+        updated.setSpec(pool.getSpec());
+        updated.setStatus(status);
+        return client.resource(updated).updateStatus();
+    }
+
+    @Override
+    public void tell(SandboxPool pool, Verdict verdict) {
+        events.recordIfNew(pool, verdict, List.of());
+    }
+
+    private static String namespace(ResourceID id) {
+        return id.getNamespace().orElseThrow();
+    }
+
+    // A ledger keeps these as long as a cache does.
+    private static Pod lean(Pod pod) {
+        pod.getMetadata().setManagedFields(List.of());
+        return pod;
+    }
+}

@@ -1,0 +1,235 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodDiagnosis;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pod of a pool, judged once for each version of it and of the pool's spec.
+ *
+ * @param leaseUid the Sandbox that owns the pod
+ * @param problem why it has failed, or will never be warm
+ */
+record Member(
+        PodView pod,
+        Instant createdAt,
+        State state,
+        @Nullable String leaseUid,
+        @Nullable Verdict problem) {
+    static final Comparator<Member> OLDEST_FIRST = Comparator.comparing(Member::createdAt)
+            .thenComparing(member -> member.pod().name());
+
+    /** How long after its readiness a member may be frozen and still count as beginning at the pool's start date. */
+    static final Duration FREEZE_WITHIN = Duration.ofSeconds(10);
+
+    private static final String READY_AT_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "ready-at";
+    private static final String SANDBOX_ID_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "sandbox-id";
+
+    enum State {
+        STARTING,
+        /** Ready, but its node has not been asked for the pool's idle state. */
+        UNSETTLED,
+        WARM,
+        /** Its programs have ended by themselves. */
+        EXITED,
+        BROKEN,
+        /** Made from another spec than the pool has now. */
+        OUTDATED,
+        LEASED,
+        /** Leased and ended. The pod stays for its logs, and takes no place. */
+        SPENT,
+        /** Being deleted. It takes a place until it has gone. */
+        LEAVING
+    }
+
+    /** Empty for a pod that has only the label, or that its owner has left behind with {@code --cascade=orphan}. */
+    static Optional<Member> of(PodView pod, Plan plan, boolean deleted) {
+        Optional<OwnerReference> lease = owner(pod, Sandbox.class);
+        Optional<OwnerReference> pool =
+                owner(pod, SandboxPool.class).filter(owner -> owner.getName().equals(poolOf(pod.pod())));
+        if (lease.isEmpty() && pool.isEmpty()) {
+            return Optional.empty();
+        }
+        Member member = new Member(
+                pod,
+                pod.createdAt(),
+                State.LEAVING,
+                lease.map(OwnerReference::getUid).orElse(null),
+                null);
+        boolean leaving = deleted || pod.isTerminating();
+        if (lease.isPresent()) {
+            boolean ended = pod.hasSucceeded() || pod.hasFailed();
+            return Optional.of(ended ? member.as(State.SPENT) : leaving ? member : member.as(State.LEASED));
+        }
+        return Optional.of(leaving ? member : member.unleased(plan));
+    }
+
+    /** Empty if the pod has no such label. */
+    static String poolOf(Pod pod) {
+        return pod.getMetadata().getLabels().getOrDefault(Names.POOL_LABEL, "");
+    }
+
+    String uid() {
+        return pod.uid();
+    }
+
+    boolean is(State... states) {
+        return Arrays.asList(states).contains(state);
+    }
+
+    boolean isMadeFrom(Plan.Valid plan) {
+        return plan.blueprint().revision().equals(pod.revision());
+    }
+
+    /** The one write that moves the pod from the pool to the lease, and asks its node to resume it. */
+    Map<String, Object> claimFor(Sandbox lease) {
+        List<OwnerReference> owners = new ArrayList<>(pod.pod().getMetadata().getOwnerReferences());
+        owner(pod, SandboxPool.class).ifPresent(owners::remove);
+        owners.add(Blueprint.controlledBy(lease));
+        return Map.of(
+                "ownerReferences",
+                owners,
+                "labels",
+                Map.of(Names.SANDBOX_LABEL, lease.getMetadata().getName()),
+                "annotations",
+                pod.asksFor(RunState.RUNNING)
+                        ? Map.of()
+                        : pod.request(RunState.RUNNING).toAnnotations());
+    }
+
+    /** Asks the node for the idle state, and notes what a pause would hide: when, and in which sandbox, it was ready. */
+    Map<String, Object> settle(RunState idle) {
+        Map<String, String> annotations = new HashMap<>(pod.request(idle).toAnnotations());
+        pod.readySince().ifPresent(since -> annotations.put(READY_AT_ANNOTATION, since));
+        pod.report().ifPresent(report -> annotations.put(SANDBOX_ID_ANNOTATION, report.sandboxId()));
+        return Map.of("annotations", annotations);
+    }
+
+    private Member unleased(Plan plan) {
+        if (!(plan instanceof Plan.Valid valid)
+                || !isMadeFrom(valid)
+                || !pod.pod().hasOwnerReferenceFor(valid.poolUid())) {
+            return as(State.OUTDATED);
+        }
+        NodeReport report = pod.report().orElse(null);
+        Optional<Verdict> fault = fault(valid, report);
+        if (fault.isPresent()) {
+            return as(State.BROKEN, fault.get());
+        }
+        if (pod.hasSucceeded() || pod.hasFailed()) {
+            String how = pod.hasFailed()
+                    ? PodDiagnosis.ofFailure(pod)
+                    : "Its containers exited with 0; give the pool a command that stays up";
+            return as(report == null ? State.BROKEN : State.EXITED, failed(how));
+        }
+        return report == null || pod.isPending() ? as(State.STARTING) : started(valid.idle());
+    }
+
+    private Member started(RunState idle) {
+        if (pod.asksFor(idle)) {
+            // A frozen guest answers no probe. Without one, a pod that is not ready has lost its node.
+            boolean ready = pod.isReady() || (idle == RunState.FROZEN && pod.hasReadinessProbe());
+            return as(ready && pod.hasReached(idle) ? State.WARM : State.STARTING);
+        }
+        if (!pod.isReady()) {
+            return as(State.STARTING);
+        }
+        return PodDiagnosis.probeThatForbidsPause(pod)
+                .filter(probe -> idle == RunState.FROZEN)
+                .map(probe -> as(
+                        State.STARTING,
+                        Reason.PAUSE_REFUSED.because("The " + probe + " uses the network, so the kubelet would kill a"
+                                + " frozen member; make it an exec probe, or set idle: Running")))
+                .orElse(as(State.UNSETTLED));
+    }
+
+    private Optional<Verdict> fault(Plan.Valid plan, @Nullable NodeReport report) {
+        Optional<Verdict> accident = pod.accident().map(this::failed);
+        if (report == null) {
+            return accident;
+        }
+        if (report.failure() != null) {
+            Verdict cause = Verdict.of(report.failure(), Reason.RESTORE_FAILED);
+            return Optional.of(cause.reason()
+                    .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()));
+        }
+        if (!AppliedClock.matches(report.clock(), plan.blueprint().request().clock())) {
+            return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
+                    + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
+        }
+        if (!annotations()
+                .getOrDefault(SANDBOX_ID_ANNOTATION, report.sandboxId())
+                .equals(report.sandboxId())) {
+            return Optional.of(failed("Its sandbox crashed, or its node restarted"));
+        }
+        return accident.or(() -> wasFrozenLate(report.clock())
+                ? Optional.of(failed("It ran on for more than " + FREEZE_WITHIN.toSeconds() + " s before it was frozen,"
+                        + " so its date is past clock.start; the controller or the agent was down or overloaded"))
+                : Optional.empty());
+    }
+
+    // Both times are the node's, so the controller's own clock plays no part.
+    private boolean wasFrozenLate(@Nullable AppliedClock clock) {
+        String readyAt = annotations().get(READY_AT_ANNOTATION);
+        if (readyAt == null
+                || clock == null
+                || clock.start() == null
+                || clock.frozenAt() == null
+                || clock.effectiveOffsetSeconds() == null) {
+            return false;
+        }
+        try {
+            Instant frozen = Instant.parse(clock.frozenAt()).minus(Durations.ofSeconds(clock.effectiveOffsetSeconds()));
+            return frozen.isAfter(Instant.parse(readyAt).plus(FREEZE_WITHIN));
+        } catch (DateTimeException | ArithmeticException e) {
+            // Someone has spoilt the annotations. This runs in the watch, which an exception would stop for all pools.
+            return true;
+        }
+    }
+
+    private Verdict failed(String how) {
+        return Reason.MEMBER_FAILED.because("The member " + pod.name() + " failed before it was leased: " + how);
+    }
+
+    private Map<String, String> annotations() {
+        return pod.pod().getMetadata().getAnnotations();
+    }
+
+    private Member as(State judged) {
+        return as(judged, null);
+    }
+
+    private Member as(State judged, @Nullable Verdict because) {
+        return new Member(pod, createdAt, judged, leaseUid, because);
+    }
+
+    private static Optional<OwnerReference> owner(PodView pod, Class<? extends HasMetadata> type) {
+        return pod.pod().getMetadata().getOwnerReferences().stream()
+                .filter(owner -> HasMetadata.getKind(type).equals(owner.getKind())
+                        && owner.getApiVersion().startsWith(HasMetadata.getGroup(type) + "/"))
+                .findFirst();
+    }
+}

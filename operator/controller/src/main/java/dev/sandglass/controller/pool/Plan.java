@@ -1,0 +1,69 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.pool.Idle;
+import dev.sandglass.api.pool.PoolSpec;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's spec, checked once. */
+sealed interface Plan {
+    /** The blueprint's revision also covers {@code idle}, since a member that was frozen has lost time for good. */
+    record Valid(String poolUid, Blueprint blueprint, int size, int warm, RunState idle) implements Plan {}
+
+    record Invalid(Verdict verdict) implements Plan {}
+
+    /** There is no such pool, or it is being deleted. */
+    record Absent() implements Plan {}
+
+    static Plan of(@Nullable SandboxPool pool, Instant now) {
+        if (pool == null || pool.isMarkedForDeletion()) {
+            return new Absent();
+        }
+        try {
+            return check(pool.getMetadata().getUid(), pool.readSpec(), now);
+        } catch (InvalidClockException e) {
+            return new Invalid(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
+        } catch (InvalidSpecException e) {
+            return new Invalid(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+        }
+    }
+
+    private static Valid check(String uid, PoolSpec spec, Instant now) {
+        Integer size = spec.size();
+        if (size == null || size < 0 || size > PoolSpec.MAX_SIZE) {
+            throw new InvalidSpecException("spec.size " + Objects.toString(size, "is missing, and")
+                    + " must be from 0 to " + PoolSpec.MAX_SIZE + "; write the most members at once");
+        }
+        int warm = Objects.requireNonNullElse(spec.warm(), PoolSpec.DEFAULT_WARM);
+        if (warm < 0) {
+            throw new InvalidSpecException("spec.warm " + warm + " is negative; write 0 for no reserve");
+        }
+        if (warm > size) {
+            throw new InvalidSpecException("spec.warm " + warm + " is above size " + size + PoolSpec.LOWER_WARM);
+        }
+        if (spec.from() != null && spec.fromSnapshot() == null) {
+            throw new InvalidSpecException("spec.from " + PoolSpec.Baseline.MESSAGE);
+        }
+        Blueprint blueprint = Blueprint.of(spec, now);
+        if (spec.idle() != Idle.FROZEN) {
+            return new Valid(uid, blueprint, size, warm, RunState.RUNNING);
+        }
+        ClockOptions clock = blueprint.request().clock();
+        if (clock != null && clock.wall() instanceof WallClock.Offset) {
+            throw new InvalidSpecException("spec.idle " + PoolSpec.FROZEN_WITH_OFFSET);
+        }
+        Blueprint frozen = new Blueprint(
+                spec, blueprint.request(), blueprint.revision() + "-frozen", blueprint.templateRevision());
+        return new Valid(uid, frozen, size, warm, RunState.FROZEN);
+    }
+}

@@ -1,0 +1,201 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.pool.PoolStatus;
+import dev.sandglass.api.pool.PoolStatus.Backoff;
+import dev.sandglass.controller.pod.PodDiagnosis;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pool.Member.State;
+import dev.sandglass.controller.status.Conditions;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of a pool's unleased members, from its spec, its last status and what was observed. It calls
+ * nothing.
+ *
+ * <p>The pool wants one unleased member for each place of its reserve and each lease that waits, within its size.
+ * Members that start, are stuck or have failed all count as such, so trouble never makes more of them.
+ */
+final class PoolLifecycle {
+    /** The most steps of each kind in one decision, so that members are replaced in batches and none waits long. */
+    static final int BATCH = 16;
+
+    private final Observed observed;
+    private final Census census;
+    private final Plan.Valid plan;
+    private final Instant now;
+    private final PoolStatus previous;
+    private final Baseline baseline;
+    private final List<Member> failed;
+    private final List<Member> starting;
+    private final List<Member> warm;
+    private final int leased;
+    private final int wanted;
+    private final @Nullable Backoff backoff;
+
+    private PoolLifecycle(Observed observed, Plan.Valid plan, Instant now) {
+        this.observed = observed;
+        this.census = observed.census();
+        this.plan = plan;
+        this.now = now;
+        previous = census.pool().readStatus();
+        baseline = Baseline.of(census.pool(), plan.blueprint(), observed.snapshot());
+        failed = current(State.EXITED, State.BROKEN);
+        starting = current(State.STARTING, State.UNSETTLED);
+        warm = current(State.WARM);
+        leased = census.in(State.LEASED).size() + census.offered().size();
+        wanted = Math.max(0, Math.min(plan.warm() + census.waiting(), plan.size() - leased));
+        backoff = Backoffs.next(isSameRevision() ? previous.backoff() : null, !failed.isEmpty(), now);
+    }
+
+    static Decision decide(Observed observed, Instant now) {
+        Census census = observed.census();
+        if (census.plan() instanceof Plan.Invalid invalid) {
+            // The members stay, since the edit that mends the spec may well leave them current.
+            PoolStatus status = new StatusDraft(census, now).toStatus(invalid.verdict(), invalid.verdict());
+            return new Decision(
+                    status, invalid.verdict(), invalid.verdict(), deletions(census.released().stream()), null);
+        }
+        return new PoolLifecycle(observed, (Plan.Valid) census.plan(), now).decide();
+    }
+
+    private Decision decide() {
+        int missing = wanted - failed.size() - starting.size() - warm.size();
+        int toCreate = Math.min(missing, plan.size() - census.occupied());
+        Optional<Refusal> refusal =
+                Optional.ofNullable(observed.refusal()).filter(last -> toCreate > 0 && last.holdsBack(census, now));
+        Optional<Instant> retry =
+                Optional.ofNullable(backoff).filter(wait -> !wait.over()).map(Backoffs::until);
+        boolean retryIsDue = retry.filter(at -> !at.isAfter(now)).isPresent();
+
+        List<Decision.Step> steps = new ArrayList<>();
+        starting.stream()
+                .filter(member -> member.is(State.UNSETTLED))
+                .limit(BATCH)
+                .forEach(member -> steps.add(new Decision.Settle(member, plan.idle())));
+        Pod pod = baseline.pod();
+        if (pod != null && refusal.isEmpty() && toCreate > 0) {
+            steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
+        }
+        steps.addAll(deletions(
+                Stream.of(census.released(), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(-missing))
+                        .flatMap(List::stream)));
+
+        Verdict trouble = Optional.ofNullable(baseline.obstacle())
+                .or(() -> refusal.map(Refusal::verdict))
+                .or(this::troubleOfMembers)
+                .orElse(null);
+        StatusDraft status = new StatusDraft(census, now);
+        status.follow(plan, warm.size(), starting.size(), backoff);
+        Verdict verdict = verdict(trouble, status.hasReport());
+        Instant again = Stream.concat(retry.stream(), refusal.map(Refusal::until).stream())
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+        return new Decision(status.toStatus(verdict, trouble), verdict, trouble, steps, again);
+    }
+
+    private List<Member> current(State... states) {
+        return census.in(states).stream()
+                .filter(member -> !baseline.hasReplacedSnapshotOf(member))
+                .sorted(Member.OLDEST_FIRST)
+                .toList();
+    }
+
+    private List<Member> outdated() {
+        return census.members().stream()
+                .filter(member -> member.leaseUid() == null && !member.is(State.LEAVING))
+                .filter(member -> member.is(State.OUTDATED) || baseline.hasReplacedSnapshotOf(member))
+                .toList();
+    }
+
+    /** Those that are furthest from serving a lease. */
+    private List<Member> surplus(int count) {
+        if (count <= 0) {
+            return List.of();
+        }
+        List<Member> byUse = new ArrayList<>(warm);
+        Map<Boolean, List<Member>> stuck = starting.stream()
+                .collect(Collectors.partitioningBy(member -> troubleOf(member).isPresent()));
+        Stream.of(stuck.get(false), stuck.get(true), failed).forEach(byUse::addAll);
+        return byUse.subList(byUse.size() - count, byUse.size());
+    }
+
+    private static List<Decision.Step> deletions(Stream<Member> members) {
+        Set<String> uids = new HashSet<>();
+        return members.filter(member -> uids.add(member.uid()))
+                .limit(BATCH)
+                .<Decision.Step>map(Decision.Delete::new)
+                .toList();
+    }
+
+    private Optional<Verdict> troubleOfMembers() {
+        return Stream.concat(failed.stream(), starting.stream())
+                .map(this::troubleOf)
+                .flatMap(Optional::stream)
+                .findFirst()
+                .or(this::unmendedFailure);
+    }
+
+    private Optional<Verdict> troubleOf(Member member) {
+        PodView pod = member.pod();
+        return Optional.ofNullable(member.problem())
+                .or(() -> pod.stateProblem()
+                        .map(problem -> Reason.STATE_NOT_REACHED.because("The member " + pod.name() + " is not "
+                                + plan.idle().text() + " yet, and the node keeps trying: " + problem)))
+                .or(() -> PodDiagnosis.ofTrouble(pod, observed.surroundings().apply(pod)));
+    }
+
+    /** A failure stands while its replacement starts, or the condition would come and go with each attempt. */
+    private Optional<Verdict> unmendedFailure() {
+        if (backoff == null || wanted == 0 || !warm.isEmpty()) {
+            return Optional.empty();
+        }
+        Instant retried = Backoffs.until(backoff).truncatedTo(ChronoUnit.SECONDS);
+        boolean mended = census.everyone()
+                .anyMatch(member ->
+                        member.leaseUid() != null && !member.createdAt().isBefore(retried));
+        return Verdict.in(previous.conditions(), Conditions.DEGRADED)
+                .filter(told -> !mended && isSameGeneration())
+                .filter(told ->
+                        told.reason() == Reason.MEMBER_FAILED || told.reason().kind() == Reason.Kind.STALLED);
+    }
+
+    /** Once Ready, a pool stays so through leases and refills, for as long as it is of any use. */
+    private Verdict verdict(@Nullable Verdict trouble, boolean anyHasStarted) {
+        Verdict filled = Reason.FILLED.because("The reserve has filled");
+        boolean wasReady = isSameGeneration()
+                && Verdict.in(previous.conditions())
+                        .filter(told -> told.reason() == Reason.FILLED)
+                        .isPresent();
+        if (trouble != null) {
+            boolean usable = trouble.reason().kind() == Reason.Kind.TROUBLE && warm.size() + leased > 0;
+            return wasReady && usable ? filled : trouble;
+        }
+        // The places that waiting leases will take are no reserve, or a busy pool would never be Ready.
+        int reserve = Math.min(plan.warm(), plan.size() - leased - census.waiting());
+        boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && baseline.pod() != null;
+        return wasReady || isFull ? filled : Reason.FILLING.because("Starting the members of the reserve");
+    }
+
+    private boolean isSameRevision() {
+        return plan.blueprint().revision().equals(previous.revision());
+    }
+
+    private boolean isSameGeneration() {
+        return previous.observedGeneration() == census.pool().getMetadata().getGeneration();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.controller.kube.Doorbell;
+import dev.sandglass.controller.kube.Writes;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+
+/** Keeps each pool's reserve and status. It needs no finalizer: unleased members go with the pool, and leased ones stay. */
+@ControllerConfiguration(name = "pool")
+@GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
+public final class PoolReconciler implements Reconciler<SandboxPool> {
+    /** All reconcilers share their threads, and refills must leave most of them to the hand-overs. */
+    private static final int POOLS_AT_ONCE = 4;
+
+    private final Semaphore threads = new Semaphore(POOLS_AT_ONCE);
+    private final Ledgers ledgers;
+    private final Keeper keeper;
+    private final Doorbell<SandboxPool> bell;
+    private final Clock clock;
+
+    @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
+    private PoolObserver observer;
+
+    PoolReconciler(Ledgers ledgers, Keeper keeper, Doorbell<SandboxPool> bell, Clock clock) {
+        this.ledgers = ledgers;
+        this.keeper = keeper;
+        this.bell = bell;
+        this.clock = clock;
+    }
+
+    @Override
+    public List<EventSource<?, SandboxPool>> prepareEventSources(EventSourceContext<SandboxPool> context) {
+        observer = new PoolObserver(context, ledgers);
+        return observer.sources(bell);
+    }
+
+    @Override
+    public UpdateControl<SandboxPool> reconcile(SandboxPool pool, Context<SandboxPool> context) {
+        ResourceID id = ResourceID.fromResource(pool);
+        UpdateControl<SandboxPool> done = UpdateControl.noUpdate();
+        if (!threads.tryAcquire()) {
+            bell.ring(id);
+            return done;
+        }
+        try {
+            // Timers count whole milliseconds, and must not fire early.
+            return Writes.againAfterConflict(() -> ledgers.of(id)
+                    .flatMap(ledger -> keeper.keep(ledger, observer))
+                    .map(at -> done.rescheduleAfter(
+                            Math.max(0, Duration.between(clock.instant(), at).toMillis()) + 1))
+                    .orElse(done));
+        } finally {
+            threads.release();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sandglass.controller.sandbox;
+
+import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.api.sandbox.State;
+import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.PodSource;
+import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pool.Desk;
+import dev.sandglass.controller.pool.Ledgers;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What is different about a Sandbox that takes its pod from a pool. */
+final class Leases {
+    static final String RUN_AGAIN = "; a lease has one member for life, so create another lease";
+
+    private static final Pattern POOL_NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?");
+
+    private Leases() {}
+
+    /**
+     * A blueprint that makes no pod and that no edit changes.
+     *
+     * @throws InvalidSpecException if the spec asks what only the pool can decide
+     */
+    static Blueprint check(SandboxSpec spec, String pool) {
+        refuseIf(
+                !POOL_NAME.matcher(pool).matches(),
+                "spec.from.pool \"" + pool
+                        + "\" cannot name a SandboxPool; see kubectl get sbxpool for those there are");
+        refuseIf(spec.image() != null || spec.podTemplate() != null, "spec " + PodSource.ONE_SOURCE_MESSAGE);
+        refuseIf(spec.clock() != null, "spec.clock " + SandboxSpec.LEASE_CLOCK);
+        refuseIf(
+                Stream.of(
+                                spec.command(),
+                                spec.env(),
+                                spec.resources(),
+                                spec.nodeSelector(),
+                                spec.tolerations(),
+                                spec.network())
+                        .anyMatch(Objects::nonNull),
+                "spec: " + SandboxSpec.LEASE_TEMPLATE);
+        refuseIf(spec.state() == State.STOPPED, "spec.state " + SandboxSpec.LEASE_STOPPED);
+        return new Blueprint(spec, new RuntimeRequest(null, false), "lease", "lease");
+    }
+
+    /** Claims a member if it is the lease's turn, and returns what there is to observe afterwards. */
+    static Observed claim(Desk desk, Sandbox lease, Observed before) {
+        Desk.Outcome outcome = desk.serve(lease);
+        return outcome instanceof Desk.Served served
+                ? before.with(served.pod())
+                : before.waiting(
+                        ((Desk.Waiting) outcome).verdict(), desk.ticketOf(lease).orElse(null));
+    }
+
+    /** Whether the pod's name must come from the pool. A lease's pod is not named after it. */
+    static boolean hasNoPodName(Sandbox sandbox) {
+        return isLease(sandbox) && sandbox.readStatus().podName() == null;
+    }
+
+    static boolean isLease(Sandbox sandbox) {
+        return !Ledgers.poolOf(sandbox).isEmpty();
+    }
+
+    private static void refuseIf(boolean refused, String message) {
+        if (refused) {
+            throw new InvalidSpecException(message);
+        }
+    }
+}
