@@ -54,7 +54,8 @@ test: ## Run every check and test (CLUSTER=local, up, k3s or a kubeconfig)
 	scripts/bootstrap.sh $(NEEDS) lint
 	$(MAKE) --no-print-directory lint
 	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) e2e/target/$(output))
-	$(MVN) verify -Dsandglass.cluster='$(CLUSTER)'
+	runsc=$(if $(filter cluster,$(NEEDS)),$$($(TOOL) runsc)) && \
+		$(MVN) verify -Dsandglass.cluster='$(CLUSTER)' -Dsandglass.runsc="$$runsc"
 	$(TOOL) count-tests
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT

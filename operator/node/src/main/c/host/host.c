@@ -1,37 +1,14 @@
 // What the agent needs of the node and a JVM cannot do.
 //
-//   sandglass-host now                          prints the realtime clock, the monotonic clock and the TSC of one moment
 //   sandglass-host run PROGRAM [ARG...]         runs a program among the node's files instead of the agent's
 //   sandglass-host pass FILE PROGRAM [ARG...]   runs a program with a file open for reading as descriptor 3
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 127, PASSED_DESCRIPTOR = 3 };
-
-static long long nanos(clockid_t clock) {
-  struct timespec time;
-  clock_gettime(clock, &time);
-  return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
-
-// The tightest of a few tries, because the process can lose its CPU between two readings.
-static int now(void) {
-  long long realtime = 0, monotonic = 0;
-  unsigned long long tsc = 0, tightest = -1ULL;
-  for (int attempt = 0; attempt < 4; attempt++) {
-    unsigned long long before = __builtin_ia32_rdtsc();
-    long long wall = nanos(CLOCK_REALTIME), steady = nanos(CLOCK_MONOTONIC);
-    unsigned long long after = __builtin_ia32_rdtsc();
-    if (after - before >= tightest) continue;
-    tightest = after - before;
-    realtime = wall, monotonic = steady, tsc = after;
-  }
-  return printf("%lld %lld %llu\n", realtime, monotonic, tsc) < 0;
-}
 
 static int run(char **command) {
   int mounts = open("/proc/1/ns/mnt", O_RDONLY | O_CLOEXEC);
@@ -55,9 +32,8 @@ static int pass(const char *file, char **command) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 2 && strcmp(argv[1], "now") == 0) return now();
   if (argc > 2 && strcmp(argv[1], "run") == 0) return run(argv + 2);
   if (argc > 3 && strcmp(argv[1], "pass") == 0) return pass(argv[2], argv + 3);
-  fputs("usage: sandglass-host now | run PROGRAM [ARG...] | pass FILE PROGRAM [ARG...]\n", stderr);
+  fputs("usage: sandglass-host run PROGRAM [ARG...] | pass FILE PROGRAM [ARG...]\n", stderr);
   return EXIT_USAGE;
 }

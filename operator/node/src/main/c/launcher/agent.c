@@ -10,6 +10,7 @@
 #include "launcher.h"
 
 enum { TRIES_PER_SECOND = 10, ANSWER_SECONDS = 100 };  // the kubelet gives a call two minutes
+static const char HUNG_UP[] = "the node agent stopped before it answered";
 
 // Returns -1 if no agent listens within that time.
 int agent_connect(int patience_seconds) {
@@ -52,9 +53,11 @@ bool agent_answer(int agent, char problem[MESSAGE_MAX]) {
   line[length] = '\0';
   if (next == '\n' && strcmp(line, "ok") == 0) return true;
   bool has_cause = strncmp(line, ERROR, sizeof ERROR - 1) == 0;
-  strcpy(problem, has_cause ? line + sizeof ERROR - 1 : "the node agent stopped before it answered");
+  strcpy(problem, has_cause ? line + sizeof ERROR - 1 : HUNG_UP);
   return false;
 }
+
+bool agent_hung_up(const char *problem) { return strcmp(problem, HUNG_UP) == 0; }
 
 bool agent_ask(int agent, char problem[MESSAGE_MAX], const char *form, ...) {
   va_list arguments;

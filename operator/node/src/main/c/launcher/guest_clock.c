@@ -10,7 +10,7 @@
 
 enum { START_TIME_AFTER_NAME = 20 };
 
-static bool is_the_sentry(const struct plan *plan) {
+bool sentry_is_alive(const struct plan *plan) {
   char path[PATH_MAX], stat[1024];
   path_of(path, "/proc/%d/stat", plan->sentry);
   if (read_file(path, stat, sizeof stat) < 0) return false;
@@ -26,7 +26,7 @@ bool clock_open(struct guest_clock *clock, const struct plan *plan) {
   *clock = (struct guest_clock){.memory = open(path, O_RDWR | O_CLOEXEC), .page = plan->control_page};
   if (clock->memory < 0) return false;
   // Checked after the open, which ties the descriptor to one process for good: its number may have passed to another.
-  if (is_the_sentry(plan)) return true;
+  if (sentry_is_alive(plan)) return true;
   close(clock->memory);
   return false;
 }

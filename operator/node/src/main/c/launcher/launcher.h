@@ -37,6 +37,9 @@ struct plan {
   long long sentry_start;  // in clock ticks since boot
   long long control_page;  // its address in the sentry
   bool hide_net_sysctls;
+  const char *checkpoint;     // a folder with the memory to restore
+  long long checkpoint_size;  // how many containers it holds, with the sandbox's own
+  bool restores_files;
 };
 
 struct guest_clock {
@@ -61,6 +64,7 @@ int agent_connect(int patience_seconds);
 bool agent_ask(int agent, char problem[MESSAGE_MAX], const char *form, ...) __attribute__((format(printf, 3, 4)));
 bool agent_tell(int agent, const char *form, ...) __attribute__((format(printf, 2, 3)));
 bool agent_answer(int agent, char problem[MESSAGE_MAX]);
+bool agent_hung_up(const char *problem);
 
 // runsc.c: `command` is a verb and its arguments, ending in NULL
 _Noreturn void runsc_become(const struct call *call, const struct plan *plan, char *const *command);
@@ -77,6 +81,13 @@ int sandbox_start(const struct call *call, const struct plan *plan);
 int container_create(const struct call *call, const struct plan *plan);
 int container_start(const struct call *call);
 
+// restore.c
+void restore_prepare(const struct call *call, const struct plan *plan);
+int start_or_restore(const struct call *call, const struct plan *plan);
+bool restore_files(const struct call *call, const struct plan *plan);
+bool restore_is_unfinished(const struct call *call, const struct plan *plan);
+void restore_abandon(const struct plan *plan);
+
 // ending.c
 int send_signal(const struct call *call, const struct plan *plan);
 int delete_container(const struct call *call, const struct plan *plan);
@@ -84,10 +95,12 @@ int delete_container(const struct call *call, const struct plan *plan);
 // suspension.c
 int suspension_serve(const struct call *call, const struct plan *plan);
 bool sandbox_is_paused(const struct call *call);
+void sandbox_await_capture(const struct call *call);
 void sandbox_hold(const struct call *call, const struct plan *plan);
 void sandbox_release(const struct call *call);
 
 // guest_clock.c
+bool sentry_is_alive(const struct plan *plan);
 bool clock_open(struct guest_clock *clock, const struct plan *plan);
 bool clock_is_safe_to_run(const struct guest_clock *clock);
 bool clock_freeze(const struct guest_clock *clock);
@@ -95,11 +108,13 @@ bool clock_thaw(const struct guest_clock *clock);
 
 // system.c
 void errors_go_to(const char *log);
+void log_error(const char *message);
 _Noreturn void fail(const char *form, ...) __attribute__((format(printf, 1, 2)));
 void path_of(char path[PATH_MAX], const char *form, ...) __attribute__((format(printf, 2, 3)));
 ssize_t read_all(int descriptor, char *buffer, size_t size);
 ssize_t read_file(const char *path, char *buffer, size_t size);
 bool write_number(const char *path, int open_flags, long number);
+size_t count_files(const char *pattern);
 int exit_code_of(pid_t child);
 void release_stdio(void);
 void join_cgroups_of(pid_t member, pid_t joiner);

@@ -1,5 +1,12 @@
 #include "launcher.h"
 
+static void admit_command(const struct call *call, const struct plan *plan) {
+  sandbox_await_capture(call);
+  if (restore_is_unfinished(call, plan)) fail("the sandbox is still being restored; wait until it is ready");
+  if (sandbox_is_paused(call))
+    fail("the sandbox is paused, so the command would hang; resume it first (spec.state: Running)");
+}
+
 static int serve_shim(const struct call *call, struct plan *plan) {
   bool for_sandbox = call_is_for_sandbox(call);
   if (call_verb_is(call, "create") && for_sandbox) return sandbox_create(call);
@@ -13,8 +20,7 @@ static int serve_shim(const struct call *call, struct plan *plan) {
   if (call_verb_is(call, "delete")) return delete_container(call, plan);
   if (call_verb_is(call, "pause") || call_verb_is(call, "resume"))
     fail("this would bypass the sandbox's clock; set the pod's sandglass.dev/state annotation instead");
-  if (call_verb_is(call, "exec") && sandbox_is_paused(call))
-    fail("the sandbox is paused, so the command would hang; resume it first (spec.state: Running)");
+  if (call_verb_is(call, "exec")) admit_command(call, plan);
   runsc_become(call, plan, call->command);
 }
 

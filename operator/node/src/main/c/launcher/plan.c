@@ -33,6 +33,15 @@ static bool parse_line(struct plan *plan, const char *key, const char *value) {
   }
   if (strcmp(key, "sentry-start") == 0) return parse_number(value, &plan->sentry_start, 0, LLONG_MAX);
   if (strcmp(key, "control-page") == 0) return parse_number(value, &plan->control_page, 1, 1LL << 47);
+  if (strcmp(key, "checkpoint") == 0) {
+    plan->checkpoint = value;
+    return value[0] == '/';
+  }
+  if (strcmp(key, "checkpoint-size") == 0) return parse_number(value, &plan->checkpoint_size, 1, INT_MAX);
+  if (strcmp(key, "restores-files") == 0) {
+    plan->restores_files = strcmp(value, "true") == 0;
+    return true;
+  }
   if (strcmp(key, "hide-net-sysctls") == 0) {
     plan->hide_net_sysctls = strcmp(value, "true") == 0;
     return true;

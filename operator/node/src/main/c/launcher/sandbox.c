@@ -42,5 +42,5 @@ static void hide_net_sysctls(void) {
 int sandbox_start(const struct call *call, const struct plan *plan) {
   if (!plan->sentry) fail("this sandbox's clock has not been set");
   if (plan->hide_net_sysctls) hide_net_sysctls();
-  runsc_become(call, plan, call->command);
+  return start_or_restore(call, plan);
 }

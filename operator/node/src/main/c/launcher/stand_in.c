@@ -43,8 +43,9 @@ static _Noreturn void stand_in(const struct call *call, const struct plan *plan,
   if (starter < 0) fail("the stand-in cannot wait for the start: %m");
   close(listener);
 
-  unsigned char code = runsc_run(call, plan, (char *[]){"start", (char *)call->id, NULL});
+  unsigned char code = start_or_restore(call, plan);
   release_stdio();
+  if (code == 0 && !restore_files(call, plan)) code = EXIT_START_FAILED;
   sandbox_release(call);
   send(starter, &code, 1, MSG_NOSIGNAL);
   close(starter);
@@ -54,6 +55,7 @@ static _Noreturn void stand_in(const struct call *call, const struct plan *plan,
 int container_create(const struct call *call, const struct plan *plan) {
   const char *pid_file = call_option(call, "--pid-file");
   if (!pid_file) fail("create needs --pid-file");
+  restore_prepare(call, plan);
   sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
   if (code != 0) {

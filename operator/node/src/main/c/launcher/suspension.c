@@ -5,8 +5,8 @@
 //   paused    the guest's processes do not run
 //   halted    ... because of SIGSTOP, while its kernel runs for a capture; it lists the containers
 //   hold.ID   that container is starting or ending, which needs a running sandbox
+// The agent also locks the file `capture` while it takes a snapshot.
 #include <fcntl.h>
-#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +19,7 @@
 #include "launcher.h"
 
 enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, RESUME_PATIENCE_SECONDS = 5 };
-enum { POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
+enum { CAPTURE_PATIENCE_SECONDS = 100, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
 enum { EXIT_HELD = 3, URGENT = -10 };
 
 static void file_of(char path[PATH_MAX], const struct call *call, const char *name, const char *id) {
@@ -43,11 +43,8 @@ static void mark(const struct call *call, const char *name, const char *id, bool
 
 static bool is_held(const struct call *call) {
   char pattern[PATH_MAX];
-  glob_t found;
   file_of(pattern, call, "hold.", "*");
-  bool held = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
-  globfree(&found);
-  return held;
+  return count_files(pattern) > 0;
 }
 
 static bool has_time_left(long long since, int seconds) {
@@ -157,6 +154,19 @@ int suspension_serve(const struct call *call, const struct plan *plan) {
 }
 
 bool sandbox_is_paused(const struct call *call) { return has(call, "paused"); }
+
+void sandbox_await_capture(const struct call *call) {
+  char path[PATH_MAX];
+  file_of(path, call, "capture", "");
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  for (long long since = nanos(CLOCK_MONOTONIC);; usleep(10 * POLL_MICROS)) {
+    struct flock holder = {.l_type = F_RDLCK};
+    if (fcntl(file, F_GETLK, &holder) != 0 || holder.l_type == F_UNLCK) break;
+    if (!has_time_left(since, CAPTURE_PATIENCE_SECONDS)) fail("the sandbox is being captured; try again after that");
+  }
+  close(file);
+}
 
 // Wakes the sandbox, and keeps it awake for this container. A paused sandbox acts on nothing, not even SIGKILL, so it
 // is woken even where its guest would see the pause.

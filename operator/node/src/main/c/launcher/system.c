@@ -1,6 +1,7 @@
 // Errors, files, processes and time.
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static const char *error_log;
 void errors_go_to(const char *log) { error_log = log; }
 
 // The shim shows the log's last entry of level "error", which is how a cause reaches the pod's Events.
-static void log_error(const char *message) {
+void log_error(const char *message) {
   FILE *log = error_log ? fopen(error_log, "ae") : NULL;
   if (!log) return;
   fputs("{\"level\":\"error\",\"msg\":\"sandglass: ", log);
@@ -79,6 +80,13 @@ bool write_number(const char *path, int open_flags, long number) {
   if (file < 0) return false;
   bool written = dprintf(file, "%ld", number) > 0;
   return close(file) == 0 && written;
+}
+
+size_t count_files(const char *pattern) {
+  glob_t found;
+  size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;
+  globfree(&found);
+  return count;
 }
 
 int exit_code_of(pid_t child) {

@@ -1,5 +1,7 @@
 package dev.sandglass.e2e;
 
+import java.io.PrintStream;
+
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.host.Command;
@@ -47,6 +49,13 @@ public final class Main {
             }
         }
         System.out.println("The cluster is up. To use it: . .cluster/env");
+    }
+
+    @CommandLine.Command(name = "runsc", description = "Prints the path of the image's runsc, for tests that run it bare.")
+    void runsc() throws IOException {
+        PrintStream out = System.out;
+        System.setOut(System.err); // A fetch reports its progress.
+        out.println(tools.imageRunsc());
     }
 
     @CommandLine.Command(name = "down", description = "Removes the running cluster.")

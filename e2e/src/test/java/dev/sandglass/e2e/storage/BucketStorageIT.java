@@ -217,7 +217,7 @@ class BucketStorageIT {
         }
         assertThat(bucket.objects(one)).isEmpty();
         try (Draft draft = slow.store().begin(ONE)) {
-            assertThat(draft.budget()).isEqualTo(4);
+            assertThat(draft.room()).isEqualTo(4);
         }
     }
 

@@ -1,27 +1,13 @@
 package dev.sandglass.node;
 
-import dev.sandglass.api.node.SelfTestReport;
-import dev.sandglass.node.engine.EngineStore;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.host.NodeFolders;
-import dev.sandglass.node.install.Installer;
-import dev.sandglass.node.launch.LauncherServer;
-import dev.sandglass.node.launch.SandboxCreation;
-import dev.sandglass.node.sandbox.PodReconciler;
-import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeProver;
 import dev.sandglass.node.storage.StorageOptions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -29,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Puts the agent together, and runs it until it is told to stop. */
+/** Reads the agent's command line, and runs it until it is told to stop. */
 @Command(
         name = "sandglass-agent",
         mixinStandardHelpOptions = true,
@@ -69,56 +55,16 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        NodeFolders folders = NodeFolders.standard();
-        folders.create();
-        NativePrograms programs = NativePrograms.installIn(folders.programs());
-        Host host = Host.ofInit(programs);
-        EngineStore engines = new EngineStore(folders.engines(), host);
-        Sandboxes sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
-        NodeReadiness readiness = new NodeReadiness(
-                new RuntimeProver(
-                        host, programs, folders, engines, new RuntimeProver.Choices(runsc, imageRunsc, platform)),
-                new Installer(host, containerdConfig, programs.launcher()));
-        PrometheusMeterRegistry metrics = metrics(readiness, sandboxes);
-
-        try (KubernetesClient client = new KubernetesClientBuilder().build();
-                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, metrics);
-                LauncherServer launcher = LauncherServer.listen(
-                        folders.socket(),
-                        new SandboxCreation(host, readiness, sandboxes, pods::sandboxChanged, metrics))) {
-            Probes probes =
-                    new Probes(port, () -> healthProblem(launcher), () -> readinessProblem(readiness, pods), metrics);
-            try (probes) {
-                pods.start();
-                interruptAtShutdown(Thread.currentThread());
-                new Upkeep(readiness, new NodeLabel(client, nodeName), sandboxes, pods, engines).run();
-            }
+        Agent agent = new Agent(
+                nodeName,
+                NodeFolders.standard(),
+                new RuntimeProver.Choices(runsc, imageRunsc, platform),
+                containerdConfig);
+        try (KubernetesClient client = new KubernetesClientBuilder().build()) {
+            interruptAtShutdown(Thread.currentThread());
+            agent.run(client, storage, port);
         }
         return 0;
-    }
-
-    private static Optional<String> healthProblem(LauncherServer launcher) {
-        return launcher.isListening() ? Optional.empty() : Optional.of("not listening for the launcher");
-    }
-
-    private static Optional<String> readinessProblem(NodeReadiness readiness, PodReconciler pods) {
-        SelfTestReport report = readiness.report();
-        if (!report.passed()) {
-            return Optional.of(report.message());
-        }
-        return pods.isWatching() ? Optional.empty() : Optional.of("not watching this node's pods");
-    }
-
-    private static PrometheusMeterRegistry metrics(NodeReadiness readiness, Sandboxes sandboxes) {
-        PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        new JvmMemoryMetrics().bindTo(metrics);
-        Gauge.builder("sandglass.agent.ready", () -> readiness.report().passed() ? 1 : 0)
-                .description("1 if this node takes sandboxes")
-                .register(metrics);
-        Gauge.builder("sandglass.agent.sandboxes", sandboxes::countRunning)
-                .description("Sandboxes that run on this node")
-                .register(metrics);
-        return metrics;
     }
 
     /** Lets a stop signal wait for the main thread to get out of a change to containerd's configuration. */

@@ -6,6 +6,7 @@ import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
+import dev.sandglass.node.storage.SnapshotStore;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -25,13 +26,21 @@ final class Upkeep implements Runnable {
     private final Sandboxes sandboxes;
     private final PodReconciler pods;
     private final EngineStore engines;
+    private final SnapshotStore snapshots;
 
-    Upkeep(NodeReadiness readiness, NodeLabel label, Sandboxes sandboxes, PodReconciler pods, EngineStore engines) {
+    Upkeep(
+            NodeReadiness readiness,
+            NodeLabel label,
+            Sandboxes sandboxes,
+            PodReconciler pods,
+            EngineStore engines,
+            SnapshotStore snapshots) {
         this.readiness = readiness;
         this.label = label;
         this.sandboxes = sandboxes;
         this.pods = pods;
         this.engines = engines;
+        this.snapshots = snapshots;
     }
 
     @Override
@@ -55,6 +64,7 @@ final class Upkeep implements Runnable {
             // An engine that has just been replaced stays for a round: a creation may have picked it a moment ago.
             if (unchanged && now.engineDigest() != null) {
                 Set<String> needed = new HashSet<>(sandboxes.enginesInUse());
+                needed.addAll(snapshots.enginesInUse());
                 needed.add(now.engineDigest());
                 engines.retain(needed);
             }

@@ -45,6 +45,11 @@ public record NodeReport(
         this(sandboxId, clock, false, null, null, null);
     }
 
+    /** The report of a pod that will never start. */
+    public static NodeReport failed(String sandboxId, Failure failure) {
+        return new NodeReport(sandboxId, null, false, null, null, failure);
+    }
+
     /** The report among a pod's annotations; empty if it is absent or unreadable. */
     public static Optional<NodeReport> fromAnnotations(Map<String, String> annotations) {
         return Reports.read(annotations.get(Names.REPORT_ANNOTATION), NodeReport.class);

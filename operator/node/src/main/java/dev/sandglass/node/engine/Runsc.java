@@ -27,6 +27,11 @@ public final class Runsc {
         this.sandboxId = sandboxId;
     }
 
+    /** The engine with its global flags. */
+    public List<String> prefix() {
+        return prefix;
+    }
+
     /** Runs a verb with its options on the sandbox, and returns what it printed. */
     public String run(String... verbAndOptions) throws IOException {
         try (Host.Running running = start(verbAndOptions)) {

@@ -106,7 +106,7 @@ final class ArchiveCopier {
                 continue;
             }
             if (++count > MAX_ENTRIES) {
-                throw new ArchiveTooLargeException("more than " + MAX_ENTRIES + " files have changed");
+                throw new ArchiveTooLargeException("more than " + MAX_ENTRIES + " files have changed", false);
             }
             check(depth <= MAX_DEPTH, "its folders are nested too deeply");
             entry(tag);
@@ -193,8 +193,10 @@ final class ArchiveCopier {
 
     private void checkHoles(long more) throws ArchiveTooLargeException {
         if (more > MAX_HOLE_BYTES - holeBytes) {
-            throw new ArchiveTooLargeException("the changed files have more than " + (MAX_HOLE_BYTES >> 30)
-                    + " GiB of holes and zeros; shorten the sparse files, or keep them on a volume");
+            throw new ArchiveTooLargeException(
+                    "the changed files have more than " + (MAX_HOLE_BYTES >> 30)
+                            + " GiB of holes and zeros; shorten the sparse files, or keep them on a volume",
+                    false);
         }
     }
 
@@ -260,7 +262,7 @@ final class ArchiveCopier {
     private void count(int bytes) throws ArchiveTooLargeException {
         copied += bytes;
         if (copied > maxBytes) {
-            throw new ArchiveTooLargeException("the changed files take more than " + maxBytes + " bytes");
+            throw new ArchiveTooLargeException("the changed files take more than " + maxBytes + " bytes", true);
         }
     }
 

@@ -6,7 +6,15 @@ import java.io.IOException;
 public final class ArchiveTooLargeException extends IOException {
     private static final long serialVersionUID = 1;
 
-    ArchiveTooLargeException(String message) {
+    private final boolean ofBytes;
+
+    ArchiveTooLargeException(String message, boolean ofBytes) {
         super(message);
+        this.ofBytes = ofBytes;
+    }
+
+    /** Whether the limit was the caller's, and not one of the format. */
+    public boolean isOfBytes() {
+        return ofBytes;
     }
 }

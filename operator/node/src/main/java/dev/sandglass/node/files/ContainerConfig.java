@@ -51,13 +51,17 @@ final class ContainerConfig {
                         mount -> TMP.matcher(mount.path("destination").asText()).matches());
     }
 
+    boolean hasGate() {
+        return spec.at("/process/args/0").asText().equals(GATE);
+    }
+
     /** Puts the guest's helper before the container's command, unless it is there already. */
     void addGate(Path helper) throws IOException {
         JsonNode process = spec.path("process");
         if (!(process.path("args") instanceof ArrayNode args) || args.isEmpty()) {
             throw new IOException("the config.json in " + bundle + " has no command");
         }
-        if (args.path(0).asText().equals(GATE)) {
+        if (hasGate()) {
             return;
         }
         args.insert(0, GATE).insert(1, "gate").insert(2, process.path("cwd").asText("/"));

@@ -55,6 +55,10 @@ public final class FileSnapshots {
         ContainerConfig.read(host, container).addGate(programs.guest());
     }
 
+    public boolean awaitsRestore(GuestContainer container) throws IOException {
+        return ContainerConfig.read(host, container).hasGate();
+    }
+
     /**
      * After {@code runsc start}: puts the files in place and lets the container's command run. After a failure the
      * container goes on waiting, until it is killed.

@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -169,11 +170,15 @@ public final class Host {
 
         /** Waits for the program's end. */
         public boolean succeeds(Duration timeout) throws IOException {
+            if (!endsWithin(timeout)) {
+                throw new IOException("`" + name + "` did not end within " + timeout.toSeconds() + " s");
+            }
+            return process.exitValue() == 0;
+        }
+
+        public boolean endsWithin(Duration timeout) throws InterruptedIOException {
             try {
-                if (!process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS)) {
-                    throw new IOException("`" + name + "` did not end within " + timeout.toSeconds() + " s");
-                }
-                return process.exitValue() == 0;
+                return process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
             } catch (InterruptedException e) {
                 throw Deadline.interrupted();
             }

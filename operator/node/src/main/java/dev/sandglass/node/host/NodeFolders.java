@@ -24,6 +24,15 @@ public record NodeFolders(Path data, Path run) {
         return data.resolve("engines");
     }
 
+    public Path snapshots() {
+        return data.resolve("snapshots");
+    }
+
+    /** Inside {@link #snapshots}, which only root may enter. */
+    public Path restores() {
+        return snapshots().resolve("restores");
+    }
+
     public Path selfTest() {
         return data.resolve("self-test");
     }

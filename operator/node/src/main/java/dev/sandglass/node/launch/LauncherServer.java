@@ -27,18 +27,21 @@ public final class LauncherServer implements Closeable {
 
     private final ServerSocketChannel listener;
     private final SandboxCreation creation;
+    private final ContainerRestores restores;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private LauncherServer(ServerSocketChannel listener, SandboxCreation creation) {
+    private LauncherServer(ServerSocketChannel listener, SandboxCreation creation, ContainerRestores restores) {
         this.listener = listener;
         this.creation = creation;
+        this.restores = restores;
     }
 
-    public static LauncherServer listen(Path socket, SandboxCreation creation) throws IOException {
+    public static LauncherServer listen(Path socket, SandboxCreation creation, ContainerRestores restores)
+            throws IOException {
         Files.deleteIfExists(socket);
         ServerSocketChannel listener =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
-        LauncherServer server = new LauncherServer(listener, creation);
+        LauncherServer server = new LauncherServer(listener, creation, restores);
         server.threads.execute(server::acceptAll);
         return server;
     }
@@ -71,11 +74,13 @@ public final class LauncherServer implements Closeable {
 
     private void answer(LauncherCall call) throws IOException {
         try {
-            String verb = call.line();
-            if (!verb.equals("create")) {
-                throw new IOException("the agent does not know the launcher's request");
+            switch (call.line()) {
+                case "create" -> creation.serve(call);
+                case "prepare" -> restores.prepare(call);
+                case "fill" -> restores.fill(call);
+                case "failed" -> restores.failed(call);
+                default -> throw new IOException("the agent does not know the launcher's request");
             }
-            creation.serve(call);
         } catch (IOException | InvalidClockException e) {
             LOG.info("Refused a call from the launcher: {}", e.getMessage());
             call.refuse(Causes.of(e));

@@ -11,6 +11,9 @@ import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.ProvenRuntime;
+import dev.sandglass.node.snapshot.Restore;
+import dev.sandglass.node.snapshot.RestoreFailedException;
+import dev.sandglass.node.snapshot.Restores;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
@@ -18,9 +21,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,14 +43,23 @@ public final class SandboxCreation {
     private final Host host;
     private final Runtimes runtimes;
     private final Sandboxes sandboxes;
+    private final Restores restores;
+    private final SandboxFlags flags;
     private final Consumer<PodId> onClockSet;
     private final MeterRegistry metrics;
 
     public SandboxCreation(
-            Host host, Runtimes runtimes, Sandboxes sandboxes, Consumer<PodId> onClockSet, MeterRegistry metrics) {
+            Host host,
+            Runtimes runtimes,
+            Sandboxes sandboxes,
+            Restores restores,
+            Consumer<PodId> onClockSet,
+            MeterRegistry metrics) {
         this.host = host;
         this.runtimes = runtimes;
         this.sandboxes = sandboxes;
+        this.restores = restores;
+        this.flags = new SandboxFlags(host);
         this.onClockSet = onClockSet;
         this.metrics = metrics;
     }
@@ -66,29 +79,53 @@ public final class SandboxCreation {
 
     private void create(String id, LauncherCall call) throws IOException {
         Path runscRoot = call.path();
-        PodBundle bundle = PodBundle.read(host.file(call.path().resolve("config.json")));
+        Path bundleFolder = call.path();
+        PodBundle bundle = PodBundle.read(host.file(bundleFolder.resolve("config.json")));
         RuntimeRequest request = RuntimeRequest.fromAnnotations(bundle.annotations(), Instant.now());
         ProvenRuntime runtime = runtimes.current();
-        Engine engine = runtime.engine();
-
-        List<String> flags = new ArrayList<>(runtime.platform().flags());
-        flags.add(request.loopbackOnly() ? "--network=none" : "--network=sandbox");
-        SandboxRecord record =
-                new SandboxRecord(id, bundle.pod(), runscRoot.toString(), engine.digest(), flags, null, null);
-        sandboxes.save(record, new LaunchPlan(engine, flags, null, false));
-        call.agree();
-
-        try (GuestClock clock = GuestClock.awaitSentry(call.pid(), engine.controlAddress())) {
-            clock.arm(request.clock());
-            boolean hide = engine.mistakesPodNetworkForRoot() && isInPodNetwork(clock.sentry(), bundle);
-            sandboxes.save(
-                    record.started(
-                            clock.sentry(), new NodeReport(id, clock.applied().orElse(null))),
-                    new LaunchPlan(engine, flags, clock.sentry(), hide));
+        SandboxRecord record = new SandboxRecord(
+                id,
+                bundle.pod(),
+                runscRoot.toString(),
+                bundleFolder.toString(),
+                runtime.engine().digest(),
+                List.of(),
+                null,
+                null,
+                null);
+        String snapshot = request.restoreFrom();
+        try (Restore restore = snapshot == null ? null : restores.begin(bundle.pod(), snapshot, request.restoreUid())) {
+            Engine engine =
+                    Optional.ofNullable(restore).flatMap(Restore::engine).orElse(runtime.engine());
+            List<String> chosen = flags.of(engine, runtime.platform(), request);
+            record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
+            sandboxes.save(record, new LaunchPlan(engine, chosen, null));
+            call.agree();
+            setClock(record, call.pid(), bundle, request, restore);
+        } catch (RestoreFailedException e) {
+            throw restores.fail(record, e);
         }
         call.agree();
         LOG.info("Pod {} has sandbox {}, with {}", bundle.pod().key(), id, request.toAnnotations());
         onClockSet.accept(bundle.pod());
+    }
+
+    private void setClock(
+            SandboxRecord record, long createPid, PodBundle bundle, RuntimeRequest request, @Nullable Restore restore)
+            throws IOException {
+        Engine engine = sandboxes.engineOf(record);
+        try (GuestClock clock = GuestClock.awaitSentry(createPid, engine.controlAddress())) {
+            clock.arm(request.clock());
+            boolean hide = engine.mistakesPodNetworkForRoot() && isInPodNetwork(clock.sentry(), bundle);
+            LaunchPlan.Start start = restore == null
+                    ? new LaunchPlan.FromImages()
+                    : restores.arrange(restore, record.id(), clock.setting().offset());
+            sandboxes.save(
+                    record.started(
+                            clock.sentry(),
+                            new NodeReport(record.id(), clock.applied().orElse(null))),
+                    new LaunchPlan(engine, record.flags(), clock.sentry(), hide, start));
+        }
     }
 
     /** runsc takes the addresses out of its sentry's network namespace, so that must be the pod's and not the node's. */

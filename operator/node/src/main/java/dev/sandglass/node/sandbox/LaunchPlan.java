@@ -16,7 +16,24 @@ import org.jspecify.annotations.Nullable;
  * @param sentry null until the sandbox's clock has been set
  */
 public record LaunchPlan(
-        Engine engine, List<String> flags, @Nullable HostProcess sentry, boolean hideNetSysctls) {
+        Engine engine, List<String> flags, @Nullable HostProcess sentry, boolean hideNetSysctls, Start start) {
+    /** What the sandbox's containers start from. */
+    public sealed interface Start {}
+
+    public record FromImages() implements Start {}
+
+    public record FromFiles() implements Start {}
+
+    /**
+     * A checkpoint that has been re-timed for this sandbox.
+     *
+     * @param containers how many it holds, with the sandbox's own
+     */
+    public record FromMemory(Path checkpoint, int containers) implements Start {}
+
+    public LaunchPlan(Engine engine, List<String> flags, @Nullable HostProcess sentry) {
+        this(engine, flags, sentry, false, new FromImages());
+    }
     /** Writes it into the sandbox's folder. */
     public void writeTo(Path folder) throws IOException {
         List<String> lines = new ArrayList<>();
@@ -28,6 +45,11 @@ public record LaunchPlan(
             lines.add("sentry-start " + sentry.startTicks());
         }
         lines.add("hide-net-sysctls " + hideNetSysctls);
+        lines.add("restores-files " + (start instanceof FromFiles));
+        if (start instanceof FromMemory memory) {
+            lines.add("checkpoint " + memory.checkpoint());
+            lines.add("checkpoint-size " + memory.containers());
+        }
         FileTree.replace(Files.createDirectories(folder).resolve("plan"), String.join("\n", lines) + "\n");
     }
 }

@@ -64,18 +64,48 @@ public final class PodReconciler implements AutoCloseable {
     }
 
     /** Whether a pod may still lack the only report that it will get. */
-    public boolean awaitsReport(SandboxRecord sandbox) {
-        return sandbox.firstReport() != null
-                && (!pods.hasSynced()
-                        || find(sandbox.pod())
-                                .filter(pod -> reportOn(pod).isEmpty())
-                                .isPresent());
+    public boolean awaitsReport(SandboxRecord sandbox) throws IOException {
+        if (sandbox.firstReport() == null) {
+            return false;
+        }
+        Optional<Pod> pod = find(sandbox.pod());
+        if (pod.isEmpty()) {
+            return !pods.hasSynced();
+        }
+        Optional<NodeReport> report = reportOn(pod.get());
+        return report.isEmpty()
+                || (report.get().failure() == null
+                        && sandboxes.failureOf(sandbox.pod()).isPresent());
+    }
+
+    /** The pod from the cache or, if the kubelet has heard of it first, from the API server. */
+    public Pod fetch(PodId id) throws IOException {
+        return find(id).or(() -> Optional.ofNullable(client.pods()
+                        .inNamespace(id.namespace())
+                        .withName(id.name())
+                        .get()))
+                .filter(pod -> PodId.of(pod).equals(id))
+                .orElseThrow(() -> new IOException("the API server has no pod " + id.key() + " with this UID"));
+    }
+
+    /** Reports at once why a pod will never start. */
+    public void reportFailure(PodId id) throws IOException {
+        queue.add(id); // It tries again if this fails.
+        Optional<NodeReport> failure = sandboxes.failureOf(id);
+        if (failure.isPresent()) {
+            report(fetch(id), failure.get());
+        }
     }
 
     private void reconcile(PodId id) throws IOException {
         Pod pod = find(id).orElse(null);
+        if (pod == null) {
+            return;
+        }
+        Optional<NodeReport> failure = sandboxes.failureOf(id);
+        failure.ifPresent(known -> report(pod, known));
         SandboxRecord record = sandboxes.latestFor(id.uid()).orElse(null);
-        if (pod == null || record == null) {
+        if (failure.isPresent() || record == null) {
             return;
         }
         try (RunningSandbox sandbox = sandboxes.open(record).orElse(null)) {

@@ -1,29 +1,52 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.HostProcess;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the agent must know to find a sandbox again after a restart.
  *
  * @param runscRoot the node's folder in which runsc keeps its containers' state
+ * @param bundle the node's path of its OCI bundle, beside which its containers have theirs
  * @param engine the digest of the engine that runs it
  * @param sentry null until its clock has been set
- * @param firstReport what was read back from it at its start. A pod may end before any report has reached the API server
+ * @param firstReport what was read back from it at its start, or why it will never start. A pod may end before any
+ *     report has reached the API server
  */
 public record SandboxRecord(
         String id,
         PodId pod,
         String runscRoot,
+        String bundle,
         String engine,
         List<String> flags,
+        @Nullable Origin origin,
         @Nullable HostProcess sentry,
         @Nullable NodeReport firstReport) {
 
+    /**
+     * The snapshot that a sandbox restores, in its pod's namespace.
+     *
+     * @param containers the names of those that it holds
+     */
+    public record Origin(String name, String uid, Set<String> containers) {}
+
+    public SandboxRecord runOn(Engine chosen, List<String> chosenFlags, @Nullable Origin snapshot) {
+        return new SandboxRecord(
+                id, pod, runscRoot, bundle, chosen.digest(), chosenFlags, snapshot, sentry, firstReport);
+    }
+
     public SandboxRecord started(HostProcess found, NodeReport report) {
-        return new SandboxRecord(id, pod, runscRoot, engine, flags, found, report);
+        return new SandboxRecord(id, pod, runscRoot, bundle, engine, flags, origin, found, report);
+    }
+
+    public SandboxRecord failed(NodeReport.Failure failure) {
+        return new SandboxRecord(
+                id, pod, runscRoot, bundle, engine, flags, origin, sentry, NodeReport.failed(id, failure));
     }
 
     boolean running() {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
@@ -20,7 +21,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +29,11 @@ import org.slf4j.LoggerFactory;
 public final class Sandboxes {
     private static final Logger LOG = LoggerFactory.getLogger(Sandboxes.class);
     private static final String RECORD = "record.json";
+
+    /** Tells whether a pod still lacks a report that only this record can give. */
+    public interface Awaited {
+        boolean test(SandboxRecord sandbox) throws IOException;
+    }
 
     private final Path folder;
     private final Host host;
@@ -67,11 +72,57 @@ public final class Sandboxes {
         return () -> beingCreated.remove(id);
     }
 
-    public void save(SandboxRecord record, LaunchPlan plan) throws IOException {
-        Path own = Files.createDirectories(folder.resolve(record.id()));
-        FileTree.replace(own.resolve(RECORD), Json.write(record));
-        plan.writeTo(own);
+    public void save(SandboxRecord record) throws IOException {
+        FileTree.replace(Files.createDirectories(folder.resolve(record.id())).resolve(RECORD), Json.write(record));
         records.put(record.id(), record);
+    }
+
+    public void save(SandboxRecord record, LaunchPlan plan) throws IOException {
+        save(record);
+        plan.writeTo(folder.resolve(record.id()));
+    }
+
+    public SandboxRecord get(String id) throws IOException {
+        SandboxRecord record = records.get(id);
+        if (record == null) {
+            throw new IOException("the node agent knows no sandbox " + id);
+        }
+        return record;
+    }
+
+    public RestoreMarks marksOf(SandboxRecord record) {
+        return new RestoreMarks(folder.resolve(record.id()));
+    }
+
+    /** Whether a sandbox may still need its checkpoint. */
+    public boolean isRestoringMemory(String id) throws IOException {
+        if (beingCreated.contains(id)) {
+            return true;
+        }
+        SandboxRecord record = records.get(id);
+        return record != null
+                && record.origin() != null
+                && record.running()
+                && marksOf(record).countRestored()
+                        <= record.origin().containers().size();
+    }
+
+    /** The report that says why a pod will never start, if there is one. */
+    public Optional<NodeReport> failureOf(PodId pod) throws IOException {
+        for (SandboxRecord record : records.values()) {
+            if (!record.pod().equals(pod)) {
+                continue;
+            }
+            Optional<NodeReport.Failure> failure =
+                    Optional.ofNullable(record.firstReport()).map(NodeReport::failure);
+            if (failure.isEmpty() && record.origin() != null) {
+                failure = marksOf(record).failure();
+            }
+            if (failure.isPresent()) {
+                return Optional.of(NodeReport.failed(record.id(), failure.get()));
+            }
+        }
+        return Optional.empty();
     }
 
     /** A pod's last sandbox that got its clock. The kubelet makes a new one when the last has died. */
@@ -110,7 +161,7 @@ public final class Sandboxes {
     }
 
     /** Clears away each sandbox that has ended, whose containers are all deleted, and that nobody waits to hear of. */
-    public void forgetEnded(Predicate<SandboxRecord> isAwaited) throws IOException {
+    public void forgetEnded(Awaited isAwaited) throws IOException {
         for (String id : List.copyOf(records.keySet())) {
             // In this order: a creation saves its record before it ends.
             SandboxRecord record = beingCreated.contains(id) ? null : records.get(id);

@@ -1,10 +1,14 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,7 +21,7 @@ public final class Suspension {
 
     /** A container is starting or ending, which a pause must wait for. */
     public static final class HeldException extends IOException {
-        HeldException() {
+        public HeldException() {
             super("a container is starting or ending");
         }
     }
@@ -43,6 +47,25 @@ public final class Suspension {
 
     public boolean isHalted() {
         return Files.exists(folder.resolve("halted"));
+    }
+
+    /** Whether a container is starting or ending. */
+    public boolean isHeld() throws IOException {
+        return FileTree.list(folder).stream()
+                .anyMatch(file -> file.getFileName().toString().startsWith("hold."));
+    }
+
+    /** Makes new exec sessions and probes wait, until the result is closed or the agent has died. */
+    public Closeable holdBackCommands() throws IOException {
+        FileChannel file =
+                FileChannel.open(folder.resolve("capture"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            file.lock();
+            return file;
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
     }
 
     /** Brings the sandbox, from any state, to a pause with its clock in this mode. */

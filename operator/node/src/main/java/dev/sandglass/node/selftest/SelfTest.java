@@ -3,6 +3,7 @@ package dev.sandglass.node.selftest;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
@@ -14,7 +15,6 @@ import dev.sandglass.node.host.Json;
 import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.Suspension;
-import dev.sandglass.node.snapshot.Checkpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ public final class SelfTest {
 
     private Look checkFreeze(Runsc sandbox, GuestClock clock) throws IOException {
         Path own = folder.resolve(SANDBOXES.get(0));
-        new LaunchPlan(engine, flags, clock.sentry(), false).writeTo(own);
+        new LaunchPlan(engine, flags, clock.sentry()).writeTo(own);
         Suspension suspension = new Suspension(host, programs.launcher(), root(), own);
         suspension.pause(PauseMode.FREEZE);
         Deadline.sleep(FREEZE);

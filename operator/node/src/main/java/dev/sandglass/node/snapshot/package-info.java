@@ -1,4 +1,4 @@
-/** Saved sandboxes. Whatever a sandbox wrote is read as hostile input. */
+/** Captures the sandboxes that the controller orders, and restores the pods that ask for it. */
 @NullMarked
 package dev.sandglass.node.snapshot;
 

@@ -27,22 +27,20 @@ public final class Draft implements Closeable {
         return root.resolve(Manifest.DATA);
     }
 
-    /** The most bytes that the folder may hold now, under every limit. */
-    public long budget() throws IOException {
-        return Math.max(0, captures.allowance(this, size()).bytes());
-    }
-
-    /** Throws {@link TooLargeException} if the folder holds more than that. It asks nothing of the bucket. */
-    public void checkSize() throws IOException {
-        checkRoomFor(0);
-    }
-
-    /** Throws {@link TooLargeException} if that many more bytes would not fit. */
-    public void checkRoomFor(long bytes) throws IOException {
+    /** How many more bytes the folder may take under every limit; negative once it holds too many. It asks nothing of the bucket. */
+    public long room() throws IOException {
         long size = size();
-        Limits.Allowance allowance = captures.allowance(this, size);
-        if (bytes > allowance.bytes() - size) {
-            throw new TooLargeException(allowance.refusal());
+        return captures.allowance(this, size).bytes() - size;
+    }
+
+    /** Names the tightest limit. */
+    public TooLargeException tooLarge() throws IOException {
+        return new TooLargeException(captures.allowance(this, size()).refusal());
+    }
+
+    public void checkSize() throws IOException {
+        if (room() < 0) {
+            throw tooLarge();
         }
     }
 

@@ -80,6 +80,15 @@ public final class SnapshotStore implements Closeable {
         return restores.open(id, digest);
     }
 
+    /** Reads all of a snapshot's data, and fails as {@link #open} would. */
+    public void verify(SnapshotId id, String digest) throws IOException {
+        open(id, digest).close();
+    }
+
+    public boolean hasBucket() {
+        return bucket != null;
+    }
+
     /** Why the data is lost, as far as its manifest and the sizes of its files tell. */
     public Optional<String> problem(SnapshotId id, String digest, boolean inBucket) throws IOException {
         try {

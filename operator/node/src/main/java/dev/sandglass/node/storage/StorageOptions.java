@@ -48,6 +48,10 @@ public final class StorageOptions {
         this.environment = environment;
     }
 
+    public boolean namesBucket() {
+        return !bucket.isEmpty();
+    }
+
     Limits limits() {
         return new Limits(
                 Size.parse("snapshots.maxSize", maxSize),
@@ -56,7 +60,7 @@ public final class StorageOptions {
     }
 
     Optional<BucketAddress> bucket(String clusterId) {
-        if (bucket.isEmpty()) {
+        if (!namesBucket()) {
             return Optional.empty();
         }
         if (!ENDPOINT.matcher(endpoint).matches()) {

@@ -130,8 +130,8 @@ class SnapshotStoreTest {
         try (Draft second = store.begin(TWO);
                 Draft third = store.begin(new SnapshotId("team", "three", "uid-4"))) {
             Files.write(second.folder().resolve("a"), new byte[500]);
-            assertThat(second.budget()).isEqualTo(800);
-            assertThat(third.budget()).isEqualTo(300);
+            assertThat(second.room()).isEqualTo(300);
+            assertThat(third.room()).isEqualTo(300);
 
             Files.write(third.folder().resolve("a"), new byte[301]);
             assertThatThrownBy(third::checkSize)
@@ -139,7 +139,7 @@ class SnapshotStoreTest {
                     .hasMessageContainingAll("team", "snapshots.maxSizePerNamespace");
 
             store.remove(ONE);
-            assertThat(third.budget()).isEqualTo(1000);
+            assertThat(third.room()).isEqualTo(699);
         }
     }
 

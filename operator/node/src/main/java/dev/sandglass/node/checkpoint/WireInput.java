@@ -1,4 +1,4 @@
-package dev.sandglass.node.snapshot;
+package dev.sandglass.node.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

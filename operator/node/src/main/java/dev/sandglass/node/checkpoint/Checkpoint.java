@@ -1,15 +1,20 @@
-package dev.sandglass.node.snapshot;
+package dev.sandglass.node.checkpoint;
 
 import dev.sandglass.node.host.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The folder that {@code runsc checkpoint} writes: a state file, and beside it the guest's memory. */
 public final class Checkpoint {
     private static final String STATE_FILE = "checkpoint.img";
+
+    private record Edit(long position, long value) {}
 
     private Checkpoint() {}
 
@@ -17,7 +22,7 @@ public final class Checkpoint {
      * Makes a checkpoint for a restore with another clock. Left as it is, a restore at an earlier date would stall
      * every sleep and timer, and one at a later date would make the monotonic clock jump.
      *
-     * @param target a new folder on the same file system, which shares the memory files with {@code saved}
+     * @param target a new folder, which gets links to the memory files in {@code saved}
      * @param shiftNanos the new offset minus the effective offset at the capture
      */
     public static void retime(Path saved, Path target, long shiftNanos) throws IOException {
@@ -25,22 +30,40 @@ public final class Checkpoint {
         retimeStateFile(saved.resolve(STATE_FILE), target.resolve(STATE_FILE), shiftNanos);
         for (Path file : FileTree.list(saved)) {
             if (!file.endsWith(STATE_FILE)) {
-                Files.createLink(target.resolve(file.getFileName()), file);
+                // A hard link would change the file's ctime, and so have its digest computed again.
+                Files.createSymbolicLink(target.resolve(file.getFileName()), file);
             }
         }
     }
 
+    /**
+     * Looks for what gVisor saves without complaint and then cannot restore in another pod.
+     *
+     * @param containers the names of the containers that a restore will have
+     */
+    public static void requireRestorable(Path saved, Set<String> containers) throws IOException {
+        Path stateFile = saved.resolve(STATE_FILE);
+        Volumes volumes = new Volumes(containers);
+        ObjectGraphs.walk(stateFile, new WallTimes(), new Streams(containers), new Sockets(), volumes);
+        volumes.requireNoFileInUse(stateFile);
+    }
+
     static void retimeStateFile(Path source, Path target, long shiftNanos) throws IOException {
-        List<ObjectGraphs.Value> dates;
-        try (StateFile file = StateFile.open(source)) {
-            dates = WallTimes.in(new WireInput(file));
-        }
+        WallTimes times = new WallTimes();
+        Daemons daemons = new Daemons();
+        ObjectGraphs.walk(source, times, daemons);
+        List<Edit> edits = Stream.concat(
+                        times.dates().map(date -> new Edit(date.position(), shifted(date.number(), shiftNanos))),
+                        daemons.origins().map(origin -> new Edit(origin.position(), Daemons.ORDINARY)))
+                .sorted(Comparator.comparingLong(Edit::position))
+                .toList();
         try (StateFile file = StateFile.open(source);
                 OutputStream out = file.createSibling(target)) {
             WireInput in = new WireInput(file);
-            for (ObjectGraphs.Value date : dates) {
-                in.copy(date.position() - in.position(), out);
-                WireInput.writeSigned(shifted(in.signed(), shiftNanos), out);
+            for (Edit edit : edits) {
+                in.copy(edit.position() - in.position(), out);
+                in.signed();
+                WireInput.writeSigned(edit.value(), out);
             }
             in.copyRest(out);
         }

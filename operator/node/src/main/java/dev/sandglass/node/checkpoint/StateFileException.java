@@ -1,4 +1,4 @@
-package dev.sandglass.node.snapshot;
+package dev.sandglass.node.checkpoint;
 
 import java.io.IOException;
 

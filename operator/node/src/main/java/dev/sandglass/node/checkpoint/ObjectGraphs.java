@@ -1,8 +1,13 @@
-package dev.sandglass.node.snapshot;
+package dev.sandglass.node.checkpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +24,8 @@ final class ObjectGraphs {
     private static final int MAX_FIELDS = 1024;
     private static final long MAX_TYPE_TABLE_BYTES = 1 << 20;
     private static final long HOLDS_OBJECTS = Long.MIN_VALUE;
+    private static final int MAX_KEPT_BYTES = 1024;
+    private static final String TIMEKEEPER = "kernel.Timekeeper";
 
     /** The kinds of value, in the order of their numbers. */
     private enum Kind {
@@ -44,22 +51,10 @@ final class ObjectGraphs {
 
     private static final List<Kind> KINDS = List.of(Kind.values());
 
-    /**
-     * A field's value: a signed number, a truth value as 0 or 1, or the id of the object that a pointer leads to.
-     *
-     * @param position where its encoding starts in the stream
-     */
-    record Value(long position, long number, boolean signed) {}
-
-    /** Takes the fields that were found in one struct, by their dotted paths. */
-    interface Visitor {
-        void visit(String type, Map<String, Value> fields) throws IOException;
-    }
-
     private record Type(String name, List<String> fields) {}
 
     /** The way from a chosen struct down to the value being read. */
-    private record Capture(Set<String> wanted, String path, Map<String, Value> found) {
+    private record Capture(Set<String> wanted, String path, Map<String, Struct.Value> found) {
         @Nullable
         Capture into(String field) {
             String inner = path.isEmpty() ? field : path + "." + field;
@@ -70,24 +65,38 @@ final class ObjectGraphs {
     }
 
     private final WireInput in;
-    private final Map<String, Set<String>> wanted;
-    private final Visitor visitor;
+    private final List<Visitor> visitors;
+    private final Map<String, Set<String>> wanted = new HashMap<>();
     private final List<Type> types = new ArrayList<>();
     private long typeTableBytes;
+    private long object;
+    private boolean sawKernel;
 
-    /**
-     * A walk from the start of {@code in}.
-     *
-     * @param wanted paths of fields, by their type's name without its import path
-     */
-    ObjectGraphs(WireInput in, Map<String, Set<String>> wanted, Visitor visitor) {
+    private ObjectGraphs(WireInput in, List<Visitor> visitors) {
         this.in = in;
-        this.wanted = wanted;
-        this.visitor = visitor;
+        this.visitors = visitors;
+        for (Visitor visitor : visitors) {
+            visitor.fields()
+                    .forEach((type, paths) ->
+                            wanted.computeIfAbsent(type, any -> new HashSet<>()).addAll(paths));
+        }
+    }
+
+    /** Walks a state file to the end of the kernel's graph. What follows that may be the guest's memory. */
+    static void walk(Path stateFile, Visitor... visitors) throws IOException {
+        try (StateFile file = StateFile.open(stateFile)) {
+            ObjectGraphs graphs = new ObjectGraphs(new WireInput(file), List.of(visitors));
+            while (!graphs.sawKernel) {
+                if (graphs.in.atEnd()) {
+                    throw new StateFileException("it holds no timekeeper");
+                }
+                graphs.readNext();
+            }
+        }
     }
 
     /** Reads one graph, or steps over one block of raw data. */
-    void readNext() throws IOException {
+    private void readNext() throws IOException {
         long header = in.unsigned();
         if ((header & HOLDS_OBJECTS) == 0) {
             in.skip(header);
@@ -100,7 +109,7 @@ final class ObjectGraphs {
             if (kind == Kind.TYPE) {
                 readType();
             } else if (kind == Kind.UINT) {
-                in.unsigned(); // The object's id.
+                object = in.unsigned();
                 value(kind(), null, 0);
                 left--;
             } else {
@@ -136,18 +145,18 @@ final class ObjectGraphs {
         long position = in.position();
         switch (kind) {
             case INT -> note(capture, position, in.signed(), true);
-            case BOOL -> note(capture, position, in.unsigned(), false);
+            case BOOL, UINT -> note(capture, position, in.unsigned(), false);
             case REF -> note(capture, position, reference(depth), false);
-            case UINT, FLOAT32, FLOAT64 -> in.unsigned();
+            case FLOAT32, FLOAT64 -> in.unsigned();
             case COMPLEX64, COMPLEX128 -> twoNumbers();
             case NIL -> note(capture, position, 0, false); // gVisor writes any zero value as nil.
-            case STRING -> in.skip(in.unsigned());
+            case STRING -> string(capture, position);
             case SLICE -> {
                 twoNumbers();
                 reference(depth);
             }
-            case ARRAY -> rows(1, depth);
-            case MAP -> rows(2, depth);
+            case ARRAY -> rows(1, capture, depth);
+            case MAP -> rows(2, null, depth);
             case STRUCT -> struct(capture, depth);
             case INTERFACE -> {
                 typeSpec(depth);
@@ -159,8 +168,20 @@ final class ObjectGraphs {
 
     private static void note(@Nullable Capture capture, long position, long number, boolean signed) {
         if (capture != null) {
-            capture.found().put(capture.path(), new Value(position, number, signed));
+            capture.found().put(capture.path(), new Struct.Value(position, number, signed, ""));
         }
+    }
+
+    private void string(@Nullable Capture capture, long position) throws IOException {
+        long length = in.count("bytes in a string", Long.MAX_VALUE);
+        if (capture == null) {
+            in.skip(length);
+            return;
+        }
+        ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        in.copy(Math.min(length, MAX_KEPT_BYTES), kept);
+        in.skip(length - kept.size());
+        capture.found().put(capture.path(), new Struct.Value(position, length, false, kept.toString(UTF_8)));
     }
 
     private void twoNumbers() throws IOException {
@@ -201,7 +222,7 @@ final class ObjectGraphs {
     }
 
     /** Arrays and maps name the kind of each column once, in their first row. */
-    private void rows(int columns, int depth) throws IOException {
+    private void rows(int columns, @Nullable Capture capture, int depth) throws IOException {
         long count = in.count("elements", Long.MAX_VALUE);
         Kind[] kinds = new Kind[columns];
         for (long row = 0; row < count; row++) {
@@ -210,7 +231,7 @@ final class ObjectGraphs {
                 if (row == 0) {
                     kinds[column] = kind();
                 }
-                value(kinds[column], null, depth + 1);
+                value(kinds[column], capture == null ? null : capture.into(Long.toString(row)), depth + 1);
             }
             if (in.position() == start) {
                 return; // Rows of nil take no bytes, however many there are.
@@ -237,8 +258,13 @@ final class ObjectGraphs {
         for (String field : type.fields()) {
             value(first == Kind.FIELDS ? kind() : first, capture == null ? null : capture.into(field), depth + 1);
         }
+        sawKernel |= type.name().equals(TIMEKEEPER);
         if (paths != null && capture != null) {
-            visitor.visit(type.name(), capture.found());
+            for (Visitor visitor : visitors) {
+                if (visitor.fields().containsKey(type.name())) {
+                    visitor.visit(new Struct(type.name(), object, capture.found()));
+                }
+            }
         }
     }
 

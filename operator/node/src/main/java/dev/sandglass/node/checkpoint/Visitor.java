@@ -1,0 +1,13 @@
+package dev.sandglass.node.checkpoint;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+
+/** Looks at some structs of a saved kernel, in the order of the state file. */
+interface Visitor {
+    /** The paths of the fields that it wants, by type. */
+    Map<String, Set<String>> fields();
+
+    void visit(Struct struct) throws IOException;
+}

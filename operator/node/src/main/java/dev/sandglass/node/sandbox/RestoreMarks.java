@@ -1,0 +1,58 @@
+package dev.sandglass.node.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The files in a sandbox's folder that tell how far its restore has come. {@code restore.c} writes some of them. */
+public final class RestoreMarks {
+    private static final String LOGGED_ERROR = "restore-error";
+
+    private final Path folder;
+
+    RestoreMarks(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Whether the container with this name has had its saved files, in this or an earlier start. */
+    public boolean wasFilled(String container) {
+        return Files.exists(folder.resolve("filled." + container));
+    }
+
+    public void markFilled(String container) throws IOException {
+        Files.writeString(folder.resolve("filled." + container), "");
+    }
+
+    /** How many containers have their memory back, with the sandbox's own. */
+    long countRestored() throws IOException {
+        return FileTree.list(folder).stream()
+                .filter(file -> file.getFileName().toString().startsWith("restored."))
+                .count();
+    }
+
+    Optional<NodeReport.Failure> failure() throws IOException {
+        if (!Files.exists(folder.resolve(LOGGED_ERROR))) {
+            return Optional.empty();
+        }
+        String cause = "runsc gave no cause";
+        for (String line : new String(Files.readAllBytes(folder.resolve(LOGGED_ERROR)), UTF_8)
+                .lines()
+                .toList()) {
+            try {
+                cause = Json.tree(line).path("msg").asText(cause);
+            } catch (JsonProcessingException cutShort) {
+                cause = line;
+            }
+        }
+        return Optional.of(new NodeReport.Failure(
+                NodeReport.Failure.RESTORE_FAILED, Causes.shortened("gVisor could not restore the memory: " + cause)));
+    }
+}

@@ -1,0 +1,116 @@
+package dev.sandglass.node.snapshot;
+
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.snapshot.Captured;
+import dev.sandglass.api.snapshot.EngineInfo;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.node.clock.ClockSetting;
+import dev.sandglass.node.clock.GuestClock;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.Json;
+import dev.sandglass.node.storage.Stored;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored with a snapshot's data: enough to restore it, and to report it after a crash.
+ *
+ * @param capturedAt the node's time
+ * @param containers the names of those that were saved
+ */
+record CaptureFacts(
+        SnapshotType type,
+        Instant capturedAt,
+        Instant guestTime,
+        EngineInfo engine,
+        @Nullable AppliedClock clock,
+        Set<String> containers) {
+
+    /** Reads the guest's clock now. */
+    static CaptureFacts of(
+            SnapshotType type, GuestClock clock, @Nullable PauseMode mode, Engine engine, Set<String> containers)
+            throws IOException {
+        ClockSetting setting = clock.setting();
+        Instant now = Instant.now();
+        Optional<ClockOptions> options = clock.options();
+        if (mode != null && (options.isPresent() || mode == PauseMode.FREEZE)) {
+            options =
+                    Optional.of(new ClockOptions(options.map(ClockOptions::wall).orElseGet(WallClock.Node::new), mode));
+        }
+        return new CaptureFacts(
+                type,
+                now,
+                setting.guestTime(now),
+                new EngineInfo(engine.version(), engine.digest()),
+                options.map(applied -> AppliedClock.of(applied, setting.frozenTotal(), setting.offset(), null))
+                        .orElse(null),
+                containers);
+    }
+
+    static CaptureFacts read(Map<String, String> facts) throws IOException {
+        String clock = facts.get("clock");
+        return new CaptureFacts(
+                fact(facts, "type").equals("memory") ? SnapshotType.MEMORY : SnapshotType.FILESYSTEM,
+                Instant.parse(fact(facts, "capturedAt")),
+                Instant.parse(fact(facts, "guestTime")),
+                new EngineInfo(fact(facts, "engineVersion"), fact(facts, "engineDigest")),
+                clock == null ? null : Json.read(clock, AppliedClock.class),
+                Set.of(fact(facts, "containers").split(",", -1)));
+    }
+
+    private static String fact(Map<String, String> facts, String name) throws IOException {
+        String value = facts.get(name);
+        if (value == null) {
+            throw new IOException("the snapshot's manifest has no " + name);
+        }
+        return value;
+    }
+
+    Map<String, String> toMap() {
+        Map<String, String> facts = new TreeMap<>();
+        facts.put("type", type == SnapshotType.MEMORY ? "memory" : "filesystem");
+        facts.put("capturedAt", capturedAt.toString());
+        facts.put("guestTime", guestTime.toString());
+        facts.put("engineVersion", engine.version());
+        facts.put("engineDigest", engine.digest());
+        facts.put("containers", String.join(",", new TreeSet<>(containers)));
+        if (clock != null) {
+            facts.put("clock", Json.write(clock));
+        }
+        return facts;
+    }
+
+    /** The guest's date minus the node's at the capture, frozen or not. */
+    Duration effectiveOffset() {
+        return Duration.between(capturedAt, guestTime);
+    }
+
+    /** The file with a container's changes, in a filesystem snapshot. */
+    static Path archiveIn(Path folder, String container) {
+        return folder.resolve(container + ".files");
+    }
+
+    static Captured describe(Stored stored) throws IOException {
+        CaptureFacts facts = read(stored.facts());
+        return new Captured(
+                facts.capturedAt().truncatedTo(ChronoUnit.MILLIS).toString(),
+                facts.guestTime().truncatedTo(ChronoUnit.MILLIS).toString(),
+                stored.inBucket() ? Captured.IN_BUCKET : Captured.ON_NODE,
+                stored.sizeBytes(),
+                stored.digest(),
+                facts.engine(),
+                facts.clock());
+    }
+}

@@ -1,0 +1,160 @@
+package dev.sandglass.node.snapshot;
+
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.snapshot.CaptureOrder;
+import dev.sandglass.api.snapshot.CaptureReport;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.node.checkpoint.NotRestorableException;
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.files.ArchiveTooLargeException;
+import dev.sandglass.node.files.FileSnapshots;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.sandbox.PodId;
+import dev.sandglass.node.sandbox.PodReconciler;
+import dev.sandglass.node.sandbox.RunningSandbox;
+import dev.sandglass.node.sandbox.SandboxRecord;
+import dev.sandglass.node.sandbox.Sandboxes;
+import dev.sandglass.node.sandbox.Suspension;
+import dev.sandglass.node.storage.Draft;
+import dev.sandglass.node.storage.EngineUnavailableException;
+import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.storage.SnapshotStore;
+import dev.sandglass.node.storage.Stored;
+import dev.sandglass.node.storage.TooLargeException;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries out an order for a capture, once, however often it is asked. */
+public final class Capturer {
+    private static final Logger LOG = LoggerFactory.getLogger(Capturer.class);
+
+    /** A stopping sandbox stays paused meanwhile, so a fault must not be waited out for long. */
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private static final Duration RETRY = Duration.ofSeconds(2);
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    private final SnapshotStore store;
+    private final Sandboxes sandboxes;
+    private final PodReconciler pods;
+    private final FilesystemCapture filesystem;
+    private final MemoryCapture memory;
+    private final MeterRegistry metrics;
+
+    public Capturer(
+            SnapshotStore store,
+            Sandboxes sandboxes,
+            PodReconciler pods,
+            Containers containers,
+            FileSnapshots files,
+            MeterRegistry metrics) {
+        this.store = store;
+        this.sandboxes = sandboxes;
+        this.pods = pods;
+        this.filesystem = new FilesystemCapture(containers, files);
+        this.memory = new MemoryCapture(containers);
+        this.metrics = metrics;
+    }
+
+    /** Fails only when the agent is stopping, which leaves the order to the next one. */
+    CaptureReport fulfil(SnapshotId id, CaptureOrder order) throws InterruptedIOException {
+        Timer.Sample sample = Timer.start(metrics);
+        String outcome = "Captured";
+        try {
+            Optional<Stored> earlier = patiently(() -> store.find(id), IOException.class);
+            Stored stored = earlier.isPresent() ? earlier.get() : capture(id, order);
+            LOG.info("Snapshot {} holds {} bytes of pod {}", id, stored.sizeBytes(), order.podName());
+            return new CaptureReport(CaptureFacts.describe(stored), null);
+        } catch (IOException | RuntimeException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("the agent is stopping");
+            }
+            LOG.warn("Snapshot {} has failed: {}", id, Causes.of(e));
+            outcome = reasonFor(e);
+            return new CaptureReport(null, new NodeReport.Failure(outcome, Causes.shortened(Causes.of(e))));
+        } finally {
+            sample.stop(metrics.timer("sandglass.agent.captures", "outcome", outcome));
+        }
+    }
+
+    private static String reasonFor(Exception failure) {
+        if (failure instanceof TooLargeException || failure instanceof ArchiveTooLargeException) {
+            return NodeReport.Failure.TOO_LARGE;
+        }
+        return failure instanceof NotRestorableException
+                ? NodeReport.Failure.NOT_RESTORABLE
+                : NodeReport.Failure.CAPTURE_FAILED;
+    }
+
+    private Stored capture(SnapshotId id, CaptureOrder order) throws IOException {
+        PodId podId = new PodId(id.namespace(), order.podName(), order.podUid());
+        Pod pod = patiently(
+                () -> pods.find(podId).orElseThrow(() -> new IOException("the pod is not on this node")),
+                IOException.class);
+        SandboxRecord record = sandboxes
+                .latestFor(podId.uid())
+                .filter(found -> found.pod().equals(podId))
+                .orElseThrow(() -> new IOException("the pod has no sandbox"));
+        Engine engine = sandboxes.engineOf(record);
+        try (Draft draft = patiently(() -> store.begin(id), IOException.class)) {
+            CaptureFacts facts =
+                    patiently(() -> save(pod, record, engine, order, draft), Suspension.HeldException.class);
+            Engine toKeep = order.type() == SnapshotType.MEMORY ? engine : null;
+            return patiently(() -> draft.commit(facts.toMap(), toKeep), IOException.class);
+        }
+    }
+
+    private CaptureFacts save(Pod pod, SandboxRecord record, Engine engine, CaptureOrder order, Draft draft)
+            throws IOException {
+        try (RunningSandbox sandbox =
+                sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
+            Source source = new Source(pod, sandbox, engine);
+            Closeable commands = sandbox.suspension().holdBackCommands();
+            try (commands) {
+                return order.type() == SnapshotType.MEMORY
+                        ? memory.run(source, draft)
+                        : filesystem.run(source, modeOf(order), draft);
+            }
+        } finally {
+            pods.sandboxChanged(record.pod());
+        }
+    }
+
+    private static @Nullable PauseMode modeOf(CaptureOrder order) {
+        return Arrays.stream(PauseMode.values())
+                .filter(mode -> mode.text().equals(order.pause()))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static <T> T patiently(Step<T> step, Class<? extends IOException> passing) throws IOException {
+        Deadline deadline = null;
+        while (true) {
+            try {
+                return step.run();
+            } catch (TooLargeException | EngineUnavailableException lasting) {
+                throw lasting;
+            } catch (IOException e) {
+                deadline = deadline == null ? Deadline.after(PATIENCE) : deadline;
+                if (!passing.isInstance(e) || !deadline.sleepBeforeRetry(RETRY)) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.sandglass.node.snapshot;
+
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.node.files.ArchiveTooLargeException;
+import dev.sandglass.node.files.FileSnapshots;
+import dev.sandglass.node.files.GuestContainer;
+import dev.sandglass.node.sandbox.RunningSandbox;
+import dev.sandglass.node.sandbox.Suspension;
+import dev.sandglass.node.storage.Draft;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Saves each container's changed files while its processes are halted, and leaves the sandbox as it found it. */
+final class FilesystemCapture {
+    private final Containers containers;
+    private final FileSnapshots files;
+
+    FilesystemCapture(Containers containers, FileSnapshots files) {
+        this.containers = containers;
+        this.files = files;
+    }
+
+    CaptureFacts run(Source source, @Nullable PauseMode override, Draft draft) throws IOException {
+        RunningSandbox sandbox = source.sandbox();
+        Suspension suspension = sandbox.suspension();
+        boolean wasPaused = suspension.isPaused() && !suspension.isHalted();
+        boolean wasFrozen = wasPaused && sandbox.clock().setting().frozen();
+        // A capture never thaws a sandbox that its owner has frozen.
+        PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
+        suspension.pause(mode);
+        try {
+            return save(source, mode, draft);
+        } finally {
+            if (wasPaused && suspension.isPaused()) {
+                suspension.pause(wasFrozen ? PauseMode.FREEZE : PauseMode.CONTINUE);
+            } else {
+                suspension.resume();
+            }
+        }
+    }
+
+    private CaptureFacts save(Source source, PauseMode mode, Draft draft) throws IOException {
+        RunningSandbox sandbox = source.sandbox();
+        Map<String, GuestContainer> running = containers.of(sandbox.record());
+        sandbox.suspension()
+                .halt(running.values().stream().map(GuestContainer::id).toList());
+        running.keySet().retainAll(Containers.lastingIn(source.pod()));
+        if (running.isEmpty()) {
+            throw new IOException("none of the pod's containers is running");
+        }
+        CaptureFacts facts =
+                CaptureFacts.of(SnapshotType.FILESYSTEM, sandbox.clock(), mode, source.engine(), running.keySet());
+        for (Map.Entry<String, GuestContainer> container : running.entrySet()) {
+            long room = draft.room();
+            try {
+                files.capture(container.getValue(), CaptureFacts.archiveIn(draft.folder(), container.getKey()), room);
+            } catch (ArchiveTooLargeException e) {
+                throw e.isOfBytes() ? draft.tooLarge() : e;
+            }
+        }
+        // The launcher wakes a sandbox in which a container must start or end.
+        if (!sandbox.suspension().isHalted()) {
+            throw new Suspension.HeldException();
+        }
+        return facts;
+    }
+}

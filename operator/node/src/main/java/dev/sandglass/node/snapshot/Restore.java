@@ -1,0 +1,53 @@
+package dev.sandglass.node.snapshot;
+
+import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.sandbox.SandboxRecord;
+import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.SnapshotId;
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A snapshot whose data has been checked, for a sandbox that is being created. */
+public final class Restore implements Closeable {
+    private final SnapshotId id;
+    private final Lease lease;
+    private final CaptureFacts facts;
+    private boolean handedOn;
+
+    Restore(SnapshotId id, Lease lease, CaptureFacts facts) {
+        this.id = id;
+        this.lease = lease;
+        this.facts = facts;
+    }
+
+    /** The engine that the sandbox must run on; empty if any will do. */
+    public Optional<Engine> engine() {
+        return lease.engine();
+    }
+
+    public SandboxRecord.Origin origin() {
+        return new SandboxRecord.Origin(id.name(), id.uid(), facts.containers());
+    }
+
+    CaptureFacts facts() {
+        return facts;
+    }
+
+    Path folder() {
+        return lease.folder();
+    }
+
+    /** Keeps the data past {@link #close}, for the caller to release. */
+    Lease handOn() {
+        handedOn = true;
+        return lease;
+    }
+
+    @Override
+    public void close() {
+        if (!handedOn) {
+            lease.close();
+        }
+    }
+}

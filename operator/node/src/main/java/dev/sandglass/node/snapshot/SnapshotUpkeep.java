@@ -1,0 +1,103 @@
+package dev.sandglass.node.snapshot;
+
+import dev.sandglass.api.snapshot.CaptureReport;
+import dev.sandglass.api.snapshot.Captured;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.storage.DataUnavailableException;
+import dev.sandglass.node.storage.EngineUnavailableException;
+import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.storage.SnapshotStore;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks whether the data of this node's snapshots is still there, and sweeps. A slow bucket delays nothing else. */
+public final class SnapshotUpkeep implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotUpkeep.class);
+    private static final Duration ON_NODE = Duration.ofSeconds(20);
+    private static final Duration IN_BUCKET = Duration.ofMinutes(10);
+
+    private interface Chore {
+        void run() throws IOException;
+    }
+
+    private final SnapshotApi api;
+    private final SnapshotReconciler snapshots;
+    private final SnapshotStore store;
+    private final Restores restores;
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
+
+    public SnapshotUpkeep(SnapshotApi api, SnapshotReconciler snapshots, SnapshotStore store, Restores restores) {
+        this.api = api;
+        this.snapshots = snapshots;
+        this.store = store;
+        this.restores = restores;
+    }
+
+    public void start() {
+        repeat(ON_NODE, restores::tidy);
+        repeat(ON_NODE, () -> check(Captured.ON_NODE));
+        repeat(ON_NODE, this::sweepNode);
+        repeat(IN_BUCKET, () -> check(Captured.IN_BUCKET));
+        repeat(IN_BUCKET, () -> store.sweepBucket(api));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor, and logs its own failures.
+    private void repeat(Duration interval, Chore chore) {
+        Runnable logged = () -> {
+            try {
+                chore.run();
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("Upkeep of snapshots failed and will be tried again: {}", Causes.of(e));
+            }
+        };
+        threads.scheduleWithFixedDelay(logged, ON_NODE.toSeconds(), interval.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    private void sweepNode() throws IOException {
+        Set<SnapshotId> wanted = snapshots.known().stream()
+                .filter(snapshot -> !SnapshotApi.hasFailed(snapshot))
+                .map(SnapshotApi::idOf)
+                .collect(Collectors.toSet());
+        store.sweepNode(id -> wanted.contains(id) || api.exists(id));
+    }
+
+    private void check(String storage) throws IOException {
+        for (SandboxSnapshot snapshot : snapshots.known()) {
+            Optional<Captured> data =
+                    SnapshotApi.dataOf(snapshot).filter(found -> found.storage().equals(storage));
+            if (data.isPresent()) {
+                api.reportLoss(snapshot, data.get(), lossOf(snapshot, data.get()));
+            }
+        }
+    }
+
+    private Optional<String> lossOf(SandboxSnapshot snapshot, Captured data) throws IOException {
+        SnapshotId id = SnapshotApi.idOf(snapshot);
+        Optional<String> problem =
+                store.problem(id, data.digest(), data.storage().equals(Captured.IN_BUCKET));
+        if (problem.isPresent() || snapshot.report().map(CaptureReport::failure).isEmpty()) {
+            return problem;
+        }
+        // A restore has found damage that the sizes do not show, so only reading everything can show that it is mended.
+        try {
+            store.verify(id, data.digest());
+            return Optional.empty();
+        } catch (DataUnavailableException | EngineUnavailableException e) {
+            return Optional.of(Causes.of(e));
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+    }
+}
