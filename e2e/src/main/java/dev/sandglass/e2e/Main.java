@@ -1,7 +1,5 @@
 package dev.sandglass.e2e;
 
-import java.io.PrintStream;
-
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.host.Command;
@@ -51,11 +49,11 @@ public final class Main {
         System.out.println("The cluster is up. To use it: . .cluster/env");
     }
 
-    @CommandLine.Command(name = "runsc", description = "Prints the path of the image's runsc, for tests that run it bare.")
+    @CommandLine.Command(
+            name = "runsc",
+            description = "Prints the path of the image's runsc, for tests that run it bare.")
     void runsc() throws IOException {
-        PrintStream out = System.out;
-        System.setOut(System.err); // A fetch reports its progress.
-        out.println(tools.imageRunsc());
+        System.out.println(tools.imageRunsc());
     }
 
     @CommandLine.Command(name = "down", description = "Removes the running cluster.")

@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.e2e.image.Images;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Sandboxes that hold the test programs, and what those programs and the status say. */
 public final class Guests {
@@ -34,6 +40,52 @@ public final class Guests {
     public static void start(TestNamespace namespace, String name, String fields) {
         apply(namespace, name, fields);
         namespace.awaitCondition("sandbox/" + name, "Ready");
+    }
+
+    /** Asks for a {@code spec.state} without waiting. */
+    public static void ask(TestNamespace namespace, String sandbox, String state) {
+        namespace
+                .client()
+                .resources(Sandbox.class)
+                .withName(sandbox)
+                .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"state\": \"%s\"}}".formatted(state));
+    }
+
+    /** Waits until a Sandbox is ready, in this phase, for its latest spec. */
+    public static void awaitPhase(TestNamespace namespace, String sandbox, Phase phase) {
+        namespace
+                .client()
+                .resources(Sandbox.class)
+                .withName(sandbox)
+                .waitUntilCondition(
+                        found -> found != null
+                                && found.readStatus().phase() == phase
+                                && found.readStatus()
+                                        .condition("Ready")
+                                        .filter(ready -> ready.getStatus().equals("True")
+                                                && found.getMetadata()
+                                                        .getGeneration()
+                                                        .equals(ready.getObservedGeneration()))
+                                        .isPresent(),
+                        Eventually.PATIENCE.toSeconds(),
+                        TimeUnit.SECONDS);
+    }
+
+    public static void pause(TestNamespace namespace, String sandbox) {
+        ask(namespace, sandbox, "Paused");
+        awaitPhase(namespace, sandbox, Phase.PAUSED);
+    }
+
+    public static void resume(TestNamespace namespace, String sandbox) {
+        ask(namespace, sandbox, "Running");
+        awaitPhase(namespace, sandbox, Phase.RUNNING);
+    }
+
+    /** Proves that a running guest's time is the node's plus its {@code effectiveOffsetSeconds}. */
+    public static void assertRunsAsReported(TestNamespace namespace, String sandbox) throws IOException {
+        try (ClockReader guest = new ClockReader(namespace, sandbox)) {
+            guest.assertOffset(statusSeconds(namespace, sandbox, "effectiveOffsetSeconds"), Duration.ofMillis(50));
+        }
     }
 
     /** Runs {@code probe} in a pod's default container. */

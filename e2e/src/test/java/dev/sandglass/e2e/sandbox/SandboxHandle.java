@@ -9,35 +9,35 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 
 /** One Sandbox of a test, as a user of kubectl sees it. */
-record SandboxHandle(TestNamespace namespace, String name) {
-    static final String BUSYBOX = "image: 'busybox:stable'";
+public record SandboxHandle(TestNamespace namespace, String name) {
+    public static final String BUSYBOX = "image: 'busybox:stable'";
 
     /** The spec is the inside of a YAML flow mapping. */
-    static String manifest(String name, String spec) {
+    public static String manifest(String name, String spec) {
         return "---\n{apiVersion: sandglass.dev/v1alpha1, kind: Sandbox, metadata: {name: %s}, spec: {%s}}\n"
                 .formatted(name, spec);
     }
 
-    static SandboxHandle create(TestNamespace namespace, String name, String spec) {
+    public static SandboxHandle create(TestNamespace namespace, String name, String spec) {
         return new SandboxHandle(namespace, name).edit(spec);
     }
 
-    SandboxHandle edit(String spec) {
+    public SandboxHandle edit(String spec) {
         namespace.apply(manifest(name, spec));
         return this;
     }
 
-    JsonNode get() {
+    public JsonNode get() {
         return namespace.get("sandbox/" + name);
     }
 
     /** Waits until the Ready condition of the current generation has this reason, and returns the status. */
-    JsonNode await(String reason) {
+    public JsonNode await(String reason) {
         return await(reason, 0);
     }
 
     /** As {@link #await(String)}, for that start or a later one. */
-    JsonNode await(String reason, int start) {
+    public JsonNode await(String reason, int start) {
         return eventually("Sandbox " + name + " to be " + reason)
                 .until(this::get, sandbox -> {
                     JsonNode status = sandbox.path("status");
@@ -48,7 +48,7 @@ record SandboxHandle(TestNamespace namespace, String name) {
                 .get("status");
     }
 
-    static String condition(JsonNode status, String type, String field) {
+    public static String condition(JsonNode status, String type, String field) {
         return status.path("conditions")
                 .valueStream()
                 .filter(condition -> condition.path("type").asText().equals(type))
@@ -58,15 +58,15 @@ record SandboxHandle(TestNamespace namespace, String name) {
     }
 
     /** Null if there is none. */
-    Pod pod() {
+    public Pod pod() {
         return namespace.client().pods().withName(name).get();
     }
 
-    String year() {
+    public String year() {
         return namespace.exec(name, "date", "-u", "+%Y");
     }
 
-    void awaitEvent(String reason) {
+    public void awaitEvent(String reason) {
         eventually("the Event " + reason)
                 .untilAsserted(() -> assertThat(namespace.events(name))
                         .filteredOn(event -> event.getInvolvedObject().getKind().equals("Sandbox"))

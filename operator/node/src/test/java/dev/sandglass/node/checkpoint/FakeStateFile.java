@@ -5,6 +5,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Writes a small state file in gVisor's wire format, with each kind of date and some values that are none. */
 final class FakeStateFile {
@@ -26,7 +31,45 @@ final class FakeStateFile {
 
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
+    private int types;
+
+    /** A struct whose fields, numbers or strings, have dotted paths. */
+    record Saved(long id, String type, Map<String, ?> fields) {}
+
     private FakeStateFile() {}
+
+    /** The stream of objects of a kernel that holds a timekeeper and these. */
+    static byte[] objects(List<Saved> structs) {
+        FakeStateFile file = new FakeStateFile().numbers(Long.MIN_VALUE | (structs.size() + 1));
+        Saved keeper = new Saved(
+                1, "kernel.Timekeeper", Map.of("realtimeClock", WALL, "saveRealtime", BOOT, "bootTime.ns", BOOT));
+        for (Saved saved : Stream.concat(Stream.of(keeper), structs.stream()).toList()) {
+            byte[] struct = file.struct("pkg/" + saved.type(), saved.fields());
+            file.numbers(UINT, saved.id()).out.writeBytes(struct);
+        }
+        return file.out.toByteArray();
+    }
+
+    /** Writes the types that a struct needs, and returns the struct itself, which must follow them. */
+    private byte[] struct(String type, Map<String, ?> paths) {
+        Map<String, Map<String, Object>> fields = new TreeMap<>();
+        paths.forEach((path, value) -> {
+            String[] parts = path.split("\\.", 2);
+            fields.computeIfAbsent(parts[0], any -> new HashMap<>()).put(parts.length == 1 ? "" : parts[1], value);
+        });
+        type(type, fields.keySet().toArray(String[]::new));
+        FakeStateFile struct = new FakeStateFile().numbers(STRUCT, ++types, FIELDS, fields.size());
+        for (Map<String, Object> field : fields.values()) {
+            if (field.get("") instanceof Number number) {
+                struct.integer(number.longValue());
+            } else if (field.get("") instanceof String text) {
+                struct.numbers(STRING).string(text);
+            } else {
+                struct.out.writeBytes(struct("inner", field));
+            }
+        }
+        return struct.out.toByteArray();
+    }
 
     /** The stream of objects of a kernel whose wall clock is {@code shift} ahead of {@link #BOOT}. */
     static byte[] objects(long shift) {

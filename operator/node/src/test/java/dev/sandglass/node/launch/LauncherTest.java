@@ -154,6 +154,32 @@ class LauncherTest {
     }
 
     @Test
+    void sandboxIsRestoredInPlaceOfItsStartAndTakesNoCommandUntilAllContainersAreBack() throws Exception {
+        bundle("pod", "pod");
+        bundle("app", "pod");
+        plan("pod", "sentry 4242\ncheckpoint /saved\ncheckpoint-size 2\n");
+
+        assertThat(outcome("pod", start("pod", "start", "pod")).code()).isZero();
+
+        assertThat(outcome("app", start("app", "exec", "app")).loggedError()).contains("still being restored");
+        assertThat(calls()).containsExactly("restore --detach --bundle " + folder + "/pod --image-path /saved pod");
+        Files.createFile(folder.resolve("sandboxes/pod/restored.app"));
+        assertThat(outcome("app", start("app", "exec", "app")).code()).isZero();
+    }
+
+    @Test
+    void failedRestoreLeavesRunscsWordsForAnAgentThatIsAway() throws Exception {
+        bundle("pod", "pod");
+        plan("pod", "sentry 4242\ncheckpoint /saved\ncheckpoint-size 2\n");
+        Files.writeString(runsc, "#!/bin/sh\necho '{\"msg\": \"no such mount\"}' > \"$5\"\nexit 1\n");
+
+        assertThat(outcome("pod", start("pod", "start", "pod"))).isEqualTo(new Outcome(1, "no such mount"));
+
+        assertThat(folder.resolve("sandboxes/pod/restore-error")).content().contains("no such mount");
+        assertThat(folder.resolve("sandboxes/pod/restored.pod")).doesNotExist();
+    }
+
+    @Test
     void laterCallsFollowTheirSandboxsPlanWithoutAnAgent() throws Exception {
         bundle("app", "pod");
         plan("pod", "sentry 4242\n");

@@ -1,0 +1,155 @@
+package dev.sandglass.e2e.snapshot;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A snapshot's data on its node: damaged, lost, back again, and freed. */
+@EndToEnd
+class SnapshotDataIT {
+    private static SnapshotHandle capture(TestNamespace namespace, String type) {
+        SandboxHandle.create(namespace, "source", Ticker.SPEC).await("Running");
+        SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: " + type);
+        namespace.kubectl("delete", "sandbox", "source", "--wait=false").output();
+        return snapshot;
+    }
+
+    private static String run(TestCluster cluster, SnapshotHandle snapshot, String script) {
+        return cluster.onNode(snapshot.status().nodeName(), "sh", "-ec", "cd " + snapshot.folder() + "/data; " + script)
+                .output();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "memory, pages.img, printf altered | dd of=pages.img bs=1 seek=5000 conv=notrunc",
+        "filesystem, main.files, truncate -s 20 main.files"
+    })
+    void damagedDataEndsTheRestoreForGoodAndMendedDataIsReadyAgain(
+            String type, String file, String damage, TestCluster cluster, TestNamespace namespace) {
+        SnapshotHandle snapshot = capture(namespace, type);
+        String backup = "/var/lib/" + namespace.name();
+        run(cluster, snapshot, "cp " + file + " " + backup + "; " + damage);
+
+        SandboxHandle sandbox = snapshot.restore("victim", "");
+
+        JsonNode status = sandbox.await("DataUnavailable");
+        assertThat(SandboxHandle.condition(status, "Stalled", "message")).contains(file);
+        assertThat(status.path("starts").asInt()).isLessThanOrEqualTo(1);
+        assertThat(snapshot.await("DataUnavailable")).contains(file);
+        awaitNothingLeft(cluster, snapshot, sandbox);
+
+        namespace.kubectl("delete", "sandbox", "victim").output();
+        run(cluster, snapshot, "mv " + backup + " " + file);
+        snapshot.await("Captured");
+        snapshot.restore("mended", "").await("Running");
+    }
+
+    /** The manifest cannot vouch for a state file that gVisor itself refuses, here for want of a mount. */
+    @Test
+    void restoreThatGvisorRefusesIsNotTriedAgain(TestCluster cluster, TestNamespace namespace) {
+        String container = "containers: [{name: main, image: '%s', command: [ticker], volumeMounts: [%s]}]";
+        SandboxHandle.create(
+                        namespace,
+                        "source",
+                        "podTemplate: {spec: {terminationGracePeriodSeconds: 0, volumes: [{name: data, emptyDir: {}}], %s}}"
+                                .formatted(container.formatted(Images.PROGRAMS, "{name: data, mountPath: /data}")))
+                .await("Running");
+        SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory");
+
+        namespace.apply("""
+                {apiVersion: v1, kind: Pod, metadata: {name: bare, annotations: {sandglass.dev/restore-from: saved}},
+                 spec: {runtimeClassName: gvisor-sandglass, nodeName: %s, %s}}
+                """.formatted(snapshot.status().nodeName(), container.formatted(Images.PROGRAMS, "")));
+
+        eventually("the kubelet to be refused another sandbox")
+                .untilAsserted(() -> assertThat(namespace.events("bare"))
+                        .filteredOn(event -> event.getReason().equals("FailedCreatePodSandBox"))
+                        .anySatisfy(event -> assertThat(event.getMessage()).contains("could not restore the memory")));
+        SandboxHandle bare = new SandboxHandle(namespace, "bare");
+        assertThat(NodeReport.fromAnnotations(bare.pod().getMetadata().getAnnotations())
+                        .orElseThrow()
+                        .failure()
+                        .reason())
+                .isEqualTo("RestoreFailed");
+        namespace.kubectl("delete", "pod", "bare").output();
+        awaitNothingLeft(cluster, snapshot, bare);
+    }
+
+    private static void awaitNothingLeft(TestCluster cluster, SnapshotHandle snapshot, SandboxHandle sandbox) {
+        eventually("the pod to go").until(() -> sandbox.pod() == null);
+        String pod = "\"namespace\":\"%s\",\"name\":\"%s\""
+                .formatted(sandbox.namespace().name(), sandbox.name());
+        // The agent keeps a record for as long as the sentry lives or runsc knows one of its containers.
+        eventually("the node to forget the pod")
+                .until(() -> !cluster.onNode(
+                                snapshot.status().nodeName(), "grep", "-rqF", pod, "/run/sandglass/sandboxes")
+                        .run()
+                        .succeeded());
+        String ids = sandbox.namespace().events(sandbox.name()).stream()
+                .flatMap(event -> Pattern.compile("\\b\\p{XDigit}{64}\\b")
+                        .matcher(event.getMessage())
+                        .results())
+                .map(MatchResult::group)
+                .collect(Collectors.joining("\n", "", "\nno-such-id"));
+        eventually("its shims to end")
+                .untilAsserted(() -> assertThat(cluster.onNode(
+                                        snapshot.status().nodeName(),
+                                        "sh",
+                                        "-c",
+                                        "cat /proc/[0-9]*/cmdline 2>/dev/null; true")
+                                .output())
+                        .doesNotContain(ids.strip().lines().toList()));
+    }
+
+    @Test
+    void deletionWaitsForARestoreAndThenFreesTheData(TestCluster cluster, TestNamespace namespace) {
+        SnapshotHandle snapshot = capture(namespace, "memory");
+        String node = snapshot.status().nodeName();
+        String folder = snapshot.folder();
+        String gate = "gate-" + namespace.name();
+        SandboxHandle reader = snapshot.restore("reader", "nodeSelector: {" + gate + ": open}");
+        reader.await("Unschedulable");
+
+        snapshot.delete();
+
+        assertThat(snapshot.get().isMarkedForDeletion()).isTrue();
+        cluster.kubectl("label", "node", node, gate + "=open").output();
+        try {
+            reader.await("Running");
+            eventually("the snapshot to go").until(() -> snapshot.get() == null);
+            eventually("its data to go")
+                    .until(() ->
+                            !cluster.onNode(node, "test", "-e", folder).run().succeeded());
+            Ticker first = Ticker.next(reader);
+            Ticker.next(reader).assertGoesOnFrom(first);
+        } finally {
+            cluster.kubectl("label", "node", node, gate + "-").output();
+        }
+    }
+
+    @Test
+    void lostDataShowsWithoutARestore(TestCluster cluster, TestNamespace namespace) {
+        SnapshotHandle snapshot = capture(namespace, "filesystem");
+
+        run(cluster, snapshot, "rm main.files");
+
+        assertThat(snapshot.await("DataUnavailable")).contains("main.files");
+        assertThat(SnapshotHandle.ready(snapshot.status()).getStatus()).isEqualTo("False");
+        SandboxHandle sandbox = snapshot.restore("late", "");
+        sandbox.await("DataUnavailable");
+        assertThat(sandbox.pod()).isNull();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sandglass.e2e.snapshot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import java.time.Duration;
+import java.time.Instant;
+
+/** What the program {@code ticker} last saw. Its age is on the monotonic clock. */
+record Ticker(long rounds, long ticks, boolean woke, Duration ageBefore, Duration age, Instant wall) {
+    static final Duration ROUND = Duration.ofMillis(200);
+    static final String SPEC = "image: '" + Images.PROGRAMS + "', command: [ticker]";
+    private static final Duration TOLERANCE = Duration.ofMillis(100);
+
+    /** Waits for a round that begins after this call. */
+    static Ticker next(TestNamespace namespace, String pod, String container) {
+        JsonNode seen = Guests.json(namespace
+                .kubectl(
+                        "exec",
+                        pod,
+                        "--container",
+                        container,
+                        "--",
+                        "sh",
+                        "-c",
+                        "for round in 1 2; do rm -f /tmp/ticker; until test -e /tmp/ticker; do sleep 0.1; done; done; cat /tmp/ticker")
+                .output());
+        return new Ticker(
+                seen.get("rounds").asLong(),
+                seen.get("ticks").asLong(),
+                seen.get("woke").asBoolean(),
+                Guests.length(seen.get("ageBefore")),
+                Guests.length(seen.get("age")),
+                Guests.date(seen.get("wall")));
+    }
+
+    static Ticker next(SandboxHandle sandbox) {
+        return next(sandbox.namespace(), sandbox.name(), "main");
+    }
+
+    /** Proves that the process itself, and not only a new one, reads the node's time plus this offset. */
+    static Ticker nextAt(SandboxHandle sandbox, String container, Duration offset) {
+        Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
+        Ticker ticker = next(sandbox.namespace(), sandbox.name(), container);
+        assertThat(ticker.wall()).isBetween(earliest, Instant.now().plus(offset).plus(TOLERANCE));
+        return ticker;
+    }
+
+    /** Proves that this is the same process later on, and that no timer has been stretched or cut. */
+    void assertGoesOnFrom(Ticker earlier) {
+        assertThat(rounds).isGreaterThan(earlier.rounds());
+        assertThat(rounds).as("rounds of the sleeping loop").isLessThanOrEqualTo(age.dividedBy(ROUND) + 1);
+        assertThat(woke).as("the end of a day's sleep").isFalse();
+        assertThat(ticks)
+                .as("ticks of the periodic timer")
+                .isBetween(ageBefore.dividedBy(ROUND) - 10, age.dividedBy(ROUND) + 10);
+    }
+}

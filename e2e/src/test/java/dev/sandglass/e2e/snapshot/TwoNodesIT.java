@@ -1,0 +1,176 @@
+package dev.sandglass.e2e.snapshot;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** With a bucket, and nodes that differ in their engines and their disks. The checks share one roll-out of the agents. */
+@Disruptive
+class TwoNodesIT {
+    private static final String RUNSC = "/usr/local/sbin/runsc";
+    private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
+
+    private final TestCluster cluster;
+    private final TestNamespace namespace;
+
+    TwoNodesIT(TestCluster cluster, TestNamespace namespace) {
+        this.cluster = cluster;
+        this.namespace = namespace;
+    }
+
+    @Test
+    void snapshotsCrossNodesAndOutlastFaults() throws IOException {
+        assumeTrue(cluster.nodes().size() > 1, "it needs two nodes");
+        String first = cluster.nodes().get(0);
+        String second = cluster.nodes().get(1);
+        try (TestBucket bucket = cluster.startBucket()) {
+            // One more byte makes another engine.
+            run(
+                    first,
+                    "cp \"$(command -v runsc)\" /usr/local/next; echo >>/usr/local/next; mkdir -p /usr/local/sbin; mv /usr/local/next "
+                            + RUNSC);
+            run(second, "mount -t tmpfs -o size=64m,mode=700 small " + SNAPSHOTS);
+            cluster.upgrade(Stream.concat(
+                            Stream.of(bucket.chartValues()),
+                            Stream.of("snapshots.diskReserve=0", "snapshots.maxSize=150Mi"))
+                    .toArray(String[]::new));
+            cluster.agent().start();
+
+            SnapshotHandle snapshot = counterGoesOnOnTheOtherNode(first, second);
+            stopOnAFullDiskLeavesTheSandboxRunning(second);
+            captureOutlastsItsAgent(first, second);
+            missingEngineRefusesTheRestore(bucket, snapshot, second);
+
+            snapshot.delete();
+            eventually("the bucket to lose the data")
+                    .untilAsserted(() -> assertThat(bucket.objects("")).noneMatch(key -> key.contains("/counters/")));
+        } finally {
+            run(first, "rm -f " + RUNSC);
+            run(second, "umount -l " + SNAPSHOTS + " || true");
+        }
+    }
+
+    private SnapshotHandle counterGoesOnOnTheOtherNode(String first, String second) {
+        SandboxHandle source = SandboxHandle.create(namespace, "source", """
+                clock: {offset: +5d}, podTemplate: {spec: {terminationGracePeriodSeconds: 0, %s,
+                  containers: [{name: main, %2$s}, {name: second, %2$s}]}}
+                """.formatted(on(first), Ticker.SPEC));
+        source.await("Running");
+        Map<String, Ticker> before =
+                Map.of("main", Ticker.next(source), "second", Ticker.next(namespace, "source", "second"));
+        SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "counters", "sandbox: source, type: memory");
+        assertThat(snapshot.status().storage()).isEqualTo("Bucket");
+        assertThat(run(second, "ls /var/lib/sandglass/engines")).doesNotContain(hexOf(snapshot));
+        namespace.kubectl("delete", "sandbox", "source", "--cascade=foreground").output();
+
+        SandboxHandle copy = snapshot.restore("copy", on(second) + ", clock: {offset: -30d}");
+
+        assertThat(copy.await("Running").path("nodeName").asText()).isEqualTo(second);
+        before.forEach((container, earlier) ->
+                Ticker.nextAt(copy, container, Duration.ofDays(-30)).assertGoesOnFrom(earlier));
+        assertThat(run(second, "cat /run/sandglass/sandboxes/*/plan")).contains(hexOf(snapshot));
+        namespace.kubectl("delete", "sandbox", "copy", "--wait=false").output();
+        return snapshot;
+    }
+
+    private void stopOnAFullDiskLeavesTheSandboxRunning(String node) {
+        String spec =
+                "image: '%s', command: [ticker, '100'], clock: {offset: 1h}, %s".formatted(Images.PROGRAMS, on(node));
+        SandboxHandle sandbox = SandboxHandle.create(namespace, "large", spec);
+        sandbox.await("Running");
+        namespace.exec(
+                "large",
+                "sh",
+                "-c",
+                "dd if=/dev/urandom bs=1M count=1 >/a; for i in $(seq 70); do cat /a; done >/large");
+        Ticker before = Ticker.next(sandbox);
+
+        for (String type : List.of("filesystem", "memory")) {
+            JsonNode status =
+                    sandbox.edit(spec + ", state: Stopped, saveOnStop: " + type).await("SaveFailed");
+            assertThat(SandboxHandle.condition(status, "Stalled", "message"))
+                    .containsAnyOf("node's disk", "space left");
+            eventually("the sandbox to run on")
+                    .until(() ->
+                            namespace.tryExec("large", "test", "-s", "/large").succeeded());
+            Ticker.next(sandbox).assertGoesOnFrom(before);
+            assertThat(run(node, "find " + SNAPSHOTS + "/scratch -type f")).isEmpty();
+        }
+        namespace.kubectl("delete", "sandbox", "large", "--wait=false").output();
+    }
+
+    private void captureOutlastsItsAgent(String first, String second) throws IOException {
+        SandboxHandle source =
+                SandboxHandle.create(namespace, "sparse", Ticker.SPEC + ", clock: {offset: -1y}, " + on(first));
+        source.await("Running");
+        // Reading this takes the capture some seconds.
+        namespace.exec("sparse", "sh", "-c", "echo end | dd of=/sparse bs=1 seek=30000000000");
+        Ticker before = Ticker.next(source);
+        Process killer = cluster.onNode(first, "sh", "-c", """
+                until ls /run/sandglass/sandboxes/*/halted; do sleep 0.05; done >/dev/null 2>&1
+                kill -KILL $(grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | cut -d / -f 3)
+                """).start();
+        try {
+            SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "interrupted", "sandbox: sparse");
+
+            assertThat(cluster.agent().pods())
+                    .anySatisfy(agent -> assertThat(agent.getStatus()
+                                    .getContainerStatuses()
+                                    .get(0)
+                                    .getRestartCount())
+                            .isPositive());
+            Ticker.next(source).assertGoesOnFrom(before);
+            snapshot.restore("moved", on(second)).await("Running");
+            assertThat(namespace.exec("moved", "tail", "-c", "4", "/sparse")).isEqualTo("end");
+        } finally {
+            killer.destroy();
+        }
+
+        namespace.exec(
+                "sparse",
+                "sh",
+                "-c",
+                "rm /sparse; head -c 1000000 /dev/urandom >/a; for i in $(seq 170); do cat /a; done >/large");
+        for (String type : List.of("filesystem", "memory")) {
+            assertThat(SnapshotHandle.create(namespace, "large-" + type, "sandbox: sparse, type: " + type)
+                            .await("TooLarge"))
+                    .contains("snapshots.maxSize");
+        }
+    }
+
+    private void missingEngineRefusesTheRestore(TestBucket bucket, SnapshotHandle snapshot, String node) {
+        bucket.objects("").stream().filter(key -> key.contains("/engines/")).forEach(bucket::delete);
+        run(node, "rm -r /var/lib/sandglass/engines/*" + hexOf(snapshot));
+
+        JsonNode status = snapshot.restore("engineless", on(node)).await("EngineUnavailable");
+
+        assertThat(status.path("phase").asText()).isEqualTo("Failed");
+        assertThat(SandboxHandle.condition(status, "Stalled", "message")).contains(hexOf(snapshot));
+    }
+
+    private static String hexOf(SnapshotHandle snapshot) {
+        return snapshot.status().engine().digest().substring("sha256:".length());
+    }
+
+    private static String on(String node) {
+        return "nodeSelector: {kubernetes.io/hostname: " + node + "}";
+    }
+
+    private String run(String node, String script) {
+        return cluster.onNode(node, "sh", "-ec", script).output();
+    }
+}
