@@ -205,6 +205,6 @@ class FilesystemSnapshotIT {
         assertThat(namespace
                         .tryApply(SnapshotHandle.manifest("good", "sandbox: b"))
                         .stderr())
-                .contains("cannot be changed");
+                .contains("is immutable");
     }
 }
