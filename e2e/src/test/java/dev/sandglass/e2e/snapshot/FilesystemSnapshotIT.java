@@ -113,6 +113,7 @@ class FilesystemSnapshotIT {
         SnapshotHandle.create(namespace, "late", "sandbox: other").await("SourceEnded");
     }
 
+    /** The hole is larger than a snapshot may be. {@code GvisorFilesTest} has one of 100 GiB, on a machine at rest. */
     @Test
     void plantedLinksDevicesAndHolesStayInTheGuest(TestCluster cluster, TestNamespace namespace) {
         String marker = "planted-" + namespace.name();
@@ -121,7 +122,7 @@ class FilesystemSnapshotIT {
         String planted = namespace.exec("source", "sh", "-ec", """
                 ln -s / /root-link; ln -s ../../../../../../../.. /up; mknod /device b 254 0
                 echo guest >/root-link/%1$s; echo guest >/up/tmp/%1$s; mv /bin/vi /etc/..vi
-                echo end | dd of=/sparse bs=1 seek=107374182400 2>/dev/null
+                echo end | dd of=/sparse bs=1 seek=10737418240 2>/dev/null
                 """.formatted(marker) + describe);
 
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "planted", "sandbox: source");
@@ -129,7 +130,7 @@ class FilesystemSnapshotIT {
 
         assertThat(namespace.exec("copy", "sh", "-ec", describe))
                 .isEqualTo(planted)
-                .contains("107374182404");
+                .contains("10737418244");
         assertThat(snapshot.status().sizeBytes()).isLessThan(100_000);
         String node = snapshot.status().nodeName();
         assertThat(cluster.onNode(
@@ -144,7 +145,7 @@ class FilesystemSnapshotIT {
                                 node,
                                 "sh",
                                 "-c",
-                                "find /var/lib -name '.gvisor.filestore.*' -size +50G -printf '%k\\n' 2>/dev/null; true")
+                                "find /var/lib -name '.gvisor.filestore.*' -size +5G -printf '%k\\n' 2>/dev/null; true")
                         .output()
                         .lines())
                 .allSatisfy(kibibytes -> assertThat(Long.parseLong(kibibytes)).isLessThan(1 << 20));

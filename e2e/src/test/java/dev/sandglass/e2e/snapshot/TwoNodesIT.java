@@ -154,7 +154,7 @@ class TwoNodesIT {
 
     private void missingEngineRefusesTheRestore(TestBucket bucket, SnapshotHandle snapshot, String node) {
         bucket.objects("").stream().filter(key -> key.contains("/engines/")).forEach(bucket::delete);
-        run(node, "rm -r /var/lib/sandglass/engines/*" + hexOf(snapshot));
+        run(node, "rm -rf /var/lib/sandglass/engines/*" + hexOf(snapshot));
 
         JsonNode status = snapshot.restore("engineless", on(node)).await("EngineUnavailable");
 
