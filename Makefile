@@ -6,13 +6,16 @@ MVN := ./mvnw --batch-mode --no-transfer-progress
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
 TOOL_JAR := e2e/target/cluster.jar
 TOOL := $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar $(TOOL_JAR)
+E2E = $(MVN) -Dquick --projects e2e --also-make verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
+	-Dsandglass.cluster='$(CLUSTER)'
+FIGURES := e2e/target/bench/results.txt
 BUILT := e2e/target/built
 # Folders are listed too, because their time tells of a deleted file.
 SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main e2e/src/main -type d -o -type f | sed 's/[ $$]/?/g')
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image format lint test e2e cluster-needs
+.PHONY: help demo up down load reload build image format lint test e2e bench cluster-needs
 .NOTPARALLEL:
 .SILENT:
 
@@ -60,8 +63,14 @@ test: ## Run every check and test (CLUSTER=local, up, k3s or a kubeconfig)
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
 	scripts/bootstrap.sh $(NEEDS)
-	$(MVN) -Dquick --projects e2e --also-make verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
-		-Dsandglass.cluster='$(CLUSTER)' $(if $(TEST),-Dit.test='$(TEST)')
+	$(E2E) $(if $(TEST),-Dit.test='$(TEST)')
+
+bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause,freeze
+	scripts/bootstrap.sh $(NEEDS)
+	rm -rf $(dir $(FIGURES))
+	$(E2E) --quiet -Dit.test='*Bench' -Dsandglass.cases='$(CASE)'
+	cat $(FIGURES)
+	! grep -q ' NO$$' $(FIGURES) || { echo 'A target was missed' >&2; exit 1; }
 
 cluster-needs:
 	scripts/bootstrap.sh cluster build

@@ -13,6 +13,8 @@ import java.util.List;
 
 /** The controller or the agent. Only a {@link Disruptive} test may stop or kill one. */
 public final class Component {
+    private static final int KILLED = 137;
+
     private final String workload;
     private final String selector;
     private final Clients clients;
@@ -64,6 +66,7 @@ public final class Component {
             patch(scaling.formatted(0));
         }
         eventually(workload + " to have no pods").until(() -> pods().isEmpty());
+        killed = false;
     }
 
     /** Undoes {@link #stop}, if it was called, without waiting. */
@@ -107,6 +110,16 @@ public final class Component {
                     .output();
         }
         killed = true;
+    }
+
+    /** Waits until the kubelet has restarted all that {@link #kill} ended. */
+    public void awaitRestart() {
+        eventually("the restart of " + workload)
+                .until(() -> pods().stream()
+                        .map(pod -> pod.getStatus().getContainerStatuses().get(0))
+                        .allMatch(container -> container.getLastState().getTerminated() != null
+                                && container.getLastState().getTerminated().getExitCode() == KILLED
+                                && container.getState().getRunning() != null));
     }
 
     /** Fresh pods forget the kubelet's back-off, which would double with every test that kills them. */

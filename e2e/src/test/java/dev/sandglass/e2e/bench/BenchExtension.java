@@ -1,0 +1,58 @@
+package dev.sandglass.e2e.bench;
+
+import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Project;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.platform.commons.support.ReflectionSupport;
+
+/** Runs the cases that {@code CASE} names, or all, and gives them the run's one {@link Results}. */
+final class BenchExtension implements ExecutionCondition, ParameterResolver {
+    @Override
+    public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+        return chosen(System.getProperty("sandglass.cases", "")).contains(caseName(context.getRequiredTestClass()))
+                ? ConditionEvaluationResult.enabled("chosen")
+                : ConditionEvaluationResult.disabled("not in CASE");
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        return parameter.getParameter().getType() == Results.class;
+    }
+
+    @Override
+    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        return context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(
+                        Results.class, key -> new Results(Project.find().resolve("e2e/target/bench")));
+    }
+
+    static List<String> chosen(String names) {
+        List<String> known = ReflectionSupport.streamAllClassesInPackage(
+                        Benchmark.class.getPackageName(),
+                        type -> type.isAnnotationPresent(Benchmark.class),
+                        name -> true)
+                .map(BenchExtension::caseName)
+                .sorted()
+                .toList();
+        List<String> asked = names.isBlank() ? known : List.of(names.strip().split("[, ]+"));
+        if (!known.containsAll(asked)) {
+            throw new Failure(
+                    "CASE \"%s\" names an unknown case; choose among %s".formatted(names, String.join(",", known)));
+        }
+        return asked;
+    }
+
+    private static String caseName(Class<?> type) {
+        return type.getSimpleName()
+                .replaceFirst("Bench$", "")
+                .replaceAll("(?<=.)(?=[A-Z])", "-")
+                .toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sandglass.e2e.harness;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NodeReport;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+
+/** The gVisor kernel of a pod's current sandbox, on its node. */
+public record Sentry(TestCluster cluster, String node, String sandboxId, List<String> plan) {
+    public static Sentry of(TestCluster cluster, TestNamespace namespace, String podName) {
+        Pod pod = eventually("a report on " + podName)
+                .until(
+                        () -> namespace.awaitPod(podName),
+                        found -> found.getMetadata().getAnnotations().containsKey(Names.REPORT_ANNOTATION));
+        String node = pod.getSpec().getNodeName();
+        String id = NodeReport.fromAnnotations(pod.getMetadata().getAnnotations())
+                .orElseThrow()
+                .sandboxId();
+        return new Sentry(
+                cluster, node, id, read(cluster, node, id, "plan").lines().toList());
+    }
+
+    public boolean isAlive() {
+        return cluster.onNode(node, "test", "-e", "/proc/" + planned("sentry") + "/exe")
+                .run()
+                .succeeded();
+    }
+
+    /** As runsc tells it. */
+    public boolean isPaused() {
+        return Guests.json(cluster.onNode(node, "sh", "-c", runsc("state")).output())
+                .get("status")
+                .asText()
+                .equals("paused");
+    }
+
+    /** Ends it as a crash would. */
+    public void kill() {
+        cluster.onNode(node, "sh", "-c", "kill -KILL " + planned("sentry")).output();
+    }
+
+    /** A line for the node's shell that gives this sandbox's runsc a verb, past the launcher and the agent. */
+    public String runsc(String verb) {
+        String root = Guests.json(read(cluster, node, sandboxId, "record.json"))
+                .get("runscRoot")
+                .asText();
+        return String.join(" ", planned("runsc"), "--root", root, verb, sandboxId);
+    }
+
+    /** Gives runsc a verb, and leaves the node as a launcher does that is killed right after that. */
+    public void interruptAfter(String verb) {
+        cluster.onNode(node, "sh", "-ec", "touch %s; %s".formatted(file(sandboxId, "changing"), runsc(verb)))
+                .output();
+    }
+
+    private String planned(String key) {
+        return plan.stream()
+                .filter(line -> line.startsWith(key + " "))
+                .findFirst()
+                .orElseThrow()
+                .substring(key.length() + 1);
+    }
+
+    private static String read(TestCluster cluster, String node, String id, String file) {
+        return cluster.onNode(node, "cat", file(id, file)).output();
+    }
+
+    private static String file(String id, String name) {
+        return "/run/sandglass/sandboxes/" + id + "/" + name;
+    }
+}
