@@ -4,6 +4,7 @@
 // Files in the sandbox's folder hold the state, under a lock:
 //   paused    the guest's processes do not run
 //   halted    ... because of SIGSTOP, while its kernel runs for a capture; it lists the containers
+//   changing  a launcher is among the steps, or was killed there, so the other files may be out of date
 //   hold.ID   that container is starting or ending, which needs a running sandbox
 // The agent also locks the file `capture` while it takes a snapshot.
 #include <fcntl.h>
@@ -66,6 +67,16 @@ static bool bring(const struct call *call, const struct plan *plan, char *verb, 
   char status[16];
   return runsc_capture(call, plan, (char *[]){verb, (char *)call->sandbox, NULL}, problem, MESSAGE_MAX) == 0 ||
          (runsc_status(call, plan, call->sandbox, status, sizeof status) && strcmp(status, wanted) == 0);
+}
+
+// Takes over from a launcher that was killed between a call of runsc and its own next step. A halt needs none of this,
+// since whatever follows it begins with a pause.
+static void catch_up(const struct call *call, const struct plan *plan, const struct guest_clock *clock) {
+  char status[16];
+  if (!has(call, "changing") || has(call, "halted") || !runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
+  bool paused = strcmp(status, "paused") == 0;
+  if (!paused) clock_thaw(clock);
+  mark(call, "paused", "", paused);
 }
 
 // Newer releases stop calibrating while they are idle, and any call wakes them. Nothing waits for the answer, because a
@@ -149,7 +160,12 @@ int suspension_serve(const struct call *call, const struct plan *plan) {
   struct guest_clock clock;
   if (lock(call) < 0) fail("an earlier pause or resume of this sandbox has not finished");
   if (!call_verb_is(call, "resume") && is_held(call)) return EXIT_HELD;
-  if (!clock_open(&clock, plan) || !perform(call, plan, &clock, problem)) fail("%s", problem);
+  if (!clock_open(&clock, plan)) fail("%s", problem);
+  catch_up(call, plan, &clock);
+  mark(call, "changing", "", true);
+  bool done = perform(call, plan, &clock, problem);
+  mark(call, "changing", "", false);
+  if (!done) fail("%s", problem);
   return 0;
 }
 
@@ -175,9 +191,12 @@ void sandbox_hold(const struct call *call, const struct plan *plan) {
   struct guest_clock clock;
   int locked = lock(call);
   mark(call, "hold.", call->id, true);
-  if (has(call, "paused") && clock_open(&clock, plan)) {
-    await_safety(call, plan, &clock, problem);
-    resume_guest(call, plan, &clock, problem);
+  if (clock_open(&clock, plan)) {
+    catch_up(call, plan, &clock);
+    if (has(call, "paused")) {
+      await_safety(call, plan, &clock, problem);
+      resume_guest(call, plan, &clock, problem);
+    }
     close(clock.memory);
   }
   if (locked >= 0) close(locked);

@@ -41,15 +41,18 @@ public final class RunningSandbox implements Closeable {
 
     /** Takes the steps to a state, if any are needed, and tells whether there were. */
     boolean bringTo(RunState state) throws IOException {
+        // Read first: a launcher that ends after this look has left the rest true.
+        boolean unsure = suspension.isChanging();
         if (state == RunState.RUNNING) {
-            boolean paused = suspension.isPaused();
+            boolean paused = unsure || suspension.isPaused();
             if (paused) {
                 suspension.resume();
             }
             return paused;
         }
         PauseMode mode = state == RunState.FROZEN ? PauseMode.FREEZE : pauseMode();
-        boolean there = suspension.isPaused()
+        boolean there = !unsure
+                && suspension.isPaused()
                 && !suspension.isHalted()
                 && clock.setting().frozen() == (mode == PauseMode.FREEZE);
         if (!there) {

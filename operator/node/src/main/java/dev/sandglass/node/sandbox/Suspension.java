@@ -41,6 +41,11 @@ public final class Suspension {
         this.folder = folder;
     }
 
+    /** Whether a launcher is still among its steps, such as one of an earlier agent, or was killed there. */
+    boolean isChanging() {
+        return Files.exists(folder.resolve("changing"));
+    }
+
     public boolean isPaused() {
         return Files.exists(folder.resolve("paused"));
     }
