@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -26,6 +27,9 @@ class ExamplesIT {
     private static final Path EXAMPLES = Project.find().resolve("examples");
     private static final String COMMAND = "#   kubectl ";
     private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss z uuuu", Locale.US);
+
+    private static final Map<String, String> OUTCOMES =
+            Map.of("one-command.yaml", "Completed", "paused.yaml", "Paused");
 
     static List<String> examples() throws IOException {
         try (Stream<Path> files = Files.list(EXAMPLES)) {
@@ -45,7 +49,7 @@ class ExamplesIT {
         if (resource.startsWith("job")) {
             namespace.awaitCondition(resource, "Complete");
         } else {
-            new SandboxHandle(namespace, name).await(example.equals("one-command.yaml") ? "Completed" : "Running");
+            new SandboxHandle(namespace, name).await(OUTCOMES.getOrDefault(example, "Running"));
         }
 
         String command = manifest.lines()
@@ -68,6 +72,7 @@ class ExamplesIT {
             case "one-command.yaml" -> assertThat(printed).isEqualTo("Today is 2038-01-19\n");
             case "pod-template.yaml" -> assertThat(printed).contains("hello", "Date: Fri, 31 Dec 1999");
             case "plain-job.yaml" -> assertThat(printed).isEqualTo("2000-01-01\n");
+            case "paused.yaml" -> assertThat(printed).startsWith("2030-01-01T00:0");
             default -> fail("Add a check for examples/" + example);
         }
     }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Sentry;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,22 @@ class LifecycleIT {
         assertThat(failed.path("phase").asText()).isEqualTo("Failed");
         assertThat(failed.path("starts").asInt()).isEqualTo(2);
         assertThat(sandbox.pod()).isNull();
+    }
+
+    @Test
+    void podWhoseSandboxCrashedIsLostAlthoughTheKubeletRestartsIt(TestNamespace namespace, TestCluster cluster) {
+        SandboxHandle sandbox = SandboxHandle.create(
+                namespace,
+                "crashed",
+                "podTemplate: {spec: {terminationGracePeriodSeconds: 0, containers: [{name: a, %s, stdin: true}]}}"
+                        .formatted(BUSYBOX));
+        JsonNode before = sandbox.await("Running");
+
+        Sentry.of(cluster, namespace, "crashed").kill();
+
+        assertThat(sandbox.await("Running", 2).get("podUid")).isNotEqualTo(before.get("podUid"));
+        assertThat(namespace.events("crashed"))
+                .anyMatch(event -> event.getMessage().contains("sandbox crashed"));
     }
 
     @Test

@@ -1,0 +1,60 @@
+package dev.sandglass.e2e.sandbox;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestNamespace;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+@EndToEnd
+class LifetimesIT {
+    @Test
+    void sandboxThatIsNeverReadyFailsWithTheCauseAndLosesItsPod(TestNamespace namespace) {
+        SandboxHandle sandbox =
+                SandboxHandle.create(namespace, "late", BUSYBOX + ", nodeSelector: {place: nowhere}, startTimeout: 2s");
+
+        JsonNode status = sandbox.await("StartTimeout");
+
+        assertThat(status.get("phase").asText()).isEqualTo("Failed");
+        assertThat(condition(status, "Stalled", "message")).contains("not ready within its startTimeout (");
+        eventually("the pod to go").until(() -> sandbox.pod() == null);
+    }
+
+    @Test
+    void expiredSandboxLosesItsPodAndIsDeletedOnlyWhenAsked(TestNamespace namespace) {
+        SandboxHandle sandbox = SandboxHandle.create(namespace, "brief", BUSYBOX + ", ttl: 1");
+
+        JsonNode status = sandbox.await("Expired");
+
+        assertThat(status.get("phase").asText()).isEqualTo("Expired");
+        assertThat(condition(status, "Ready", "status")).isEqualTo("True");
+        eventually("the pod to go").until(() -> sandbox.pod() == null);
+        assertThat(namespace.kubectl("get", "sbxsnap", "--output=name").output())
+                .isEmpty();
+
+        sandbox.edit(BUSYBOX + ", ttl: 1, deleteAfterFinished: 2s");
+        eventually("the Sandbox to go")
+                .until(() -> namespace
+                        .kubectl("get", "sbx", "--output=name")
+                        .output()
+                        .isEmpty());
+        assertThat(Instant.now())
+                .isAfter(Instant.parse(status.get("finishedAt").asText()).plusSeconds(2));
+    }
+
+    @Test
+    void badLifetimesAreRefusedWithARightForm(TestNamespace namespace) {
+        String spec = BUSYBOX + ", ttl: 1M, startTimeout: -5m, deleteAfterFinished: soon";
+        assertThat(namespace.tryApply(SandboxHandle.manifest("refused", spec)).stderr())
+                .contains("spec.ttl", "has months", "spec.startTimeout", "spec.deleteAfterFinished", "such as 90s");
+
+        JsonNode status =
+                SandboxHandle.create(namespace, "zero", BUSYBOX + ", ttl: 0s").await("InvalidSpec");
+        assertThat(condition(status, "Stalled", "message")).startsWith("spec.ttl \"0s\" leaves no time");
+    }
+}
