@@ -52,6 +52,13 @@
       <version>2.0.5</version>
       <scope>test</scope>
     </dependency>
+    <!-- Runs the health checks for Argo CD. -->
+    <dependency>
+      <groupId>org.luaj</groupId>
+      <artifactId>luaj-jse</artifactId>
+      <version>3.0.1</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

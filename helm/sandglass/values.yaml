@@ -6,6 +6,23 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# The namespaces whose Sandboxes, pools and snapshots the controller serves, and in which alone it has rights.
+# Empty means all.
+watchNamespaces: []
+
+# json or text.
+logFormat: json
+
+rbac:
+  # Add Sandglass's resources to the cluster's roles view, edit and admin.
+  aggregate: true
+
+monitoring:
+  # The first two need the Prometheus Operator's CRDs. The labels are those by which your Prometheus or Grafana selects.
+  serviceMonitor: {enabled: false, labels: {}}
+  alerts: {enabled: false, labels: {}}
+  dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}
+
 crds:
   # Install and upgrade the CRDs with the release. An uninstall always leaves them, and so your resources, in place.
   install: true
@@ -31,6 +48,7 @@ agent:
   runsc: auto
   # containerd's configuration file on the node. Empty means that the agent finds it.
   containerdConfig: ""
+  logLevel: info
   resources:
     requests: {cpu: 10m, memory: 128Mi}
   # The agent changes containerd's configuration on every Linux node that these two admit.

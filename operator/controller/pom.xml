@@ -51,6 +51,11 @@
       <artifactId>logback-classic</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>co.elastic.logging</groupId>
+      <artifactId>logback-ecs-encoder</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

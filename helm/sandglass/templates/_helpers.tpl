@@ -43,25 +43,48 @@ readinessProbe:
   timeoutSeconds: 5
 {{- end }}
 
-{{/* A component's ServiceAccount, bound to the ClusterRole of the same name. Takes the root and that name. */}}
+{{/* A component's ServiceAccount. Takes the root and its name. */}}
 {{- define "sandglass.account" -}}
-{{- $root := index . 0 }}
-{{- $name := index . 1 -}}
+{{- $root := index . 0 -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: {{ $name }}
+  name: {{ index . 1 }}
   namespace: {{ $root.Release.Namespace | quote }}
   labels: {{- include "sandglass.labels" $root | nindent 4 }}
----
+{{- end }}
+
+{{/* Grants a ClusterRole. Takes the root, the account, the role, and a namespace or "" for the whole cluster. */}}
+{{- define "sandglass.binding" -}}
+{{- $root := index . 0 }}
+{{- $role := index . 2 }}
+{{- $namespace := index . 3 -}}
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: {{ if $namespace }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
 metadata:
-  name: {{ $name }}
+  name: {{ $role }}
+  {{- with $namespace }}
+  namespace: {{ . | quote }}
+  {{- end }}
   labels: {{- include "sandglass.labels" $root | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
 subjects:
-  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $root.Release.Namespace | quote }}}
+  - {kind: ServiceAccount, name: {{ index . 1 }}, namespace: {{ $root.Release.Namespace | quote }}}
+{{- end }}
+
+{{/* The metadata of a monitoring object. Takes the root, its name and its values. */}}
+{{- define "sandglass.monitoring" -}}
+{{- $root := index . 0 -}}
+name: {{ index . 1 }}
+namespace: {{ $root.Release.Namespace | quote }}
+labels: {{- merge (dict) ((index . 2).labels | default dict) (include "sandglass.labels" $root | fromYaml) | toYaml | nindent 2 }}
+{{- end }}
+
+{{/* CEL: whether a field is the same map before and after a write, but for one key. Takes its path and that key. */}}
+{{- define "sandglass.sameBut" -}}
+{{- $new := printf "dyn(object).%s.orValue({})" (index . 0) }}
+{{- $old := printf "dyn(oldObject).%s.orValue({})" (index . 0) -}}
+{{ $new }}.all(key, key == '{{ index . 1 }}' || {{ $old }}[?key] == {{ $new }}[?key]) && {{ $old }}.all(key, key == '{{ index . 1 }}' || key in {{ $new }})
 {{- end }}
 
 {{/* A size. Helm reads a plain number as a float, which it would print with an exponent. */}}

@@ -1,5 +1,8 @@
 {{ include "sandglass.account" (list . "sandglass-agent") }}
 ---
+{{ include "sandglass.binding" (list . "sandglass-agent" "sandglass-agent" "") }}
+---
+# agent-policy.yaml narrows the writes to the agent's own node.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

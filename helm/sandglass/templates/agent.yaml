@@ -48,6 +48,8 @@ spec:
             - -XX:MinHeapFreeRatio=10
             - -XX:MaxHeapFreeRatio=30
             - -Xss512k
+            - -Dsandglass.log.level={{ .Values.agent.logLevel }}
+            - -Dsandglass.log.format={{ .Values.logFormat }}
             - -jar
             - /opt/sandglass/agent.jar
             - --node-name=$(NODE_NAME)

@@ -1,4 +1,10 @@
 {{ include "sandglass.account" (list . "sandglass-controller") }}
+{{- range .Values.watchNamespaces | default (list "") }}
+---
+{{ include "sandglass.binding" (list $ "sandglass-controller" "sandglass-controller" .) }}
+{{- end }}
+---
+{{ include "sandglass.binding" (list . "sandglass-controller" "sandglass-controller-nodes" "") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -27,6 +33,13 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch, create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sandglass-controller-nodes
+  labels: {{- include "sandglass.labels" . | nindent 4 }}
+rules:
   # A node's self-test explains why a pod cannot be scheduled.
   - apiGroups: [""]
     resources: [nodes]

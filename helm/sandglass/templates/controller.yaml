@@ -39,10 +39,14 @@ spec:
             - -Xms32m
             - -Xss512k
             - -Dsandglass.log.level={{ .Values.controller.logLevel }}
+            - -Dsandglass.log.format={{ .Values.logFormat }}
             - -jar
             - /opt/sandglass/controller.jar
             - --port=8080
             - --lease-namespace={{ .Release.Namespace }}
+            {{- range .Values.watchNamespaces }}
+            - --namespace={{ . }}
+            {{- end }}
           {{- include "sandglass.probes" . | nindent 10 }}
           resources: {{- toYaml .Values.controller.resources | nindent 12 }}
           securityContext:

@@ -18,6 +18,7 @@ public enum Tool {
     RUNC("^runc version 1\\.[1-9]", "--version"),
     RUNSC("^runsc version \\D*(0\\.0~)?20(240729|240[89]|241|2[5-9]|[3-9])", "--version"),
     BUSYBOX("^BusyBox v1\\.(3[5-9]|[4-9]\\d)", "--help"),
+    PROMTOOL("^promtool, version (2\\.[4-9]\\d|[3-9]\\.)", "--version"),
     /** SeaweedFS, the S3 server of the tests. */
     WEED("^version \\S+ 4\\.(1[89]|[2-9]\\d)", "version");
 

@@ -112,6 +112,7 @@ public final class Tools {
     private Path fetch(Tool tool) throws IOException {
         return switch (tool) {
             case CONTAINERD, RUNSC -> fromTrixie(tool.fileName());
+            case PROMTOOL -> debian.unpack(Debian.TRIXIE, "promtool").resolve("usr/bin/promtool");
             case RUNC -> fromOwnSuite("runc", tool);
             case BUSYBOX -> fromOwnSuite("busybox-static", tool);
             case KUBECTL -> fromCondaOrMakers(tool, "kubernetes-client=" + KUBERNETES);

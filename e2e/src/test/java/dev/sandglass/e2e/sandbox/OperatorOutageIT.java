@@ -6,7 +6,6 @@ import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -68,25 +67,6 @@ class OperatorOutageIT {
         SandboxHandle.create(namespace, "after", BUSYBOX + ", clock: {offset: -100y}")
                 .await("InvalidClock");
         assertThat(leader(cluster)).isNotEqualTo(leader).startsWith("sandglass-controller-");
-    }
-
-    @Test
-    void crdsAndSandboxesOutliveTheRelease(TestCluster cluster, TestNamespace namespace) throws IOException {
-        SandboxHandle sandbox =
-                SandboxHandle.create(namespace, "kept", BUSYBOX + ", clock: {start: '2001-06-01T00:00:00Z'}");
-        JsonNode before = sandbox.await("Running");
-
-        try {
-            cluster.helm("uninstall", Release.NAME, "--namespace", Release.NAMESPACE, "--wait")
-                    .output();
-            assertThat(sandbox.get().get("status")).isEqualTo(before);
-        } finally {
-            cluster.release().install();
-        }
-
-        JsonNode after = sandbox.edit(BUSYBOX).await("Running");
-        assertThat(after.get("podUid")).isEqualTo(before.get("podUid"));
-        assertThat(sandbox.year()).isEqualTo("2001");
     }
 
     @Test

@@ -16,15 +16,19 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Generates the CRDs and compares them with crds/. With -Dcrds.write it writes them there first. */
+/** Generates the CRDs and their reference, and compares them with what is committed. -Dcrds.write writes that first. */
 class CrdsTest {
-    private static final Path CRDS = Path.of("../../crds");
+    private static final Path ROOT = Path.of("../..");
+
+    /** The chart has a copy and no link, because Flux drops links when it fetches a repository. */
+    private static final List<String> FOLDERS = List.of("crds", "helm/sandglass/definitions");
+
     private static final String REGENERATE = "./mvnw -pl operator/api test -Dcrds.write";
     private static final int LAST_APPLIED_LIMIT = 256 * 1024;
     private static final YAMLMapper YAML = YAMLMapper.builder()
@@ -33,19 +37,31 @@ class CrdsTest {
             .disable(YAMLGenerator.Feature.SPLIT_LINES)
             .build();
 
-    @ParameterizedTest
-    @ValueSource(classes = {Sandbox.class, SandboxPool.class, SandboxSnapshot.class})
-    void committedCrdIsWhatTheTypesGenerate(Class<? extends HasMetadata> type, @TempDir Path folder)
-            throws IOException {
-        JsonNode crd = generate(type, folder);
-        String text = "# Generated from operator/api by: " + REGENERATE + "\n" + YAML.writeValueAsString(crd);
-        Path committed = CRDS.resolve(HasMetadata.getFullResourceName(type) + ".yaml");
-        if (Boolean.getBoolean("crds.write")) {
-            Files.writeString(committed, text);
+    @Test
+    void committedFilesAreWhatTheTypesGenerate(@TempDir Path scratch) throws IOException {
+        List<JsonNode> crds = new ArrayList<>();
+        for (Class<? extends HasMetadata> type : List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class)) {
+            JsonNode crd = generate(type, scratch);
+            crds.add(crd);
+            for (String folder : FOLDERS) {
+                compare(
+                        folder + "/" + HasMetadata.getFullResourceName(type) + ".yaml",
+                        "# Generated from operator/api by: " + REGENERATE + "\n" + YAML.writeValueAsString(crd));
+            }
+            assertThat(crd.toString()).as("what client-side apply must store").hasSizeLessThan(LAST_APPLIED_LIMIT / 2);
         }
+        compare(
+                "docs/reference.md",
+                "<!-- Generated from the CRDs by: " + REGENERATE + " -->\n" + ReferencePage.of(crds));
+    }
 
-        assertThat(committed).as("crds/ is out of date; run %s", REGENERATE).hasContent(text);
-        assertThat(crd.toString()).as("what client-side apply must store").hasSizeLessThan(LAST_APPLIED_LIMIT / 2);
+    private static void compare(String file, String text) throws IOException {
+        if (Boolean.getBoolean("crds.write")) {
+            Files.writeString(ROOT.resolve(file), text);
+        }
+        assertThat(ROOT.resolve(file))
+                .as("%s is out of date; run %s", file, REGENERATE)
+                .hasContent(text);
     }
 
     @SuppressWarnings("unchecked") // The generator takes generic varargs.

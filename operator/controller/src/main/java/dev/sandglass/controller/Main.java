@@ -1,5 +1,6 @@
 package dev.sandglass.controller;
 
+import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.sandbox.SandboxReconciler;
 import dev.sandglass.controller.snapshot.SnapshotReconciler;
@@ -19,6 +20,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -41,6 +44,9 @@ public final class Main implements Callable<Integer> {
     @Option(names = "--lease-namespace", description = "The namespace of the Lease for leader election.")
     private String leaseNamespace = "sandglass-system";
 
+    @Option(names = "--namespace", description = "A namespace to serve; repeat it for more. Without any, all.")
+    private List<String> namespaces = new ArrayList<>();
+
     @Option(names = "--help", usageHelp = true, description = "Show this text.")
     boolean help;
 
@@ -50,7 +56,7 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        WatchHealth watches = new WatchHealth();
+        WatchHealth watches = new WatchHealth(namespaces);
         KubernetesClient client = Clients.create(Config.autoConfigure(null), watches);
         PrometheusMeterRegistry meters = meters();
         String identity = Objects.requireNonNullElse(
@@ -71,7 +77,7 @@ public final class Main implements Callable<Integer> {
         return 0;
     }
 
-    private static Operator operator(KubernetesClient client, Leadership leadership, MeterRegistry meters) {
+    private Operator operator(KubernetesClient client, Leadership leadership, MeterRegistry meters) {
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withLeaderElectionConfiguration(leadership.configuration())
@@ -80,10 +86,12 @@ public final class Main implements Callable<Integer> {
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
         Clock clock = Clock.systemUTC();
         EventRecorder events = new EventRecorder(client, meters, clock);
-        Pools pools = new Pools(client, events, meters, clock);
-        pools.register(operator);
-        new SandboxReconciler(pools, events, meters, clock).register(operator);
-        operator.register(new SnapshotReconciler(events, meters, clock));
+        for (Scope scope : Scope.of(namespaces)) {
+            Pools pools = new Pools(client, events, meters, clock);
+            pools.register(operator, scope);
+            new SandboxReconciler(pools, events, scope.tag(meters), clock).register(operator, scope);
+            operator.register(new SnapshotReconciler(events, scope.tag(meters), clock), scope::narrow);
+        }
         return operator;
     }
 

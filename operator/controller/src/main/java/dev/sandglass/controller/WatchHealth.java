@@ -1,5 +1,7 @@
 package dev.sandglass.controller;
 
+import java.util.function.Consumer;
+
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -20,10 +22,18 @@ import org.jspecify.annotations.Nullable;
  * and calls itself running, and the SDK calls that healthy.
  */
 final class WatchHealth implements Interceptor {
-    private static final Pattern COLLECTION = Pattern.compile(".*(?:/api|/apis/[^/]+)/v[^/]+/(\\w+)");
+    private static final Pattern COLLECTION =
+            Pattern.compile(".*(?:/api|/apis/[^/]+)/v[^/]+/(?:namespaces/(?<namespace>[^/]+)/)?(?<resource>\\w+)");
     private static final Pattern SELECTOR = Pattern.compile("fieldSelector=[^&]*");
 
     private final Map<String, String> failures = new ConcurrentSkipListMap<>();
+
+    private final List<String> namespaces;
+
+    /** Takes the namespaces that are watched one by one, if any are. */
+    WatchHealth(List<String> namespaces) {
+        this.namespaces = namespaces;
+    }
 
     Optional<String> problem() {
         return failures.values().stream().findFirst();
@@ -32,17 +42,22 @@ final class WatchHealth implements Interceptor {
     @Override
     public void after(
             HttpRequest request, HttpResponse<?> response, AsyncBody.@Nullable Consumer<List<ByteBuffer>> consumer) {
-        note(request.uri(), response.code() < 400 ? null : "HTTP " + response.code());
+        note(request, response.code() < 400 ? null : "HTTP " + response.code());
     }
 
     @Override
     public void afterConnectionFailure(HttpRequest request, Throwable failure) {
-        note(request.uri(), failure.toString());
+        note(request, failure.toString());
     }
 
-    private void note(URI uri, @Nullable String failure) {
+    private void note(HttpRequest request, @Nullable String failure) {
+        URI uri = request.uri();
         Matcher collection = COLLECTION.matcher(uri.getPath());
-        if (!collection.matches() || collection.group(1).endsWith("reviews")) {
+        if (!request.method().equals("GET") || !collection.matches()) {
+            return;
+        }
+        String namespace = collection.group("namespace");
+        if (namespace != null && !namespaces.contains(namespace)) {
             return;
         }
         Matcher selector = SELECTOR.matcher(Objects.toString(uri.getQuery(), ""));
@@ -50,7 +65,10 @@ final class WatchHealth implements Interceptor {
         if (failure == null) {
             failures.remove(informer);
         } else {
-            failures.put(informer, "cannot watch " + collection.group(1) + ": " + failure);
+            failures.put(
+                    informer,
+                    "cannot watch " + collection.group("resource") + (namespace == null ? "" : " in " + namespace)
+                            + ": " + failure);
         }
     }
 }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +45,7 @@ class ClientsTest {
         server.start();
         Config config = Config.empty();
         config.setMasterUrl("http://localhost:" + server.getAddress().getPort() + "/");
-        WatchHealth watches = new WatchHealth();
+        WatchHealth watches = new WatchHealth(List.of("chosen"));
 
         try (KubernetesClient client = Clients.create(config, watches)) {
             var pods = client.pods().inAnyNamespace();
@@ -55,6 +56,12 @@ class ClientsTest {
 
             pods.list();
             assertThat(watches.problem()).isEmpty();
+
+            code.set(403);
+            assertThatThrownBy(client.pods().inNamespace("another")::list)
+                    .isInstanceOf(KubernetesClientException.class);
+            assertThatThrownBy(client.pods().inNamespace("chosen")::list).isInstanceOf(KubernetesClientException.class);
+            assertThat(watches.problem()).contains("cannot watch pods in chosen: HTTP 403");
         } finally {
             server.stop(0);
         }

@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Doorbell;
+import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.status.EventRecorder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
@@ -47,8 +48,8 @@ public final class Pools {
         return leaseBell;
     }
 
-    public void register(Operator operator) {
-        operator.register(reconciler, settings -> settings.withItemStore(ledgers.poolStore()));
+    public void register(Operator operator, Scope scope) {
+        operator.register(reconciler, settings -> scope.narrow(settings).withItemStore(ledgers.poolStore()));
     }
 
     private record Wiring(Doorbell<Sandbox> leases, Doorbell<SandboxPool> pools, PoolMeters meters)

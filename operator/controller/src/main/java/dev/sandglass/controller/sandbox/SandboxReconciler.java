@@ -2,6 +2,7 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pool.Pools;
@@ -50,10 +51,10 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
         this.clock = clock;
     }
 
-    public void register(Operator operator) {
+    public void register(Operator operator, Scope scope) {
         ItemStore<Sandbox> store =
                 pools.ledgers().sandboxStore(lease -> Desired.of(lease, clock.instant()) instanceof Desired.Valid);
-        operator.register(this, settings -> settings.withItemStore(store));
+        operator.register(this, settings -> scope.narrow(settings).withItemStore(store));
     }
 
     @Override

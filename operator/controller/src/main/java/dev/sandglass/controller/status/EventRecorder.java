@@ -1,5 +1,6 @@
 package dev.sandglass.controller.status;
 
+import dev.sandglass.controller.kube.Writes;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Tells of a change as an Event, a log line and a count. */
 public final class EventRecorder {
@@ -45,13 +47,15 @@ public final class EventRecorder {
     private void record(HasMetadata resource, Verdict verdict) {
         String name = Cache.metaNamespaceKeyFunc(resource);
         String reason = verdict.reason().text();
+        MDC.put("reason", reason);
         log.info("{} {}: {}: {}", resource.getKind(), name, reason, verdict.message());
+        MDC.remove("reason");
         meters.counter("sandglass.transitions", "kind", resource.getKind(), "reason", reason)
                 .increment();
         try {
             client.resource(event(resource, verdict)).create();
         } catch (KubernetesClientException e) {
-            log.warn("Could not record the Event {} of {}: {}", reason, name, e.getMessage());
+            log.warn("Could not record the Event {} of {}: {}", reason, name, Writes.cause(e));
         }
     }
 

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Why a resource is or is not ready. The texts are part of the API; the pages in docs/ list them. */
+/** Why a resource is or is not ready. The texts are part of the API; docs/troubleshooting.md lists them. */
 public enum Reason {
     RUNNING("Running", Kind.AS_ASKED),
     PAUSED("Paused", Kind.AS_ASKED),

@@ -1,0 +1,570 @@
+# Generated from operator/api by: ./mvnw -pl operator/api test -Dcrds.write
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sandboxes.sandglass.dev
+spec:
+  group: sandglass.dev
+  names:
+    kind: Sandbox
+    categories:
+    - sandglass
+    plural: sandboxes
+    shortNames:
+    - sbx
+    singular: sandbox
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      type: string
+    - jsonPath: .status.clockSummary
+      name: Clock
+      type: string
+    - jsonPath: .status.podName
+      name: Pod
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .status.nodeName
+      name: Node
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A gVisor pod with its own wall clock.
+        properties:
+          spec:
+            description: "What to run, and on which clock."
+            properties:
+              clock:
+                description: "The guest's wall clock, shared by all containers. Without it the guest has the node's."
+                properties:
+                  offset:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "The guest's distance from the node's clock, within 146 years: whole seconds (-2592000), any seconds in quotes (\"-0.25\"), the units y (365 d), w, d, h, m, s and ms (-400d, +1h30m), or ISO 8601 without years and months (-P400D)."
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: "is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)"
+                      rule: "type(self) == int || self.matches(r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')"
+                      messageExpression: "'\"%s\" is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)'.format([self])"
+                    - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                      rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
+                    - message: "has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m"
+                      rule: type(self) == int || self.matches(r'(?i)^\W*\pL|^(\PL+(y(ea)?r?s?|w(ee)?k?s?|d(ays?)?|h(ou)?r?s?|m(in(ute)?|o\pL*)?s?|(m|milli)?s(ec(ond)?s?)?|e))*\PL*$')
+                      messageExpression: "'\"%s\" has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m'.format([self])"
+                    - message: "is beyond 146 years; write at most 146y, or 4607409600 seconds"
+                      rule: "type(self) == int ? self >= -4607409600 && self <= 4607409600 : !self.matches(r'^[^.\\d]*\\d') || double(self.find(r'\\d+')) * (self.matches(r'^\\D*[\\d. ]+[yY]') ? 31536000.0 : self.matches(r'^\\D*[\\d. ]+[wW]') ? 604800.0 : self.matches(r'^\\D*[\\d. ]+[dD]') ? 86400.0 : self.matches('[mMeE]') ? 0.0 : 1.0) <= 4607409600.0"
+                      messageExpression: "'\"%s\" is beyond 146 years; write at most 146y, or 4607409600 seconds'.format([self])"
+                  pause:
+                    description: "What the guest's clocks do during a pause: freeze (the default) or continue."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not a pause mode; write freeze or continue
+                      rule: "self.trim().lowerAscii() in ['freeze', 'continue']"
+                      messageExpression: "'\"%s\" is not a pause mode; write freeze or continue'.format([self])"
+                  start:
+                    description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not an ISO 8601 date and time; write a date such as "2025-03-01T09:00:00Z"
+                      rule: "self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is not an ISO 8601 date and time; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                    - message: has no time zone; write a date such as "2025-03-01T09:00:00Z" or add an offset such as +02:00
+                      rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?)?\\s*$')"
+                      messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00'.format([self])"
+                    - message: is an impossible date; write a date such as "2025-03-01T09:00:00Z"
+                      rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$') || self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is an impossible date; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                    - message: "is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\""
+                      rule: "!self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$') || (self.matches(r'^[12]\\d{3}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$') ? timestamp(self) >= timestamp('1970-01-01T00:00:00Z') && timestamp(self) < timestamp('2117-01-01T00:00:00Z') : self.matches(r'^\\s*(19[7-9]|20|210|211[0-6]|1969-?12-?31.*-|2117-?01-?01.*\\+)'))"
+                      messageExpression: "'\"%s\" is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "offset and start are both set; keep one, such as offset: -30d"
+                  rule: '!(has(self.offset) && has(self.start))'
+                - message: "has an unknown key; write offset, start or pause, such as offset: -30d"
+                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
+              command:
+                description: Replaces the image's entrypoint and arguments. Not with podTemplate.
+                items:
+                  type: string
+                type: array
+              deleteAfterFinished:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Deletes the Sandbox this long after it has completed, failed or expired, such as 0s. Leave it out under GitOps, which would create the Sandbox again."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+              env:
+                description: The container's environment variables. Not with podTemplate.
+                items:
+                  properties:
+                    name:
+                      type: string
+                    value:
+                      type: string
+                    valueFrom:
+                      properties:
+                        configMapKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                        fieldRef:
+                          properties:
+                            apiVersion:
+                              type: string
+                            fieldPath:
+                              type: string
+                          type: object
+                        fileKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            optional:
+                              type: boolean
+                            path:
+                              type: string
+                            volumeName:
+                              type: string
+                          type: object
+                        resourceFieldRef:
+                          properties:
+                            containerName:
+                              type: string
+                            divisor:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            resource:
+                              type: string
+                          type: object
+                        secretKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                      type: object
+                  type: object
+                type: array
+              from:
+                description: "Where to start from, in place of image. It cannot be changed."
+                properties:
+                  pool:
+                    description: A SandboxPool in this namespace. The Sandbox leases one of its members.
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                  snapshot:
+                    description: A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "needs exactly one of snapshot and pool; write from: {snapshot: NAME} or from: {pool: NAME}"
+                  rule: has(self.snapshot) != has(self.pool)
+              image:
+                description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox."
+                minLength: 1
+                type: string
+              network:
+                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. The default is Cluster, or that of the snapshot in from."
+                enum:
+                - Cluster
+                - None
+                type: string
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: Labels that the pod's node must have. Not with podTemplate.
+                type: object
+              onPodLost:
+                description: "What follows when the pod is deleted or evicted, or its node is gone: Replace (the default) starts anew from the spec; Fail ends the Sandbox. A lease always fails."
+                enum:
+                - Fail
+                - Replace
+                type: string
+              podTemplate:
+                description: "A whole pod, in place of image. It gets no ServiceAccount token and no service links unless it asks for them."
+                properties:
+                  metadata:
+                    description: The pod's labels and annotations.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: The pod's annotations.
+                        maxProperties: 256
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: The pod's labels.
+                        maxProperties: 256
+                        type: object
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - fieldPath: .labels
+                      message: "dev.gvisor.* and sandglass.dev/* keys are reserved; remove them, and set spec.clock or spec.network"
+                      rule: "!has(self.labels) || !self.labels.exists(k, k.startsWith('dev.gvisor.') || k.startsWith('sandglass.dev/'))"
+                    - fieldPath: .annotations
+                      message: "dev.gvisor.* and sandglass.dev/* keys are reserved; remove them, and set spec.clock or spec.network"
+                      rule: "!has(self.annotations) || !self.annotations.exists(k, k.startsWith('dev.gvisor.') || k.startsWith('sandglass.dev/'))"
+                  spec:
+                    description: A pod's spec; see kubectl explain pod.spec.
+                    properties:
+                      containers:
+                        description: The pod's containers.
+                        items:
+                          properties:
+                            image:
+                              description: The container's image.
+                              type: string
+                            name:
+                              description: The container's name.
+                              type: string
+                            securityContext:
+                              description: The container's security options.
+                              properties:
+                                privileged:
+                                  description: Refused if true.
+                                  type: boolean
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-validations:
+                              - fieldPath: .privileged
+                                message: "would give the sandbox the node's devices; remove it, and add the capabilities that it needs"
+                                rule: '!has(self.privileged) || !self.privileged'
+                          required:
+                          - image
+                          - name
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      hostIPC:
+                        description: Refused if true.
+                        type: boolean
+                      hostNetwork:
+                        description: Refused if true.
+                        type: boolean
+                      hostPID:
+                        description: Refused if true.
+                        type: boolean
+                      initContainers:
+                        description: The pod's init containers.
+                        items:
+                          properties:
+                            image:
+                              description: The container's image.
+                              type: string
+                            name:
+                              description: The container's name.
+                              type: string
+                            securityContext:
+                              description: The container's security options.
+                              properties:
+                                privileged:
+                                  description: Refused if true.
+                                  type: boolean
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-validations:
+                              - fieldPath: .privileged
+                                message: "would give the sandbox the node's devices; remove it, and add the capabilities that it needs"
+                                rule: '!has(self.privileged) || !self.privileged'
+                          required:
+                          - image
+                          - name
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        type: array
+                      runtimeClassName:
+                        description: Always gvisor-sandglass; may be left out.
+                        type: string
+                    required:
+                    - containers
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - fieldPath: .hostNetwork
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostNetwork) || !self.hostNetwork'
+                    - fieldPath: .hostPID
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostPID) || !self.hostPID'
+                    - fieldPath: .hostIPC
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostIPC) || !self.hostIPC'
+                    - fieldPath: .runtimeClassName
+                      message: "would ignore the clock; remove it, or write gvisor-sandglass"
+                      rule: '!has(self.runtimeClassName) || self.runtimeClassName == ''gvisor-sandglass'''
+                required:
+                - spec
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              resources:
+                description: The container's requests and limits. Not with podTemplate.
+                properties:
+                  claims:
+                    items:
+                      properties:
+                        name:
+                          type: string
+                        request:
+                          type: string
+                      type: object
+                    type: array
+                  limits:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  requests:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                type: object
+              saveOnStop:
+                description: "What Stopped saves for the next start: filesystem (the default), memory or none."
+                enum:
+                - filesystem
+                - memory
+                - none
+                type: string
+              startTimeout:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Fails the Sandbox if a start has not become ready in this time, such as 5m."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+              state:
+                description: "Running (the default); Paused, which keeps the sandbox in memory; or Stopped, which saves it and releases its pod."
+                enum:
+                - Paused
+                - Running
+                - Stopped
+                type: string
+              tolerations:
+                description: The pod's tolerations. Not with podTemplate.
+                items:
+                  properties:
+                    effect:
+                      type: string
+                    key:
+                      type: string
+                    operator:
+                      type: string
+                    tolerationSeconds:
+                      type: integer
+                    value:
+                      type: string
+                  type: object
+                type: array
+              ttl:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts real time, pauses and stops included, and saves nothing."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+              updatePolicy:
+                description: "When an edit of the clock or the pod's fields takes effect: OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once."
+                enum:
+                - OnNextStart
+                - Recreate
+                type: string
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            x-kubernetes-validations:
+            - message: "needs exactly one of image, podTemplate and from, such as image: busybox:stable"
+              rule: "(has(self.image) ? 1 : 0) + (has(self.podTemplate) ? 1 : 0) + (has(self.from) ? 1 : 0) == 1"
+            - fieldPath: .from
+              message: is immutable; create another Sandbox
+              rule: "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)"
+            - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
+              rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
+            - fieldPath: .clock
+              message: "does not go with from.pool, whose members have the clock of the pool; remove it, or set it on the pool"
+              rule: '!has(self.from) || !has(self.from.pool) || !has(self.clock)'
+            - message: "command, env, resources, nodeSelector, tolerations and network do not go with from.pool, whose members have already started; set them on the pool"
+              rule: '!has(self.from) || !has(self.from.pool) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations) || has(self.network))'
+            - fieldPath: .state
+              message: "Stopped does not go with from.pool, because a lease has one member for life; write Paused, or take a SandboxSnapshot and delete the lease"
+              rule: '!has(self.from) || !has(self.from.pool) || !has(self.state) || self.state != ''Stopped'''
+          status:
+            default:
+              starts: 0
+              observedGeneration: -1
+            description: What the controller has seen.
+            properties:
+              clock:
+                description: "The clock that the node has applied and read back. Absent without clock options, and until the node has reported."
+                properties:
+                  effectiveOffsetSeconds:
+                    description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                    type: number
+                  frozenAt:
+                    description: "The guest's time, only while it is frozen."
+                    type: string
+                  frozenSeconds:
+                    description: "The total length of the finished frozen pauses since this start, in seconds."
+                    type: number
+                  offsetSeconds:
+                    description: "The offset from the node's clock, in seconds, if the sandbox started with one."
+                    type: number
+                  pause:
+                    description: "What the guest's clocks do during a pause: freeze or continue."
+                    type: string
+                  start:
+                    description: "The guest's date at its start, in UTC, if the sandbox started with one."
+                    type: string
+                type: object
+              clockSummary:
+                description: "The applied clock in short, for kubectl get: an offset, a start date, or node."
+                type: string
+              conditions:
+                description: "Ready, Reconciling, Stalled, ClockApplied, Paused and UpToDate."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  type: object
+                  required:
+                  - type
+                  - status
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              exitCode:
+                description: "Once finished: the exit code of the first container that failed, or 0."
+                type: integer
+              expiresAt:
+                description: "When the ttl runs out, in real time."
+                type: string
+              finishedAt:
+                description: "When the Sandbox completed, failed or expired, in real time."
+                type: string
+              nodeName:
+                description: The pod's node.
+                type: string
+              observedGeneration:
+                default: -1
+                description: The generation that this status describes; -1 until the controller has seen one.
+                type: integer
+              phase:
+                description: Where the Sandbox is in its life.
+                enum:
+                - Completed
+                - Expired
+                - Failed
+                - Paused
+                - Pending
+                - Running
+                - Stopped
+                type: string
+              podIP:
+                description: The pod's address.
+                type: string
+              podName:
+                description: "The pod, for kubectl exec, logs and cp. Absent between starts."
+                type: string
+              podUid:
+                description: The UID of the pod of the latest start.
+                type: string
+              readyAt:
+                description: "When the Sandbox was first ready, in real time."
+                type: string
+              restoring:
+                description: The SandboxSnapshot that this start is reading. Its deletion waits meanwhile.
+                type: string
+              resumesSave:
+                description: True from a stop until a start has restored savedSnapshot and become ready.
+                type: boolean
+              revision:
+                description: A digest of the clock and the pod's fields as they were at the latest start.
+                type: string
+              sandboxId:
+                description: The container runtime's ID of the sandbox in which that pod's containers first ran.
+                type: string
+              savedSnapshot:
+                description: The SandboxSnapshot that the latest stop saved. The Sandbox owns it.
+                type: string
+              startingSince:
+                description: "Since when a start has been waiting to become ready, in real time."
+                type: string
+              starts:
+                description: How many pods the Sandbox has had.
+                type: integer
+              templateRevision:
+                description: The same of only those fields whose edit would discard a save.
+                type: string
+              ticket:
+                description: "While a lease waits: its rank among those created in the same second, lowest first."
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name goes into a label of the pod; shorten it to 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,505 @@
+# Generated from operator/api by: ./mvnw -pl operator/api test -Dcrds.write
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sandboxpools.sandglass.dev
+spec:
+  group: sandglass.dev
+  names:
+    kind: SandboxPool
+    categories:
+    - sandglass
+    plural: sandboxpools
+    shortNames:
+    - sbxpool
+    singular: sandboxpool
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      type: string
+    - jsonPath: .spec.size
+      name: Size
+      type: integer
+    - jsonPath: .status.warm
+      name: Warm
+      type: integer
+    - jsonPath: .status.starting
+      name: Starting
+      type: integer
+    - jsonPath: .status.leased
+      name: Leased
+      type: integer
+    - jsonPath: .status.waiting
+      name: Waiting
+      type: integer
+    - jsonPath: .status.clockSummary
+      name: Clock
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .spec.idle
+      name: Idle
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: "A reserve of ready sandboxes with one clock, which Sandboxes lease with from.pool."
+        properties:
+          spec:
+            description: "How many members to keep, of what, and on which clock."
+            properties:
+              clock:
+                description: "The guest's wall clock, shared by all containers. Without it the guest has the node's."
+                properties:
+                  offset:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "The guest's distance from the node's clock, within 146 years: whole seconds (-2592000), any seconds in quotes (\"-0.25\"), the units y (365 d), w, d, h, m, s and ms (-400d, +1h30m), or ISO 8601 without years and months (-P400D)."
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: "is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)"
+                      rule: "type(self) == int || self.matches(r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')"
+                      messageExpression: "'\"%s\" is not a duration with at most one sign; write seconds (3600), units (-400d, -1h30m) or ISO 8601 (-P400D)'.format([self])"
+                    - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                      rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
+                    - message: "has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m"
+                      rule: type(self) == int || self.matches(r'(?i)^\W*\pL|^(\PL+(y(ea)?r?s?|w(ee)?k?s?|d(ays?)?|h(ou)?r?s?|m(in(ute)?|o\pL*)?s?|(m|milli)?s(ec(ond)?s?)?|e))*\PL*$')
+                      messageExpression: "'\"%s\" has an unknown unit; write y, w, d, h, m, s or ms, such as 1h30m'.format([self])"
+                    - message: "is beyond 146 years; write at most 146y, or 4607409600 seconds"
+                      rule: "type(self) == int ? self >= -4607409600 && self <= 4607409600 : !self.matches(r'^[^.\\d]*\\d') || double(self.find(r'\\d+')) * (self.matches(r'^\\D*[\\d. ]+[yY]') ? 31536000.0 : self.matches(r'^\\D*[\\d. ]+[wW]') ? 604800.0 : self.matches(r'^\\D*[\\d. ]+[dD]') ? 86400.0 : self.matches('[mMeE]') ? 0.0 : 1.0) <= 4607409600.0"
+                      messageExpression: "'\"%s\" is beyond 146 years; write at most 146y, or 4607409600 seconds'.format([self])"
+                  pause:
+                    description: "What the guest's clocks do during a pause: freeze (the default) or continue."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not a pause mode; write freeze or continue
+                      rule: "self.trim().lowerAscii() in ['freeze', 'continue']"
+                      messageExpression: "'\"%s\" is not a pause mode; write freeze or continue'.format([self])"
+                  start:
+                    description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not an ISO 8601 date and time; write a date such as "2025-03-01T09:00:00Z"
+                      rule: "self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is not an ISO 8601 date and time; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                    - message: has no time zone; write a date such as "2025-03-01T09:00:00Z" or add an offset such as +02:00
+                      rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?)?\\s*$')"
+                      messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00'.format([self])"
+                    - message: is an impossible date; write a date such as "2025-03-01T09:00:00Z"
+                      rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$') || self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$')"
+                      messageExpression: "'\"%s\" is an impossible date; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                    - message: "is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\""
+                      rule: "!self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$') || (self.matches(r'^[12]\\d{3}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$') ? timestamp(self) >= timestamp('1970-01-01T00:00:00Z') && timestamp(self) < timestamp('2117-01-01T00:00:00Z') : self.matches(r'^\\s*(19[7-9]|20|210|211[0-6]|1969-?12-?31.*-|2117-?01-?01.*\\+)'))"
+                      messageExpression: "'\"%s\" is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "offset and start are both set; keep one, such as offset: -30d"
+                  rule: '!(has(self.offset) && has(self.start))'
+                - message: "has an unknown key; write offset, start or pause, such as offset: -30d"
+                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
+              command:
+                description: Replaces the image's entrypoint and arguments. Not with podTemplate.
+                items:
+                  type: string
+                type: array
+              env:
+                description: The container's environment variables. Not with podTemplate.
+                items:
+                  properties:
+                    name:
+                      type: string
+                    value:
+                      type: string
+                    valueFrom:
+                      properties:
+                        configMapKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                        fieldRef:
+                          properties:
+                            apiVersion:
+                              type: string
+                            fieldPath:
+                              type: string
+                          type: object
+                        fileKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            optional:
+                              type: boolean
+                            path:
+                              type: string
+                            volumeName:
+                              type: string
+                          type: object
+                        resourceFieldRef:
+                          properties:
+                            containerName:
+                              type: string
+                            divisor:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              x-kubernetes-int-or-string: true
+                            resource:
+                              type: string
+                          type: object
+                        secretKeyRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                            optional:
+                              type: boolean
+                          type: object
+                      type: object
+                  type: object
+                type: array
+              from:
+                description: "Where every member starts from, in place of image."
+                properties:
+                  snapshot:
+                    description: A SandboxSnapshot in this namespace. Its deletion waits while the pool names it.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "names no snapshot; write from: {snapshot: NAME}"
+                  rule: has(self.snapshot)
+              idle:
+                description: "What a warm member does until it is leased: Running (the default), or Frozen, which pauses it and stops its clock. Frozen does not go with clock.offset."
+                enum:
+                - Frozen
+                - Running
+                type: string
+              image:
+                description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox."
+                minLength: 1
+                type: string
+              network:
+                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. The default is Cluster, or that of the snapshot in from."
+                enum:
+                - Cluster
+                - None
+                type: string
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: Labels that the pod's node must have. Not with podTemplate.
+                type: object
+              podTemplate:
+                description: "A whole pod, in place of image. It gets no ServiceAccount token and no service links unless it asks for them."
+                properties:
+                  metadata:
+                    description: The pod's labels and annotations.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: The pod's annotations.
+                        maxProperties: 256
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: The pod's labels.
+                        maxProperties: 256
+                        type: object
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - fieldPath: .labels
+                      message: "dev.gvisor.* and sandglass.dev/* keys are reserved; remove them, and set spec.clock or spec.network"
+                      rule: "!has(self.labels) || !self.labels.exists(k, k.startsWith('dev.gvisor.') || k.startsWith('sandglass.dev/'))"
+                    - fieldPath: .annotations
+                      message: "dev.gvisor.* and sandglass.dev/* keys are reserved; remove them, and set spec.clock or spec.network"
+                      rule: "!has(self.annotations) || !self.annotations.exists(k, k.startsWith('dev.gvisor.') || k.startsWith('sandglass.dev/'))"
+                  spec:
+                    description: A pod's spec; see kubectl explain pod.spec.
+                    properties:
+                      containers:
+                        description: The pod's containers.
+                        items:
+                          properties:
+                            image:
+                              description: The container's image.
+                              type: string
+                            name:
+                              description: The container's name.
+                              type: string
+                            securityContext:
+                              description: The container's security options.
+                              properties:
+                                privileged:
+                                  description: Refused if true.
+                                  type: boolean
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-validations:
+                              - fieldPath: .privileged
+                                message: "would give the sandbox the node's devices; remove it, and add the capabilities that it needs"
+                                rule: '!has(self.privileged) || !self.privileged'
+                          required:
+                          - image
+                          - name
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        minItems: 1
+                        type: array
+                      hostIPC:
+                        description: Refused if true.
+                        type: boolean
+                      hostNetwork:
+                        description: Refused if true.
+                        type: boolean
+                      hostPID:
+                        description: Refused if true.
+                        type: boolean
+                      initContainers:
+                        description: The pod's init containers.
+                        items:
+                          properties:
+                            image:
+                              description: The container's image.
+                              type: string
+                            name:
+                              description: The container's name.
+                              type: string
+                            securityContext:
+                              description: The container's security options.
+                              properties:
+                                privileged:
+                                  description: Refused if true.
+                                  type: boolean
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-validations:
+                              - fieldPath: .privileged
+                                message: "would give the sandbox the node's devices; remove it, and add the capabilities that it needs"
+                                rule: '!has(self.privileged) || !self.privileged'
+                          required:
+                          - image
+                          - name
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 64
+                        type: array
+                      runtimeClassName:
+                        description: Always gvisor-sandglass; may be left out.
+                        type: string
+                    required:
+                    - containers
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - fieldPath: .hostNetwork
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostNetwork) || !self.hostNetwork'
+                    - fieldPath: .hostPID
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostPID) || !self.hostPID'
+                    - fieldPath: .hostIPC
+                      message: would share a namespace with the node; remove it
+                      rule: '!has(self.hostIPC) || !self.hostIPC'
+                    - fieldPath: .runtimeClassName
+                      message: "would ignore the clock; remove it, or write gvisor-sandglass"
+                      rule: '!has(self.runtimeClassName) || self.runtimeClassName == ''gvisor-sandglass'''
+                required:
+                - spec
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              resources:
+                description: The container's requests and limits. Not with podTemplate.
+                properties:
+                  claims:
+                    items:
+                      properties:
+                        name:
+                          type: string
+                        request:
+                          type: string
+                      type: object
+                    type: array
+                  limits:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                  requests:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                type: object
+              size:
+                description: "The most members at once, leased and warm together, up to 10000."
+                maximum: 10000.0
+                minimum: 0.0
+                type: integer
+              tolerations:
+                description: The pod's tolerations. Not with podTemplate.
+                items:
+                  properties:
+                    effect:
+                      type: string
+                    key:
+                      type: string
+                    operator:
+                      type: string
+                    tolerationSeconds:
+                      type: integer
+                    value:
+                      type: string
+                  type: object
+                type: array
+              warm:
+                default: 1
+                description: "How many ready, unleased members to keep, within size. kubectl scale sets this."
+                minimum: 0.0
+                type: integer
+            required:
+            - size
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            x-kubernetes-validations:
+            - message: "needs exactly one of image, podTemplate and from, such as image: busybox:stable"
+              rule: "(has(self.image) ? 1 : 0) + (has(self.podTemplate) ? 1 : 0) + (has(self.from) ? 1 : 0) == 1"
+            - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
+              rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
+            - fieldPath: .warm
+              message: "is above size; the reserve counts toward size, so lower warm or raise size"
+              messageExpression: "'%d is above size %d; the reserve counts toward size, so lower warm or raise size'.format([self.warm, self.size])"
+              rule: self.warm <= self.size
+            - fieldPath: .idle
+              message: "Frozen does not go with clock.offset, because each member would fall behind by the time it has waited; write clock.start, or idle: Running"
+              rule: '!(has(self.idle) && self.idle == ''Frozen'' && has(self.clock) && has(self.clock.offset))'
+          status:
+            default:
+              warm: 0
+              starting: 0
+              leased: 0
+              waiting: 0
+              observedGeneration: -1
+            description: What the controller has seen.
+            properties:
+              backoff:
+                description: "The latest wait before failed members were, or will be, replaced."
+                properties:
+                  failures:
+                    description: How many times in a row members have failed.
+                    type: integer
+                  over:
+                    description: Whether those members have been removed.
+                    type: boolean
+                  until:
+                    description: "When the wait ends, in real time."
+                    type: string
+                type: object
+              clock:
+                description: "The offsetSeconds or start, and the pause mode, that a member of this revision has last reported. Absent without clock options, and until one has reported."
+                properties:
+                  effectiveOffsetSeconds:
+                    description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                    type: number
+                  frozenAt:
+                    description: "The guest's time, only while it is frozen."
+                    type: string
+                  frozenSeconds:
+                    description: "The total length of the finished frozen pauses since this start, in seconds."
+                    type: number
+                  offsetSeconds:
+                    description: "The offset from the node's clock, in seconds, if the sandbox started with one."
+                    type: number
+                  pause:
+                    description: "What the guest's clocks do during a pause: freeze or continue."
+                    type: string
+                  start:
+                    description: "The guest's date at its start, in UTC, if the sandbox started with one."
+                    type: string
+                type: object
+              clockSummary:
+                description: "The applied clock in short, for kubectl get: an offset, a start date, or node."
+                type: string
+              conditions:
+                description: "Ready, Reconciling, Stalled and Degraded."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  type: object
+                  required:
+                  - type
+                  - status
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              leased:
+                description: Members that an unfinished lease holds.
+                type: integer
+              observedGeneration:
+                default: -1
+                description: The generation that this status describes; -1 until the controller has seen one.
+                type: integer
+              revision:
+                description: "A digest of what the members are made from: the pod's fields, the clock and idle."
+                type: string
+              selector:
+                description: The label selector of the unleased members' pods.
+                type: string
+              starting:
+                description: Unleased members that are not ready yet.
+                type: integer
+              waiting:
+                description: Leases that have no member yet.
+                type: integer
+              warm:
+                description: Members that are ready to be leased.
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name goes into a label of each member; shorten it to 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      scale:
+        labelSelectorPath: .status.selector
+        specReplicasPath: .spec.warm
+        statusReplicasPath: .status.warm
+      status: {}

@@ -1,0 +1,291 @@
+# Generated from operator/api by: ./mvnw -pl operator/api test -Dcrds.write
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sandboxsnapshots.sandglass.dev
+spec:
+  group: sandglass.dev
+  names:
+    kind: SandboxSnapshot
+    categories:
+    - sandglass
+    plural: sandboxsnapshots
+    shortNames:
+    - sbxsnap
+    singular: sandboxsnapshot
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: Ready
+      type: string
+    - jsonPath: .spec.sandbox
+      name: Sandbox
+      type: string
+    - jsonPath: .status.order.type
+      name: Type
+      type: string
+    - jsonPath: .status.sizeBytes
+      name: Bytes
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .status.guestTime
+      name: Guest time
+      priority: 1
+      type: string
+    - jsonPath: .status.storage
+      name: Storage
+      priority: 1
+      type: string
+    - jsonPath: .status.nodeName
+      name: Node
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: "A Sandbox's files, or its files and processes, saved once and restored on any clock."
+        properties:
+          spec:
+            description: What to capture. It cannot be changed.
+            properties:
+              clock:
+                description: The source's clock during this capture. Only for the type filesystem.
+                properties:
+                  offset:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Refused: a snapshot never passes on a clock."
+                    x-kubernetes-int-or-string: true
+                  pause:
+                    description: "Overrides the source's mode while it is paused for the capture: freeze or continue."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not a pause mode; write freeze or continue
+                      rule: "self.trim().lowerAscii() in ['freeze', 'continue']"
+                      messageExpression: "'\"%s\" is not a pause mode; write freeze or continue'.format([self])"
+                  start:
+                    description: "Refused: a snapshot never passes on a clock."
+                    type: string
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: "has offset or start, but a snapshot never passes on a clock; set them on the Sandbox that restores it"
+                  rule: '!has(self.offset) && !has(self.start)'
+                - message: "has an unknown key; write pause: freeze or continue"
+                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
+              sandbox:
+                description: "The Sandbox to capture, in this namespace, once it is Ready."
+                maxLength: 63
+                minLength: 1
+                type: string
+              type:
+                description: "What to save: filesystem (the default) is the files of each container; memory is the processes too."
+                enum:
+                - filesystem
+                - memory
+                type: string
+            required:
+            - sandbox
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+            x-kubernetes-validations:
+            - message: is immutable; create another SandboxSnapshot
+              rule: self == oldSelf
+            - fieldPath: .clock
+              message: "is for the type filesystem, since a memory capture never freezes time; remove it"
+              rule: '!has(self.clock) || !has(self.clock.pause) || !has(self.type) || self.type == ''filesystem'''
+          status:
+            default:
+              observedGeneration: -1
+            description: What has been captured.
+            properties:
+              capturedAt:
+                description: "When it was captured, in real time."
+                type: string
+              clock:
+                description: "The clock in force at the capture: a record, never applied again."
+                properties:
+                  effectiveOffsetSeconds:
+                    description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                    type: number
+                  frozenAt:
+                    description: "The guest's time, only while it is frozen."
+                    type: string
+                  frozenSeconds:
+                    description: "The total length of the finished frozen pauses since this start, in seconds."
+                    type: number
+                  offsetSeconds:
+                    description: "The offset from the node's clock, in seconds, if the sandbox started with one."
+                    type: number
+                  pause:
+                    description: "What the guest's clocks do during a pause: freeze or continue."
+                    type: string
+                  start:
+                    description: "The guest's date at its start, in UTC, if the sandbox started with one."
+                    type: string
+                type: object
+              conditions:
+                description: "Ready, Reconciling and Stalled."
+                items:
+                  properties:
+                    lastTransitionTime:
+                      type: string
+                    message:
+                      type: string
+                    observedGeneration:
+                      type: integer
+                    reason:
+                      type: string
+                    status:
+                      type: string
+                    type:
+                      type: string
+                  type: object
+                  required:
+                  - type
+                  - status
+                type: array
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+              digest:
+                description: The digest by which the data is checked before use.
+                type: string
+              engine:
+                description: The engine that captured it. A memory snapshot restores on no other.
+                properties:
+                  digest:
+                    description: The digest of the engine.
+                    type: string
+                  version:
+                    description: The version of runsc.
+                    type: string
+                type: object
+              guestTime:
+                description: The guest's time at the capture.
+                type: string
+              network:
+                description: "The source's network, which a restore has unless it names its own."
+                enum:
+                - Cluster
+                - None
+                type: string
+              nodeName:
+                description: The node that captured it.
+                type: string
+              observedGeneration:
+                default: -1
+                description: The generation that this status describes; -1 until the controller has seen one.
+                type: integer
+              order:
+                description: "Internal: what the controller has asked of the node."
+                properties:
+                  pause:
+                    description: "freeze or continue, if it overrides the source's mode for this capture."
+                    type: string
+                  podName:
+                    description: The source's pod.
+                    type: string
+                  podUid:
+                    description: The UID of that pod.
+                    type: string
+                  type:
+                    description: What to save.
+                    enum:
+                    - filesystem
+                    - memory
+                    type: string
+                type: object
+              phase:
+                description: Where the snapshot is in its life.
+                enum:
+                - Capturing
+                - Failed
+                - Pending
+                - Ready
+                type: string
+              podTemplate:
+                description: "The source's pod template, without its node and its clock."
+                x-kubernetes-preserve-unknown-fields: true
+              report:
+                description: "Internal: what the node has answered."
+                properties:
+                  captured:
+                    description: What was saved.
+                    properties:
+                      capturedAt:
+                        type: string
+                      clock:
+                        properties:
+                          effectiveOffsetSeconds:
+                            description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                            type: number
+                          frozenAt:
+                            description: "The guest's time, only while it is frozen."
+                            type: string
+                          frozenSeconds:
+                            description: "The total length of the finished frozen pauses since this start, in seconds."
+                            type: number
+                          offsetSeconds:
+                            description: "The offset from the node's clock, in seconds, if the sandbox started with one."
+                            type: number
+                          pause:
+                            description: "What the guest's clocks do during a pause: freeze or continue."
+                            type: string
+                          start:
+                            description: "The guest's date at its start, in UTC, if the sandbox started with one."
+                            type: string
+                        type: object
+                      digest:
+                        type: string
+                      engine:
+                        properties:
+                          digest:
+                            description: The digest of the engine.
+                            type: string
+                          version:
+                            description: The version of runsc.
+                            type: string
+                        type: object
+                      guestTime:
+                        type: string
+                      sizeBytes:
+                        type: integer
+                      storage:
+                        type: string
+                    type: object
+                  failure:
+                    description: "Alone: why the capture has failed for good. Beside captured: why its data is lost."
+                    properties:
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                    type: object
+                type: object
+              sizeBytes:
+                description: The size of the data.
+                type: integer
+              storage:
+                description: "Where the data is: Node, where only that node restores it, or Bucket."
+                type: string
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

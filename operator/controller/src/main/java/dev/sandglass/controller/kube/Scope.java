@@ -1,0 +1,40 @@
+package dev.sandglass.controller.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one set of reconcilers serves. Each chosen namespace has a set of its own, because the SDK would give the informers
+ * of several namespaces one item store, from which each would delete the others' objects.
+ *
+ * @param namespace null for all
+ */
+public record Scope(@Nullable String namespace) {
+    public static List<Scope> of(List<String> namespaces) {
+        return namespaces.isEmpty()
+                ? List.of(new Scope(null))
+                : namespaces.stream().distinct().map(Scope::new).toList();
+    }
+
+    public <R extends HasMetadata> ControllerConfigurationOverrider<R> narrow(
+            ControllerConfigurationOverrider<R> settings) {
+        return namespace == null
+                ? settings
+                : settings.withName(settings.build().getName() + "-" + namespace)
+                        .settingNamespace(namespace);
+    }
+
+    /** Keeps the gauges of one scope apart from those of another. */
+    public MeterRegistry tag(MeterRegistry meters) {
+        if (namespace == null) {
+            return meters;
+        }
+        CompositeMeterRegistry tagged = new CompositeMeterRegistry().add(meters);
+        tagged.config().commonTags("watched", namespace);
+        return tagged;
+    }
+}
