@@ -15,7 +15,7 @@ SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operato
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image format lint test e2e bench cluster-needs
+.PHONY: help demo up down load reload build image dist format lint test e2e bench cluster-needs
 .NOTPARALLEL:
 .SILENT:
 
@@ -42,6 +42,9 @@ build: $(BUILT) ## Build the jars, without checks or tests
 
 image: build ## Write the image to e2e/target/sandglass.tar, without Docker
 	$(TOOL) image e2e/target/sandglass.tar
+
+dist: build ## Package the chart, the command and the client in target/dist
+	$(TOOL) dist
 
 format: ## Format the Java sources
 	scripts/bootstrap.sh build

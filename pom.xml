@@ -21,6 +21,7 @@
     <module>operator/api</module>
     <module>operator/controller</module>
     <module>operator/node</module>
+    <module>operator/cli</module>
     <module>e2e</module>
   </modules>
 

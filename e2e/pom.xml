@@ -42,6 +42,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.sandglass</groupId>
+      <artifactId>sandglass-client</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>test</scope>
@@ -89,6 +95,11 @@
         <configuration>
           <failIfNoTests>true</failIfNoTests>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- For the test that builds a user's project as this build is built. -->
+          <systemPropertyVariables>
+            <sandglass.maven.home>${maven.home}</sandglass.maven.home>
+            <sandglass.maven.repository>${settings.localRepository}</sandglass.maven.repository>
+          </systemPropertyVariables>
           <properties>
             <!-- Tests mostly wait for guests, so three classes run at once. A class's own tests run in turn. -->
             <configurationParameters>

@@ -2,7 +2,9 @@ package dev.sandglass.e2e;
 
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.e2e.dist.Distribution;
 import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Failure;
 import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.image.Images;
@@ -13,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -96,6 +99,17 @@ public final class Main {
             Files.move(images.sandglass(), file, StandardCopyOption.REPLACE_EXISTING);
         }
         System.out.println("Wrote " + Images.SANDGLASS + " to " + file);
+    }
+
+    @CommandLine.Command(name = "dist", description = "Packages the chart, the command and the client in target/dist.")
+    void dist() throws IOException {
+        Path folder = project.resolve("target/dist");
+        Disk.deleteTree(folder);
+        Distribution distribution = new Distribution(project, tools);
+        for (Path part :
+                List.of(distribution.chart(folder), distribution.command(folder), distribution.client(folder))) {
+            System.out.println("Wrote " + project.root().relativize(part));
+        }
     }
 
     @CommandLine.Command(name = "lint-chart", description = "Runs helm lint.")

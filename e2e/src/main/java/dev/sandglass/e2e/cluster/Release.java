@@ -1,11 +1,16 @@
 package dev.sandglass.e2e.cluster;
 
+import dev.sandglass.e2e.dist.Distribution;
 import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Failure;
 import dev.sandglass.e2e.host.Poll;
 import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.host.Result;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** The Helm release of Sandglass on a cluster. */
@@ -33,11 +38,21 @@ public final class Release {
 
     /** As {@link #install}, without the wait. Values of an earlier call are forgotten. */
     public void apply(String... values) {
-        Command helm = clients.helm(
-                        "upgrade",
-                        "--install",
-                        NAME,
-                        project.resolve("helm/sandglass").toString())
+        try {
+            // From the packaged chart and outside the checkout, so that every test runs on what users get.
+            Path folder = Files.createTempDirectory("sandglass-chart-");
+            try {
+                apply(new Distribution(project, clients.tools()).chart(folder), values);
+            } finally {
+                Disk.deleteTree(folder);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void apply(Path chart, String... values) {
+        Command helm = clients.helm("upgrade", "--install", NAME, chart.toString())
                 .with("--namespace", NAMESPACE, "--create-namespace", "--reset-values");
         // Helm 4 refuses to change a field that kubectl has touched since, as a test does when it scales.
         if (clients.helm("version", "--short").output().startsWith("v4")) {

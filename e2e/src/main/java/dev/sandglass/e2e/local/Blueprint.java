@@ -2,8 +2,10 @@ package dev.sandglass.e2e.local;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.sandglass.e2e.cluster.Units;
+import dev.sandglass.e2e.dist.Distribution;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.tools.Tool;
 import dev.sandglass.e2e.tools.Tools;
@@ -178,6 +180,7 @@ final class Blueprint {
         }
         Path bin = state.folder().resolve("bin");
         link(bin, Tool.KUBECTL, Tool.HELM);
+        new Distribution(Project.find(), tools).linkCommand(state.folder());
         Disk.write(
                 state.folder().resolve("env"),
                 "export KUBECONFIG=%s\nexport PATH=%s:\"$PATH\"\n".formatted(quoted(file), quoted(bin)));

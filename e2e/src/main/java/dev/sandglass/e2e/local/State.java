@@ -38,7 +38,7 @@ record State(Path folder) {
     /** Ends the cluster, in whatever state it is. Its mounts and networks go with its processes. The logs stay. */
     void destroy() throws IOException {
         cgroups().destroy();
-        for (String name : List.of("internals", "bin", "env", "kubeconfig")) {
+        for (String name : List.of("internals", "bin", "lib", "env", "kubeconfig")) {
             Disk.deleteTree(folder.resolve(name));
         }
     }

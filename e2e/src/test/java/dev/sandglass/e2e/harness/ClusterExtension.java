@@ -25,7 +25,7 @@ final class ClusterExtension
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         Class<?> type = parameter.getParameter().getType();
-        return type == TestCluster.class || type == TestNamespace.class;
+        return type == TestCluster.class || type == TestNamespace.class || type == UserShell.class;
     }
 
     @Override
@@ -35,7 +35,15 @@ final class ClusterExtension
             return cluster;
         }
         String owner = context.getRequiredTestClass().getSimpleName();
-        return context.getStore(STORE).getOrComputeIfAbsent(context.getUniqueId(), key -> cluster.newNamespace(owner));
+        TestNamespace namespace = context.getStore(STORE)
+                .getOrComputeIfAbsent(context.getUniqueId(), key -> cluster.newNamespace(owner), TestNamespace.class);
+        if (parameter.getParameter().getType() == TestNamespace.class) {
+            return namespace;
+        }
+        Packages packages = context.getRoot()
+                .getStore(STORE)
+                .getOrComputeIfAbsent(Packages.class, key -> Packages.build(cluster), Packages.class);
+        return UserShell.open(packages, cluster.clients(), namespace.name());
     }
 
     @Override

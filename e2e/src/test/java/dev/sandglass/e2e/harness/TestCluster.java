@@ -73,6 +73,10 @@ public final class TestCluster implements AutoCloseable {
         return project;
     }
 
+    public Clients clients() {
+        return clients;
+    }
+
     /** Do not close it. */
     public KubernetesClient client() {
         return client;

@@ -1,0 +1,90 @@
+package dev.sandglass.e2e.docs;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.UserShell;
+import dev.sandglass.e2e.host.Command;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The packaged command, outside the checkout, as docs/command.md types it. */
+@EndToEnd
+class CommandPageIT {
+    private static final String PAGE = "docs/command.md";
+
+    @Test
+    void commandsGiveTheirGuestsTheirClocks(
+            @From(page = PAGE, with = "--clock-offset -2592000") Example fromImages,
+            @From(page = PAGE, with = "--pool shells") Example fromSnapshotAndPool,
+            UserShell user,
+            TestNamespace namespace) {
+        List<String> first = fromImages.type(user);
+        namespace.apply("""
+                apiVersion: sandglass.dev/v1alpha1
+                kind: SandboxPool
+                metadata: {name: shells}
+                spec: {size: 1, warm: 1, image: "busybox:stable", clock: {start: "2000-01-01T00:00:00Z"}}
+                """);
+
+        List<String> second = fromSnapshotAndPool.type(user);
+
+        assertDaysAgo(first.get(0), 400);
+        String started = nameIn(first.get(2));
+        String restored = nameIn(second.get(1));
+        assertThat(namespace.exec(started, "date", "-u", "+%F")).isEqualTo("2025-03-01");
+        assertThat(namespace.get("sandbox/" + started).at("/status/clock/pause").asText())
+                .isEqualTo("continue");
+        assertDaysAgo(namespace.exec(restored, "date", "-u"), 30);
+        assertThat(second.get(2)).startsWith("Sat Jan  1 ").endsWith(" 2000");
+        user.sandglass("resume", "thirty-days-ago");
+        assertDaysAgo(namespace.exec("thirty-days-ago", "date", "-u"), 30);
+        eventually("the sandboxes of run to go")
+                .untilAsserted(() -> assertThat(user.sandglass("list", "sandboxes", "-o", "name")
+                                .stdout()
+                                .lines())
+                        .containsExactlyInAnyOrder(
+                                "sandbox/thirty-days-ago", "sandbox/" + started, "sandbox/" + restored));
+    }
+
+    @Test
+    void installedCommandCompletes(@From(page = PAGE, with = "completion") Example install, UserShell user) {
+        String printed = user.bash(install.text() + """
+                        command -v sandglass kubectl-sandglass
+                        set +e
+                        COMP_LINE='sandglass create --clock-o' COMP_WORDS=(sandglass create --clock-o) COMP_CWORD=2
+                        _complete_sandglass
+                        echo "${COMPREPLY[@]}"
+                        """).output();
+
+        String bin = user.home() + "/.local/opt/sandglass-command-0.1.0/bin/";
+        assertThat(printed.lines()).containsExactly(bin + "sandglass", bin + "kubectl-sandglass", "--clock-offset");
+    }
+
+    @Test
+    void localClustersEnvironmentHasTheCommand(TestCluster cluster) {
+        assumeTrue(cluster.isLocal());
+        Path environment = cluster.clients().kubeconfig().resolveSibling("env");
+
+        assertThat(Command.of("sh", "-ec", ". \"$0\"; kubectl sandglass --version", environment)
+                        .output())
+                .matches("sandglass \\d.*");
+    }
+
+    private static String nameIn(String summary) {
+        return summary.split(" ", -1)[1];
+    }
+
+    private static void assertDaysAgo(String date, int days) {
+        assertThat(Example.date(date))
+                .isCloseTo(Instant.now().minus(Duration.ofDays(days)), within(Duration.ofMinutes(10)));
+    }
+}

@@ -1,0 +1,125 @@
+package dev.sandglass.e2e.docs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.UserShell;
+import dev.sandglass.e2e.host.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The short examples of the README and the reference pages. */
+@EndToEnd
+class ManualIT {
+    @Test
+    void firstSandboxRunsAndPauses(
+            @From(page = "README.md", with = "kind: Sandbox") Example manifest,
+            @From(page = "README.md", with = "kubectl apply") Example session,
+            @From(page = "docs/resources.md", with = "condition=Paused") Example pause,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        Disk.write(user.home().resolve("last-year.yaml"), manifest.text());
+
+        List<String> printed = session.replace("$ make up && . .cluster/env\n", "")
+                .replace("$ make down\n", "")
+                .replace("=Ready", "=Ready --timeout=5m")
+                .type(user);
+        user.bash(pause.replace("NAME", "last-year")
+                        .replace("=Paused", "=Paused --timeout=5m")
+                        .text())
+                .output();
+
+        List<Instant> nodeAndGuest = printed.get(1).lines().map(Example::date).toList();
+        assertThat(nodeAndGuest.get(1))
+                .isCloseTo(nodeAndGuest.get(0).minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
+        assertThat(namespace
+                        .get("sandbox/last-year")
+                        .at("/status/clock/frozenAt")
+                        .asText())
+                .isNotEmpty();
+    }
+
+    @Test
+    void clocksApplyAndASnapshotTakesAnother(
+            @From(page = "docs/clock.md", with = "offset: -400d") Example offset,
+            @From(page = "docs/clock.md", with = "start: \"2025") Example start,
+            @From(page = "docs/snapshots.md", with = "name: next-year") Example snapshot,
+            UserShell user,
+            TestNamespace namespace) {
+        namespace.apply(sandbox("prepared", offset) + sandbox("dated", start) + "---\n" + snapshot.text());
+
+        assertThat(dateIn(user, "next-year"))
+                .isCloseTo(Instant.now().plus(Duration.ofDays(365)), within(Duration.ofMinutes(5)));
+        assertThat(dateIn(user, "prepared"))
+                .isCloseTo(Instant.now().minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
+        assertThat(dateIn(user, "dated")).isBetween("2025-03-01T00:00:00Z", "2025-03-01T01:00:00Z");
+    }
+
+    @Test
+    void nodeShowsItsSelfTest(
+            @From(page = "docs/nodes.md", with = "jsonpath") Example query, UserShell user, TestCluster cluster) {
+        assertThat(user.bash(query.replace("NAME", cluster.nodes().get(0)).text())
+                        .output())
+                .contains("\"passed\":true");
+    }
+
+    /** A dry run, since the bucket does not exist. The storage tests use one that does. */
+    @Test
+    void bucketSettingsReachTheAgents(
+            @From(page = "docs/storage.md", with = "helm upgrade") Example setUp, UserShell user) {
+        String rendered = user.bash(setUp.replace("create secret", "create --dry-run=client --output=yaml secret")
+                        .replace("helm/sandglass", "target/dist/sandglass-0.1.0.tgz --dry-run=server")
+                        .text())
+                .output();
+
+        assertThat(rendered.substring(rendered.indexOf("kind: DaemonSet")))
+                .contains("https://s3.example.com", "snapshot-bucket");
+    }
+
+    @Test
+    void nodeHasAShell(
+            @From(page = "docs/development.md", with = "nsenter") Example enter, UserShell user, TestCluster cluster)
+            throws IOException {
+        assumeTrue(cluster.isLocal());
+        Files.createSymbolicLink(
+                user.home().resolve(".cluster"), cluster.clients().kubeconfig().getParent());
+
+        assertThat(user.bash(enter.text())
+                        .env("SHELL", "/bin/sh")
+                        .input("uname -n\n")
+                        .output())
+                .endsWith("node1");
+    }
+
+    @Test
+    void exampleTestIsOneThatRuns(
+            @From(page = "docs/development.md", with = "class ExampleIT") Example test, TestCluster cluster) {
+        assertThat(cluster.project().resolve("e2e/src/test/java/dev/sandglass/e2e/docs/ExampleIT.java"))
+                .content()
+                .endsWith(test.text());
+    }
+
+    private static String sandbox(String name, Example clock) {
+        return """
+                ---
+                apiVersion: sandglass.dev/v1alpha1
+                kind: Sandbox
+                metadata: {name: %s}
+                spec:
+                  image: busybox:stable
+                %s""".formatted(name, clock.text().indent(2));
+    }
+
+    private static Instant dateIn(UserShell user, String sandbox) {
+        return Example.date(user.sandglass("exec", sandbox, "--", "date", "-u").output());
+    }
+}

@@ -1,0 +1,49 @@
+package dev.sandglass.e2e.harness;
+
+import dev.sandglass.e2e.dist.Distribution;
+import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.e2e.tools.Tool;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** What {@code make dist} gives, in a folder outside the checkout that lasts for the run, with the command unpacked. */
+record Packages(Path folder) implements AutoCloseable {
+    static Packages build(TestCluster cluster) {
+        try {
+            var packages = new Packages(Files.createTempDirectory("sandglass user "));
+            var distribution =
+                    new Distribution(cluster.project(), cluster.clients().tools());
+            distribution.chart(packages.dist());
+            distribution.client(packages.dist());
+            Command.of("tar", "--extract", "--strip-components=1", "--file", distribution.command(packages.dist()))
+                    .in(packages.folder())
+                    .output();
+            for (Tool tool : List.of(Tool.KUBECTL, Tool.HELM)) {
+                Files.createSymbolicLink(
+                        packages.bin().resolve(tool.name().toLowerCase(Locale.ROOT)),
+                        cluster.clients().tools().path(tool));
+            }
+            return packages;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Path dist() {
+        return folder.resolve("dist");
+    }
+
+    Path bin() {
+        return folder.resolve("bin");
+    }
+
+    @Override
+    public void close() {
+        Disk.deleteTree(folder);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sandglass.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.Cluster;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "doctor", description = "Checks the installation and each node, and says what to do about a fault.")
+final class Doctor extends Verb {
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public Integer call() {
+        List<Finding> findings = examine();
+        String table = Text.table(findings.stream()
+                .map(finding -> List.of(status(finding), finding.check(), finding.message()))
+                .toList());
+        List<String> faults = findings.stream()
+                .filter(finding -> finding.status() == Finding.Status.FAULT)
+                .map(Finding::check)
+                .toList();
+        output.print(out(), table, faults, () -> {
+            ObjectNode report = JsonNodeFactory.instance.objectNode().put("healthy", faults.isEmpty());
+            ArrayNode checks = report.putArray("checks");
+            findings.forEach(finding -> checks.addObject()
+                    .put("check", finding.check())
+                    .put("status", status(finding))
+                    .put("message", finding.message()));
+            return report;
+        });
+        return faults.isEmpty() ? 0 : 1;
+    }
+
+    private List<Finding> examine() {
+        try (Cluster cluster = connect()) {
+            return new Examination(cluster).findings();
+        } catch (SandglassException e) {
+            return List.of(Finding.fault("cluster", e.getMessage()));
+        }
+    }
+
+    private static String status(Finding finding) {
+        return finding.status().name().toLowerCase(Locale.ROOT);
+    }
+}

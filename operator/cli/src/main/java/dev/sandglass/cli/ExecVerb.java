@@ -1,0 +1,38 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Guest;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "exec",
+        description = "Runs a command in a running sandbox, and ends with its exit code.",
+        customSynopsis = "${ROOT-COMMAND-NAME} exec [OPTIONS] SANDBOX -- COMMAND...")
+final class ExecVerb extends GuestVerb {
+    @Mixin
+    private Patience patience = new Patience();
+
+    @Parameters(index = "0", paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    private String name = "";
+
+    @Parameters(index = "1..*", paramLabel = "COMMAND", description = "The program and its arguments.")
+    private List<String> command = new ArrayList<>();
+
+    @Override
+    public Integer call() {
+        requireCommand(command);
+        Duration timeout = patience.timeout();
+        try (Cluster cluster = connect()) {
+            Resource sandbox = new Sandboxes(waits(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
+            return execute(new Guest(cluster, sandbox), command);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.Kind;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Runs the command, and turns what users can expect to go wrong into a line and an exit code. */
+public final class Main {
+    private Main() {}
+
+    /** The launcher sets the properties, since Java 17 cannot tell which streams are terminals. */
+    public static void main(String[] arguments) {
+        // The command says all that it has to say itself, so the libraries' lack of a logger is no news.
+        System.setProperty("slf4j.internal.verbosity", "ERROR");
+        // System.out would hide a closed pipe.
+        Shell shell = new Shell(
+                System.getProperty("sandglass.name", "sandglass"),
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                Boolean.getBoolean("sandglass.stdin.terminal"),
+                Boolean.getBoolean("sandglass.stderr.terminal"));
+        int exitCode = run(shell, List.of(arguments));
+        if (exitCode == 0) {
+            markAsTypical();
+        }
+        System.exit(exitCode);
+    }
+
+    /** Returns the exit code. */
+    public static int run(Shell shell, List<String> arguments) {
+        CommandLine parser = parser(shell);
+        try {
+            return parser.execute(arguments.toArray(String[]::new));
+        } finally {
+            parser.getOut().flush();
+            parser.getErr().flush();
+        }
+    }
+
+    static CommandLine parser(Shell shell) {
+        CommandLine parser = new CommandLine(new Root(shell))
+                .setCommandName(shell.name())
+                .registerConverter(Reference.class, Reference::parse)
+                .registerConverter(Kind.class, Reference::kind)
+                // An argument such as @file is the guest's.
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(28)
+                .setOut(new PrintWriter(shell.stdout(), true, Charset.defaultCharset()))
+                .setErr(new PrintWriter(shell.stderr(), true, Charset.defaultCharset()));
+        return parser.setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    if (failure instanceof InvalidClockException) {
+                        return explain(new ParameterException(command, failure.getMessage()));
+                    }
+                    if (!(failure instanceof SandglassException expected)) {
+                        throw failure;
+                    }
+                    command.getErr().println("sandglass: " + Text.printable(expected.getMessage()));
+                    return command.getCommandSpec().exitCodeOnExecutionException();
+                });
+    }
+
+    private static int explain(ParameterException misuse) {
+        CommandLine command = misuse.getCommandLine();
+        PrintWriter err = command.getErr();
+        err.println("sandglass: " + misuse.getMessage());
+        UnmatchedArgumentException.printSuggestions(misuse, err);
+        err.println("See " + command.getCommandSpec().qualifiedName() + " --help");
+        return command.getCommandSpec().exitCodeOnInvalidInput();
+    }
+
+    /** Tells the launcher that the classes which this run has loaded are worth keeping for the next. */
+    private static void markAsTypical() {
+        String mark = System.getProperty("sandglass.typical.mark");
+        try {
+            if (mark != null) {
+                Files.writeString(Path.of(mark), "");
+            }
+        } catch (IOException e) {
+            // The next start is slower, and that is all.
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import java.util.Locale;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** A resource as users name it: NAME for a sandbox, or KIND/NAME with any of kubectl's spellings of the kind. */
+record Reference(Kind kind, String name) {
+    static final String DESCRIPTION = "A sandbox's name, pool/NAME or snapshot/NAME.";
+
+    static Reference parse(String text) {
+        int slash = text.indexOf('/');
+        Kind kind = slash < 0 ? Kind.SANDBOX : kind(text.substring(0, slash));
+        try {
+            return new Reference(kind, kind.checked(text.substring(slash + 1)));
+        } catch (SandglassException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
+    }
+
+    static String to(Resource resource) {
+        return resource.kind().noun() + "/" + resource.name();
+    }
+
+    static Kind kind(String word) {
+        return switch (word.toLowerCase(Locale.ROOT).replace("." + Kind.GROUP, "")) {
+            case "sandbox", "sandboxes", "sbx" -> Kind.SANDBOX;
+            case "pool", "pools", "sandboxpool", "sandboxpools", "sbxpool" -> Kind.POOL;
+            case "snapshot", "snapshots", "sandboxsnapshot", "sandboxsnapshots", "sbxsnap" -> Kind.SNAPSHOT;
+            default ->
+                throw new TypeConversionException("\"" + word + "\" is no kind; write sandbox, pool or snapshot");
+        };
+    }
+
+    /** Reads the name of a resource of one kind, with or without that kind before it. */
+    abstract static class NameOf implements ITypeConverter<String> {
+        private final Kind kind;
+
+        NameOf(Kind kind) {
+            this.kind = kind;
+        }
+
+        @Override
+        public String convert(String text) {
+            Reference reference = parse(text.contains("/") ? text : kind.noun() + "/" + text);
+            if (reference.kind() != kind) {
+                throw new TypeConversionException(text + " is no " + kind.noun() + "; name one");
+            }
+            return reference.name();
+        }
+    }
+
+    static final class SandboxName extends NameOf {
+        SandboxName() {
+            super(Kind.SANDBOX);
+        }
+    }
+
+    static final class PoolName extends NameOf {
+        PoolName() {
+            super(Kind.POOL);
+        }
+    }
+
+    static final class SnapshotName extends NameOf {
+        SnapshotName() {
+            super(Kind.SNAPSHOT);
+        }
+    }
+}

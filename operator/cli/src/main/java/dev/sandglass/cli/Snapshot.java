@@ -1,0 +1,72 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockParser;
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.snapshot.SnapshotSpec;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "snapshot", description = "Captures a sandbox, for create --snapshot and for pools.")
+final class Snapshot extends Verb {
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            converter = Reference.SnapshotName.class,
+            description = "The default is a new name.")
+    private @Nullable String name;
+
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            completionCandidates = Choices.SnapshotTypes.class,
+            description = "filesystem (the default) saves files; memory saves processes too.")
+    private SnapshotType type = SnapshotType.FILESYSTEM;
+
+    @Option(
+            names = "--clock-pause",
+            paramLabel = "MODE",
+            completionCandidates = Choices.PauseModes.class,
+            description = "What the guest's clocks do during a filesystem capture: freeze or continue.")
+    private @Nullable String pause;
+
+    @Mixin
+    private Patience patience = new Patience();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    private String sandbox = "";
+
+    @Override
+    public Integer call() {
+        PauseMode mode = new ClockParser("--clock-")
+                .parse(null, null, pause, Instant.now())
+                .map(ClockOptions::pause)
+                .orElse(null);
+        if (mode != null && type == SnapshotType.MEMORY) {
+            throw misuse("--clock-pause " + SnapshotSpec.FILESYSTEM_ONLY);
+        }
+        Duration timeout = patience.timeout();
+        try (Cluster cluster = connect()) {
+            Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
+            Resource submitted =
+                    sandboxes.submitSnapshot(cluster.get(Kind.SANDBOX, sandbox), name, type, mode, Map.of());
+            Resource ready = Create.awaitLasting(sandboxes, submitted);
+            output.print(out(), ready, Summaries.of(ready, Instant.now()));
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A verb that asks for another state of a sandbox, and waits until it is reached. */
+abstract class StateVerb extends Verb {
+    @Mixin
+    private Patience patience = new Patience();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    private String name = "";
+
+    abstract Resource change(Sandboxes sandboxes, Resource sandbox);
+
+    @Override
+    public final Integer call() {
+        Duration timeout = patience.timeout();
+        try (Cluster cluster = connect()) {
+            Resource changed = change(new Sandboxes(waits(cluster, timeout)), cluster.get(Kind.SANDBOX, name));
+            output.print(out(), changed, Summaries.of(changed, Instant.now()));
+            return 0;
+        }
+    }
+
+    @Command(name = "pause", description = "Suspends a sandbox in memory.")
+    static final class Pause extends StateVerb {
+        @Override
+        Resource change(Sandboxes sandboxes, Resource sandbox) {
+            return sandboxes.pause(sandbox);
+        }
+    }
+
+    @Command(name = "resume", description = "Lets a paused sandbox go on.")
+    static final class Resume extends StateVerb {
+        @Override
+        Resource change(Sandboxes sandboxes, Resource sandbox) {
+            return sandboxes.resume(sandbox);
+        }
+    }
+
+    @Command(name = "stop", description = "Saves a sandbox, and releases its pod.")
+    static final class Stop extends StateVerb {
+        @Option(
+                names = "--save",
+                paramLabel = "WHAT",
+                completionCandidates = Choices.Saves.class,
+                description =
+                        "For this stop, one of ${COMPLETION-CANDIDATES}. The default is the sandbox's saveOnStop.")
+        private @Nullable SaveOnStop save;
+
+        @Override
+        Resource change(Sandboxes sandboxes, Resource sandbox) {
+            return sandboxes.stop(sandbox, save);
+        }
+    }
+
+    @Command(name = "start", description = "Starts a stopped sandbox from what it has saved.")
+    static final class Start extends StateVerb {
+        @Override
+        Resource change(Sandboxes sandboxes, Resource sandbox) {
+            return sandboxes.start(sandbox);
+        }
+    }
+}

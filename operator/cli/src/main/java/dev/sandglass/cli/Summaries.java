@@ -1,0 +1,39 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import java.time.Instant;
+import java.util.Locale;
+
+/** The one line that tells what a verb has achieved. */
+final class Summaries {
+    private Summaries() {}
+
+    static String of(Resource resource, Instant now) {
+        String state = resource.kind() == Kind.SNAPSHOT ? ofSnapshot(resource) : ofSandbox(resource, now);
+        return resource + " " + state + "\n";
+    }
+
+    private static String ofSnapshot(Resource snapshot) {
+        return "is ready: %s, captured at the guest's %s"
+                .formatted(
+                        Text.size(snapshot.json().at("/status/sizeBytes").asLong()),
+                        Text.time(Instant.parse(snapshot.text("/status/guestTime"))));
+    }
+
+    private static String ofSandbox(Resource sandbox, Instant now) {
+        String time = sandbox.guestTime(now).map(Text::time).orElse("");
+        boolean frozen = !sandbox.text("/status/clock/frozenAt").isEmpty();
+        boolean saved = sandbox.json().at("/status/resumesSave").asBoolean();
+        return switch (sandbox.phase()) {
+            case RUNNING -> "is running; its time is " + time;
+            case PAUSED -> "is paused; its time " + (frozen ? "stands at " : "runs on from ") + time;
+            case STOPPED ->
+                saved
+                        ? "is stopped, and saved as snapshot/" + sandbox.text("/status/savedSnapshot")
+                        : "is stopped, with nothing saved";
+            case COMPLETED -> "has completed; see kubectl logs " + sandbox.text("/status/podName");
+            case PENDING, EXPIRED, FAILED -> "is " + sandbox.phase().name().toLowerCase(Locale.ROOT);
+        };
+    }
+}

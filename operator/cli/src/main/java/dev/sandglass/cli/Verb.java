@@ -1,0 +1,60 @@
+package dev.sandglass.cli;
+
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Progress;
+import dev.sandglass.client.internal.Waits;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+/** A subcommand that talks to a cluster. It checks its arguments first, so that a typing error needs none. */
+@Command(abbreviateSynopsis = true, sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+abstract class Verb implements Callable<Integer> {
+    @ParentCommand
+    private Root root;
+
+    @Spec
+    private CommandSpec spec;
+
+    final Cluster connect() {
+        return new Cluster(root.target());
+    }
+
+    final Waits waits(Cluster cluster, Duration timeout) {
+        return new Waits(cluster, timeout, shell().stderrIsTerminal() ? new ProgressLine(err()) : Progress.NONE);
+    }
+
+    final Shell shell() {
+        return root.shell();
+    }
+
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    final PrintWriter err() {
+        return spec.commandLine().getErr();
+    }
+
+    final ParameterException misuse(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    /** Insists on the separator, without which the guest's -n would choose a namespace. */
+    final List<String> afterSeparator(List<String> command) {
+        List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
+        int separator = typed.indexOf("--");
+        if (!command.equals(separator < 0 ? List.of() : typed.subList(separator + 1, typed.size()))) {
+            throw misuse("\"" + command.stream().findFirst().orElse("--")
+                    + "\" is out of place; a command for the guest goes last, after --, such as -- date -u");
+        }
+        return command;
+    }
+}

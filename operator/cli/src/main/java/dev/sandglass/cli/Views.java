@@ -1,0 +1,201 @@
+package dev.sandglass.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Shows resources as they are at one moment: a table for each kind, or all about one. */
+record Views(Instant now) {
+    /** An empty value is a dash in a table, and left out of a description. */
+    private record Field(String label, boolean inTable, Function<Resource, String> value) {}
+
+    String tables(List<Resource> resources, boolean withNamespace) {
+        return Stream.of(Kind.values())
+                .map(kind -> resources.stream()
+                        .filter(resource -> resource.kind() == kind)
+                        .toList())
+                .filter(group -> !group.isEmpty())
+                .map(group -> table(group, withNamespace))
+                .collect(Collectors.joining("\n"));
+    }
+
+    String description(Resource resource) {
+        List<List<String>> rows = new ArrayList<>();
+        for (Field field : fields(resource.kind(), false)) {
+            String value = field.value().apply(resource);
+            if (!value.isEmpty()) {
+                rows.add(List.of(field.label() + ":", value));
+            }
+        }
+        return Text.table(rows);
+    }
+
+    private String table(List<Resource> group, boolean withNamespace) {
+        List<Field> columns = fields(group.get(0).kind(), withNamespace).stream()
+                .filter(Field::inTable)
+                .toList();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(columns.stream()
+                .map(column -> column.label().toUpperCase(Locale.ROOT))
+                .toList());
+        for (Resource resource : group) {
+            rows.add(columns.stream()
+                    .map(column -> column.value().apply(resource))
+                    .map(value -> value.isEmpty() ? "-" : value)
+                    .toList());
+        }
+        return Text.table(rows);
+    }
+
+    private List<Field> fields(Kind kind, boolean namespaceInTable) {
+        List<Field> fields = new ArrayList<>();
+        fields.add(new Field("Namespace", namespaceInTable, at("/metadata/namespace")));
+        fields.add(column(kind.apiName().replaceFirst("^Sandbox(?=.)", ""), Resource::name));
+        fields.add(column("Status", Views::status));
+        fields.add(detail("Message", Resource::message));
+        fields.addAll(
+                switch (kind) {
+                    case SANDBOX -> sandboxFields();
+                    case POOL -> poolFields();
+                    case SNAPSHOT -> snapshotFields();
+                });
+        fields.add(column(
+                "Age",
+                resource ->
+                        Text.age(Duration.between(Instant.parse(resource.text("/metadata/creationTimestamp")), now))));
+        return fields;
+    }
+
+    private List<Field> sandboxFields() {
+        return List.of(
+                column("Guest time", this::guestTime),
+                column("Clock", Views::clock),
+                detail("While paused", at("/status/clock/pause")),
+                detail("Frozen for", resource -> length(resource.json().at("/status/clock/frozenSeconds"))),
+                column("From", Views::source),
+                detail("Waiting edit", Views::waitingEdit),
+                detail("Pod", at("/status/podName")),
+                detail("Address", at("/status/podIP")),
+                detail("Node", at("/status/nodeName")),
+                detail("Starts", at("/status/starts")),
+                detail("Saved as", at("/status/savedSnapshot")),
+                detail("Expires", time("/status/expiresAt")),
+                detail("Finished", time("/status/finishedAt")),
+                detail("Exit code", at("/status/exitCode")));
+    }
+
+    private static List<Field> poolFields() {
+        return List.of(
+                column("Warm", pool -> count(pool, "/status/warm") + "/" + count(pool, "/spec/warm")),
+                detail("Starting", pool -> count(pool, "/status/starting")),
+                column("Leased", pool -> count(pool, "/status/leased")),
+                column("Waiting", pool -> count(pool, "/status/waiting")),
+                column("Size", at("/spec/size")),
+                detail("Idle", at("/spec/idle")),
+                column("Clock", Views::clock),
+                column("From", Views::source));
+    }
+
+    private static List<Field> snapshotFields() {
+        return List.of(
+                column("Guest time", time("/status/guestTime")),
+                column("Type", snapshot -> snapshot.json().at("/spec/type").asText(SnapshotType.FILESYSTEM.text())),
+                column("Size", Views::size),
+                column("Sandbox", at("/spec/sandbox")),
+                detail("Captured", time("/status/capturedAt")),
+                detail("Storage", at("/status/storage")),
+                detail("Node", at("/status/nodeName")),
+                detail("Engine", at("/status/engine/version")));
+    }
+
+    /** The phase, and beside it the reason if the resource is not as its spec asks. */
+    private static String status(Resource resource) {
+        if (!resource.text("/metadata/deletionTimestamp").isEmpty()) {
+            return "Deleting";
+        }
+        String phase = resource.text("/status/phase");
+        if (resource.isObserved() && resource.holds("Ready")) {
+            return phase.isEmpty() ? "Ready" : phase;
+        }
+        String reason = resource.isObserved() ? resource.reason() : "WaitingForController";
+        return phase.isEmpty() || phase.equals(reason) ? reason : phase + " (" + reason + ")";
+    }
+
+    private String guestTime(Resource sandbox) {
+        String frozen = sandbox.text("/status/clock/frozenAt").isEmpty() ? "" : " (frozen)";
+        return sandbox.guestTime(now).map(time -> Text.time(time) + frozen).orElse("");
+    }
+
+    /** What the node has applied, and never the spec. */
+    private static String clock(Resource resource) {
+        JsonNode offset = resource.json().at("/status/clock/offsetSeconds");
+        if (offset.isNumber()) {
+            return (offset.decimalValue().signum() > 0 ? "+" : "")
+                    + Durations.format(Durations.ofSeconds(offset.decimalValue()));
+        }
+        String start = resource.text("/status/clock/start");
+        return start.isEmpty() ? resource.text("/status/clockSummary") : "from " + start;
+    }
+
+    private static String source(Resource resource) {
+        for (Kind kind : List.of(Kind.POOL, Kind.SNAPSHOT)) {
+            String name = resource.text("/spec/from/" + kind.noun());
+            if (!name.isEmpty()) {
+                return kind.noun() + "/" + name;
+            }
+        }
+        List<String> images = new ArrayList<>();
+        resource.json()
+                .at("/spec/podTemplate/spec/containers")
+                .forEach(container -> images.add(container.path("image").asText()));
+        return images.isEmpty() ? resource.text("/spec/image") : String.join(",", images);
+    }
+
+    private static String waitingEdit(Resource sandbox) {
+        JsonNode upToDate = sandbox.condition("UpToDate");
+        return upToDate.path("reason").asText().equals("WaitingForNextStart")
+                ? upToDate.path("message").asText()
+                : "";
+    }
+
+    private static String size(Resource snapshot) {
+        JsonNode bytes = snapshot.json().at("/status/sizeBytes");
+        return bytes.isNumber() ? Text.size(bytes.asLong()) : "";
+    }
+
+    private static String length(JsonNode seconds) {
+        Duration length = Durations.ofSeconds(seconds.decimalValue()).truncatedTo(ChronoUnit.MILLIS);
+        return length.isZero() ? "" : Durations.format(length);
+    }
+
+    private static String count(Resource pool, String pointer) {
+        return pool.json().at(pointer).asText("0");
+    }
+
+    private static Function<Resource, String> at(String pointer) {
+        return resource -> resource.text(pointer);
+    }
+
+    private static Function<Resource, String> time(String pointer) {
+        return at(pointer).andThen(text -> text.isEmpty() ? "" : Text.time(Instant.parse(text)));
+    }
+
+    private static Field column(String label, Function<Resource, String> value) {
+        return new Field(label, true, value);
+    }
+
+    private static Field detail(String label, Function<Resource, String> value) {
+        return new Field(label, false, value);
+    }
+}

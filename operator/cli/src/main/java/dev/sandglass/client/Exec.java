@@ -1,0 +1,92 @@
+package dev.sandglass.client;
+
+import dev.sandglass.client.internal.Invocation;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A command with its settings, for {@link SandboxHandle#exec(Exec)}. It is immutable, and never closes a stream. */
+public final class Exec {
+    private final List<String> command;
+    private final @Nullable String container;
+    private final @Nullable Duration timeout;
+    private final @Nullable InputStream stdin;
+    private final @Nullable OutputStream stdout;
+    private final @Nullable OutputStream stderr;
+
+    private Exec(
+            List<String> command,
+            @Nullable String container,
+            @Nullable Duration timeout,
+            @Nullable InputStream stdin,
+            @Nullable OutputStream stdout,
+            @Nullable OutputStream stderr) {
+        this.command = command;
+        this.container = container;
+        this.timeout = timeout;
+        this.stdin = stdin;
+        this.stdout = stdout;
+        this.stderr = stderr;
+    }
+
+    /** A program and its arguments, which no shell sees. */
+    public static Exec of(String... command) {
+        if (command.length == 0) {
+            throw new IllegalArgumentException("the command is empty; give a program, such as \"date\"");
+        }
+        return new Exec(List.of(command), null, null, null, null, null);
+    }
+
+    /** Chooses a container, where the sandbox has several. The default is the one that kubectl would choose. */
+    public Exec container(String name) {
+        return new Exec(command, Objects.requireNonNull(name, "name"), timeout, stdin, stdout, stderr);
+    }
+
+    /**
+     * Gives up after this much real time, with the reason {@code Timeout}. Kubernetes cannot end the command, so it may
+     * run on until the sandbox ends. The default is no limit.
+     */
+    public Exec timeout(Duration limit) {
+        if (limit.isNegative() || limit.isZero()) {
+            throw new IllegalArgumentException("timeout " + limit + " leaves no time; give a positive one, or none");
+        }
+        return new Exec(command, container, limit, stdin, stdout, stderr);
+    }
+
+    /**
+     * Sends this stream, to its end. The default is no input. containerd does not report the end of a command that leaves
+     * much of it unread, so give such a command a timeout.
+     */
+    public Exec stdin(InputStream from) {
+        return new Exec(command, container, timeout, Objects.requireNonNull(from, "from"), stdout, stderr);
+    }
+
+    /** Writes the output here as it comes, in place of {@link ExecResult#stdout}. */
+    public Exec stdout(OutputStream to) {
+        return new Exec(command, container, timeout, stdin, Objects.requireNonNull(to, "to"), stderr);
+    }
+
+    /** Writes the errors here as they come, in place of {@link ExecResult#stderr}. */
+    public Exec stderr(OutputStream to) {
+        return new Exec(command, container, timeout, stdin, stdout, Objects.requireNonNull(to, "to"));
+    }
+
+    Invocation toInvocation(OutputStream defaultStdout, OutputStream defaultStderr) {
+        return new Invocation(
+                command,
+                container,
+                stdin == null ? null : stdin::transferTo,
+                Objects.requireNonNullElse(stdout, defaultStdout),
+                Objects.requireNonNullElse(stderr, defaultStderr),
+                timeout,
+                null);
+    }
+
+    @Override
+    public String toString() {
+        return String.join(" ", command);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sandglass.client;
+
+import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.internal.Capture;
+import dev.sandglass.client.internal.FileCopies;
+import dev.sandglass.client.internal.Guest;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.Waits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Objects;
+
+/** One sandbox, and never a later one of the same name. Threads may share it. */
+public final class SandboxHandle implements AutoCloseable {
+    private final Waits waits;
+    private final Sandboxes sandboxes;
+    private final Temporaries temporaries;
+    private final Resource sandbox;
+    private final boolean owned;
+
+    SandboxHandle(Waits waits, Temporaries temporaries, Resource sandbox, boolean owned) {
+        this.waits = waits;
+        this.sandboxes = new Sandboxes(waits);
+        this.temporaries = temporaries;
+        this.sandbox = sandbox;
+        this.owned = owned;
+    }
+
+    public String name() {
+        return sandbox.name();
+    }
+
+    public Phase phase() {
+        return current().phase();
+    }
+
+    /**
+     * The guest's present time, running or paused. It is this machine's time plus the offset that the node has reported,
+     * so it is as exact as the two machines agree. While the guest is frozen, it is the time at which it stands.
+     */
+    public Instant guestTime() {
+        Resource current = current();
+        return current.guestTime(Instant.now()).orElseThrow(() -> Sandboxes.wrongPhase(current, "read the clock of"));
+    }
+
+    /** Runs a program with its arguments, and waits for its end. An exit code other than 0 is no exception. */
+    public ExecResult exec(String... command) {
+        return exec(Exec.of(command));
+    }
+
+    /**
+     * Runs a command with a timeout, streams or a container.
+     *
+     * @throws UncheckedIOException if one of its streams fails
+     */
+    public ExecResult exec(Exec command) {
+        Capture stdout = new Capture();
+        Capture stderr = new Capture();
+        int exitCode = guest().run(command.toInvocation(stdout, stderr));
+        return new ExecResult(exitCode, stdout.text(), stderr.text());
+    }
+
+    /**
+     * Copies a file or a folder to this path in the guest, with any missing parents. The guest needs {@code sh},
+     * {@code mkdir}, {@code cat} and {@code chmod}, and {@code tar} for a folder.
+     *
+     * @throws IOException if the source cannot be read
+     */
+    public void upload(Path source, String target) throws IOException {
+        new FileCopies(guest(), waits.timeout()).upload(source, target);
+    }
+
+    /**
+     * Copies a file or a folder of the guest to this path, with any missing parents. A file replaces the target; a folder
+     * needs a new or empty one. Nothing is written outside the target, and links that may lead out of it are left out.
+     *
+     * @throws IOException if the target cannot be written, or the guest has sent a name outside it
+     */
+    public void download(String source, Path target) throws IOException {
+        new FileCopies(guest(), waits.timeout()).download(source, target);
+    }
+
+    /** Suspends the guest in memory. Its time stands still if its clock freezes. */
+    public void pause() {
+        sandboxes.pause(current());
+    }
+
+    public void resume() {
+        sandboxes.resume(current());
+    }
+
+    /** Saves the guest's files, or its memory too, or nothing, and releases its pod. */
+    public void stop(SaveOnStop save) {
+        Objects.requireNonNull(save, "save");
+        temporaries.withoutRenewal(sandbox, () -> sandboxes.stop(current(), save));
+    }
+
+    /** Starts a stopped sandbox from what it has saved, and applies its clock anew. */
+    public void start() {
+        sandboxes.start(current());
+    }
+
+    /** Captures a snapshot under a new name. It lasts until its handle or the client is closed. */
+    public SnapshotHandle snapshot(SnapshotType type) {
+        return new SnapshotHandle(temporaries, temporaries.snapshot(current(), null, type));
+    }
+
+    /** As {@link #snapshot(SnapshotType)}, under this name. */
+    public SnapshotHandle snapshot(SnapshotType type, String name) {
+        return new SnapshotHandle(
+                temporaries, temporaries.snapshot(current(), Objects.requireNonNull(name, "name"), type));
+    }
+
+    /** Deletes the sandbox, unless this handle was only attached to it. It does not wait for the pod to go. */
+    @Override
+    public void close() {
+        if (owned) {
+            temporaries.delete(sandbox);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return sandbox.toString();
+    }
+
+    private Resource current() {
+        return waits.cluster().refresh(sandbox);
+    }
+
+    private Guest guest() {
+        return new Guest(waits.cluster(), sandboxes.awaitRunning(current()));
+    }
+}

@@ -1,0 +1,127 @@
+package dev.sandglass.client;
+
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Plan;
+import dev.sandglass.client.internal.Progress;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Target;
+import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.Waits;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client for one namespace of a cluster that runs Sandglass. Threads may share it.
+ *
+ * <p>Its methods, and those of its handles, block until what they ask for has happened, and otherwise throw a
+ * {@link SandglassException}.
+ */
+public final class Sandglass implements AutoCloseable {
+    private final Waits waits;
+    private final Temporaries temporaries;
+
+    private Sandglass(Waits waits, Duration abandonAfter) {
+        this.waits = waits;
+        this.temporaries = new Temporaries(waits, abandonAfter);
+    }
+
+    /** Uses the cluster and namespace that kubectl would use, or inside a pod that pod's. */
+    public static Sandglass connect() {
+        return builder().connect();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Creates a sandbox, and waits until it is ready. It lasts until its handle or this client is closed. */
+    public SandboxHandle create(SandboxRequest request) {
+        return handle(temporaries.create(request.toPlan()));
+    }
+
+    /** Leases a member of a SandboxPool, with the pool's clock, until the handle or this client is closed. */
+    public SandboxHandle lease(String pool) {
+        return handle(temporaries.create(Plan.from(Kind.POOL, pool)));
+    }
+
+    /** Gives a handle for a sandbox that exists, in whatever phase. Closing that handle leaves the sandbox alone. */
+    public SandboxHandle attach(String sandbox) {
+        Resource found = waits.cluster().get(Kind.SANDBOX, sandbox);
+        return new SandboxHandle(waits, temporaries, found, false);
+    }
+
+    /** Deletes what this client has created and is still open. */
+    @Override
+    public void close() {
+        try {
+            temporaries.close();
+        } finally {
+            waits.cluster().close();
+        }
+    }
+
+    private SandboxHandle handle(Resource created) {
+        return new SandboxHandle(waits, temporaries, created, true);
+    }
+
+    /** The settings of a client. */
+    public static final class Builder {
+        private static final Duration LONGEST = Duration.ofDays(365);
+
+        private @Nullable Path kubeconfig;
+        private @Nullable String context;
+        private @Nullable String namespace;
+        private Duration timeout = Waits.DEFAULT_TIMEOUT;
+        private Duration abandonAfter = Temporaries.DEFAULT_ABANDON_AFTER;
+
+        private Builder() {}
+
+        /** Takes the place of {@code KUBECONFIG} and {@code ~/.kube/config}. */
+        public Builder kubeconfig(Path file) {
+            kubeconfig = Objects.requireNonNull(file, "file");
+            return this;
+        }
+
+        public Builder context(String name) {
+            context = Objects.requireNonNull(name, "name");
+            return this;
+        }
+
+        public Builder namespace(String name) {
+            namespace = Objects.requireNonNull(name, "name");
+            return this;
+        }
+
+        /** How long to wait for a start, a pause, a stop, a snapshot or a copy. The default is 5 minutes. */
+        public Builder timeout(Duration length) {
+            timeout = checked("timeout", length);
+            return this;
+        }
+
+        /**
+         * How long a sandbox runs on, at most, once this client has died or lost the cluster. The default is 10 minutes.
+         * A silence of half this length, as at a debugger's breakpoint, does no harm.
+         */
+        public Builder abandonAfter(Duration length) {
+            abandonAfter = checked("abandonAfter", length);
+            return this;
+        }
+
+        /** Reads the kubeconfig. The first request to the cluster comes later. */
+        public Sandglass connect() {
+            Cluster cluster = new Cluster(new Target(kubeconfig, context, namespace));
+            return new Sandglass(new Waits(cluster, timeout, Progress.NONE), abandonAfter);
+        }
+
+        private static Duration checked(String setting, Duration length) {
+            if (length.compareTo(Duration.ofSeconds(1)) < 0 || length.compareTo(LONGEST) > 0) {
+                throw new IllegalArgumentException(
+                        setting + " " + length + " is out of range; give between a second and 365 days");
+            }
+            return length;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sandglass.client.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sandglass.client.SandglassException;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+
+/** Collects a command's output, but not so much that a runaway guest could fill the heap. */
+public final class Capture extends OutputStream {
+    private static final int LIMIT = 16 << 20;
+
+    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+
+    @Override
+    public void write(int value) {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] data, int offset, int length) {
+        if (length > LIMIT - bytes.size()) {
+            throw new SandglassException(
+                    "OutputTooLarge",
+                    "the command has printed more than 16 MiB; give it a stream with Exec.stdout or Exec.stderr");
+        }
+        bytes.write(data, offset, length);
+    }
+
+    public String text() {
+        return bytes.toString(UTF_8);
+    }
+}

@@ -1,0 +1,184 @@
+package dev.sandglass.client.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.client.SandglassException;
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The requests to one namespace of one cluster. Each fails with a {@link SandglassException}. */
+public final class Cluster implements AutoCloseable {
+    private final KubernetesClient client;
+
+    /** Reads the configuration, and sends nothing yet. */
+    public Cluster(Target target) {
+        Config config = target.toConfig();
+        try {
+            client = new KubernetesClientBuilder().withConfig(config).build();
+        } catch (KubernetesClientException | IllegalArgumentException e) {
+            throw new SandglassException(
+                    "InvalidConfig",
+                    "the kubeconfig's address, certificates or key for " + config.getMasterUrl()
+                            + " cannot be used; see kubectl config view --minify",
+                    e);
+        }
+    }
+
+    public String namespace() {
+        return client.getNamespace();
+    }
+
+    /** The API server's URL, without a slash at its end. */
+    public String server() {
+        return client.getConfiguration().getMasterUrl().replaceFirst("/$", "");
+    }
+
+    KubernetesClient client() {
+        return client;
+    }
+
+    /** Gets any path of the API. */
+    public JsonNode read(String path) {
+        return send("GET", path, Optional.empty());
+    }
+
+    /** Posts to any path of the API. */
+    public JsonNode post(String path, JsonNode body) {
+        return send("POST", path, Optional.of(body));
+    }
+
+    public Resource get(Kind kind, String name) {
+        try {
+            return new Resource(kind, read(path(kind) + "/" + kind.checked(name)));
+        } catch (SandglassException e) {
+            throw e.reason().equals("NotFound")
+                    ? new SandglassException(
+                            "NotFound",
+                            "there is no %s %s in the namespace %s; see sandglass list --all-namespaces"
+                                    .formatted(kind.noun(), name, namespace()),
+                            e)
+                    : e;
+        }
+    }
+
+    /** The same object again, and never a later one of its name. */
+    public Resource refresh(Resource known) {
+        Resource found = get(known.kind(), known.name());
+        if (!found.uid().equals(known.uid())) {
+            throw deleted(known);
+        }
+        return found;
+    }
+
+    public List<Resource> list(Kind kind, boolean allNamespaces) {
+        List<Resource> found = new ArrayList<>();
+        read(allNamespaces ? "/apis/" + Kind.API_VERSION + "/" + kind.plural() : path(kind))
+                .path("items")
+                .forEach(item -> found.add(new Resource(kind, item)));
+        return found;
+    }
+
+    Resource create(Kind kind, String name, JsonNode spec, Map<String, String> labels) {
+        ObjectNode manifest = JsonNodeFactory.instance.objectNode();
+        manifest.put("apiVersion", Kind.API_VERSION).put("kind", kind.apiName()).set("spec", spec);
+        ObjectNode metadata = manifest.putObject("metadata").put("name", kind.checked(name));
+        labels.forEach(metadata.putObject("labels")::put);
+        return new Resource(kind, post(path(kind), manifest));
+    }
+
+    /** Merges fields into the spec. The API server refuses it if another object has taken the name. */
+    Resource edit(Resource known, ObjectNode fields) {
+        ObjectNode patch = JsonNodeFactory.instance.objectNode();
+        patch.putObject("metadata").put("uid", known.uid());
+        patch.set("spec", fields);
+        // With the object at hand, Fabric8 does not get it first.
+        GenericKubernetesResource item = new GenericKubernetesResource();
+        item.setMetadata(new ObjectMetaBuilder().withName(known.name()).build());
+        return resource(
+                known.kind(),
+                translating(() -> client.genericKubernetesResources(definition(known.kind()))
+                        .resource(item)
+                        .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString())));
+    }
+
+    /** Does nothing if the object has gone, even if another has its name. */
+    public void delete(Resource known) {
+        ObjectNode options = JsonNodeFactory.instance.objectNode().put("propagationPolicy", "Background");
+        options.putObject("preconditions").put("uid", known.uid());
+        try {
+            send("DELETE", path(known.kind()) + "/" + known.name(), Optional.of(options));
+        } catch (SandglassException e) {
+            if (!e.reason().equals("NotFound") && !e.reason().equals("Conflict")) {
+                throw e;
+            }
+        }
+    }
+
+    /** Tells the object's present state and each later one, or empty once it has gone, until the result is cancelled. */
+    CompletableFuture<?> watch(Resource known, Consumer<Optional<Resource>> listener) {
+        return client.genericKubernetesResources(definition(known.kind()))
+                .withName(known.name())
+                .informOnCondition(items -> {
+                    listener.accept(items.stream()
+                            .map(item -> resource(known.kind(), item))
+                            .filter(found -> found.uid().equals(known.uid()))
+                            .findFirst());
+                    return false;
+                });
+    }
+
+    static SandglassException deleted(Resource known) {
+        return new SandglassException("NotFound", known + " has been deleted");
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    private JsonNode send(String method, String path, Optional<JsonNode> body) {
+        return translating(() -> client.getKubernetesSerialization()
+                .unmarshal(client.raw(path, method, body.map(JsonNode::toString).orElse(null)), JsonNode.class));
+    }
+
+    private <T> T translating(Supplier<T> request) {
+        try {
+            return request.get();
+        } catch (KubernetesClientException e) {
+            throw Failures.of(e, server());
+        }
+    }
+
+    private Resource resource(Kind kind, GenericKubernetesResource item) {
+        return new Resource(kind, client.getKubernetesSerialization().convertValue(item, JsonNode.class));
+    }
+
+    private String path(Kind kind) {
+        return "/apis/" + Kind.API_VERSION + "/namespaces/" + namespace() + "/" + kind.plural();
+    }
+
+    private static ResourceDefinitionContext definition(Kind kind) {
+        return new ResourceDefinitionContext.Builder()
+                .withGroup(Kind.GROUP)
+                .withVersion(Kind.VERSION)
+                .withKind(kind.apiName())
+                .withPlural(kind.plural())
+                .withNamespaced(true)
+                .build();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sandglass.client.internal;
+
+import dev.sandglass.client.SandglassException;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.nio.channels.UnresolvedAddressException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Words what went wrong with a request for the user who made it. */
+final class Failures {
+    private Failures() {}
+
+    static SandglassException of(Throwable failure, String server) {
+        if (causes(failure)
+                .anyMatch(cause ->
+                        cause instanceof InterruptedException || cause.getClass() == InterruptedIOException.class)) {
+            return interrupted(failure);
+        }
+        return causes(failure)
+                .flatMap(cause -> cause instanceof KubernetesClientException refused && refused.getStatus() != null
+                        ? Stream.of(refused.getStatus())
+                        : Stream.empty())
+                .findFirst()
+                .map(status -> ofStatus(status, server, failure))
+                .orElseGet(() -> new SandglassException(
+                        "Unreachable",
+                        "cannot reach the cluster at " + server + " (" + rootCause(failure)
+                                + "); check that it runs, and that the kubeconfig and its context are the right ones",
+                        failure));
+    }
+
+    static SandglassException ofStatus(Status status, String server, @Nullable Throwable cause) {
+        String said = Objects.toString(status.getMessage(), "").strip();
+        int code = Objects.requireNonNullElse(status.getCode(), 0);
+        String name = status.getDetails() == null ? null : status.getDetails().getName();
+        return switch (code) {
+            case 401 ->
+                new SandglassException(
+                        "Unauthorized",
+                        "the cluster at " + server + " does not accept your credentials; log in again",
+                        cause);
+            case 403 ->
+                new SandglassException(
+                        "Forbidden",
+                        said.contains(" cannot ") ? said + "; ask the cluster's administrator for that right" : said,
+                        cause);
+            // The answer for an object names it; the one for a kind that the server does not know names nothing.
+            case 404 ->
+                name == null
+                        ? new SandglassException(
+                                "NotInstalled",
+                                "the cluster at " + server
+                                        + " lacks a CRD of Sandglass; install or upgrade its Helm chart",
+                                cause)
+                        : new SandglassException("NotFound", said + "; check the name and the namespace", cause);
+            case 409 ->
+                "AlreadyExists".equals(status.getReason())
+                        ? new SandglassException(
+                                "AlreadyExists", said + "; choose another name, or delete that one", cause)
+                        : new SandglassException("Conflict", said, cause);
+            case 400, 422 -> new SandglassException("Invalid", said, cause);
+            default ->
+                new SandglassException(
+                        "ServerError", "the cluster at " + server + " answered " + code + ": " + said, cause);
+        };
+    }
+
+    /** Leaves the thread's flag set, for the caller's caller. */
+    static SandglassException interrupted(Throwable cause) {
+        Thread.currentThread().interrupt();
+        return new SandglassException("Interrupted", "the thread was interrupted", cause);
+    }
+
+    private static String rootCause(Throwable failure) {
+        if (causes(failure).anyMatch(UnresolvedAddressException.class::isInstance)) {
+            return "its host name is unknown";
+        }
+        if (causes(failure).anyMatch(ConnectException.class::isInstance)) {
+            return "no connection";
+        }
+        Throwable root = causes(failure).reduce((outer, inner) -> inner).orElse(failure);
+        return Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+    }
+
+    private static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20);
+    }
+}

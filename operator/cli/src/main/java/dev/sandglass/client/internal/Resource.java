@@ -1,0 +1,92 @@
+package dev.sandglass.client.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.sandbox.Phase;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** A resource as the API server gave it. It stays JSON, because the operator may be newer than this client. */
+public record Resource(Kind kind, JsonNode json) {
+    /** Empty if the field is absent. */
+    public String text(String pointer) {
+        return json.at(pointer).asText("");
+    }
+
+    public String name() {
+        return text("/metadata/name");
+    }
+
+    public String uid() {
+        return text("/metadata/uid");
+    }
+
+    public long generation() {
+        return json.at("/metadata/generation").asLong();
+    }
+
+    /** Whether the status describes this spec, and not an earlier one. */
+    public boolean isObserved() {
+        return json.at("/status/observedGeneration").asLong(-1) >= generation();
+    }
+
+    public boolean holds(String conditionType) {
+        return holds(json, conditionType);
+    }
+
+    /** Whether a condition of any Kubernetes object is true. */
+    public static boolean holds(JsonNode object, String conditionType) {
+        return condition(object, conditionType).path("status").asText().equals("True");
+    }
+
+    /** The reason of the condition Ready, which tells of progress and of failure too. */
+    public String reason() {
+        return condition("Ready").path("reason").asText();
+    }
+
+    public String message() {
+        return condition("Ready").path("message").asText();
+    }
+
+    /** A sandbox's phase. */
+    public Phase phase() {
+        return Arrays.stream(Phase.values())
+                .filter(phase -> phase.name().equalsIgnoreCase(text("/status/phase")))
+                .findFirst()
+                .orElse(Phase.PENDING);
+    }
+
+    /** What a sandbox's guest reads when its node reads {@code now}; empty while it has no guest. */
+    public Optional<Instant> guestTime(Instant now) {
+        if (kind != Kind.SANDBOX || (phase() != Phase.RUNNING && phase() != Phase.PAUSED)) {
+            return Optional.empty();
+        }
+        JsonNode clock = json.at("/status/clock");
+        return Optional.of(
+                clock.hasNonNull("frozenAt")
+                        ? Instant.parse(clock.path("frozenAt").asText())
+                        : now.plus(Durations.ofSeconds(
+                                clock.path("effectiveOffsetSeconds").decimalValue())));
+    }
+
+    /** A missing node if there is none of that type. */
+    public JsonNode condition(String type) {
+        return condition(json, type);
+    }
+
+    private static JsonNode condition(JsonNode object, String type) {
+        for (JsonNode condition : object.at("/status/conditions")) {
+            if (condition.path("type").asText().equals(type)) {
+                return condition;
+            }
+        }
+        return MissingNode.getInstance();
+    }
+
+    @Override
+    public String toString() {
+        return kind.noun() + " " + name();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.sandglass.client.internal;
+
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.client.SandglassException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** Watches a resource until the controller has done what was asked, or will not. */
+public record Waits(Cluster cluster, Duration timeout, Progress progress) {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(5);
+
+    /** The controller keeps trying after these, but they mostly come of a typing error, and seldom pass. */
+    private static final Set<String> SELDOM_PASSING = Set.of("ImagePullFailed", "NameTaken");
+
+    private static final Duration PATIENCE_WITH_THOSE = Duration.ofSeconds(30);
+    private static final long TICK_MILLIS = 200;
+
+    /** Decides whether a wait is over. */
+    private interface Goal {
+        boolean isReached(Optional<Resource> latest, Duration inThisReason);
+    }
+
+    /** Returns the resource once it is Ready for this spec or a later one. */
+    Resource untilReady(Resource written) {
+        return until(written, (latest, inThisReason) -> {
+                    Resource resource = latest.orElseThrow(() -> Cluster.deleted(written));
+                    return resource.generation() >= written.generation() && isReady(resource, inThisReason);
+                })
+                .orElseThrow();
+    }
+
+    public void untilGone(Resource deleted) {
+        until(deleted, (latest, inThisReason) -> latest.isEmpty());
+    }
+
+    /** Throws if it is of no use to wait for longer. */
+    static boolean isReady(Resource resource, Duration inThisReason) {
+        if (!resource.isObserved()) {
+            return false;
+        }
+        if (resource.holds("Stalled")
+                || (SELDOM_PASSING.contains(resource.reason()) && inThisReason.compareTo(PATIENCE_WITH_THOSE) >= 0)) {
+            throw new SandglassException(resource.reason(), resource + ": " + state(resource));
+        }
+        return resource.holds("Ready");
+    }
+
+    private Optional<Resource> until(Resource known, Goal goal) {
+        BlockingQueue<Optional<Resource>> changes = new LinkedBlockingQueue<>();
+        CompletableFuture<?> watch = cluster.watch(known, changes::add);
+        Optional<Resource> latest = Optional.of(known);
+        long start = System.nanoTime();
+        long reasonSince = start;
+        try {
+            while (!goal.isReached(latest, since(reasonSince))) {
+                Resource resource = latest.orElse(known);
+                if (changes.isEmpty() && watch.isDone()) {
+                    watch.get();
+                }
+                if (changes.isEmpty() && since(start).compareTo(timeout) >= 0) {
+                    throw timedOut(resource);
+                }
+                progress.waiting(resource + ": " + state(resource), since(start));
+                Optional<Resource> change = changes.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
+                if (change != null) {
+                    latest = change;
+                    if (!change.map(Resource::reason).equals(Optional.of(resource.reason()))) {
+                        reasonSince = System.nanoTime();
+                    }
+                }
+            }
+            return latest;
+        } catch (InterruptedException e) {
+            throw Failures.interrupted(e);
+        } catch (ExecutionException e) {
+            throw Failures.of(e, cluster.server());
+        } finally {
+            watch.cancel(true);
+            progress.done();
+        }
+    }
+
+    private SandglassException timedOut(Resource resource) {
+        return new SandglassException(
+                "Timeout",
+                "gave up on %s after %s: %s; %s"
+                        .formatted(
+                                resource,
+                                Durations.format(timeout),
+                                state(resource),
+                                resource.isObserved()
+                                        ? "allow a longer timeout if it needs one"
+                                        : "run sandglass doctor"));
+    }
+
+    private static String state(Resource resource) {
+        if (!resource.text("/metadata/deletionTimestamp").isEmpty()) {
+            return "Its deletion waits for the finalizers " + resource.json().at("/metadata/finalizers");
+        }
+        return resource.isObserved()
+                ? resource.message() + " (" + resource.reason() + ")"
+                : "Waiting for the controller";
+    }
+
+    private static Duration since(long nanoTime) {
+        return Duration.ofNanos(System.nanoTime() - nanoTime);
+    }
+}

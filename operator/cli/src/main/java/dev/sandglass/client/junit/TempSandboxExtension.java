@@ -1,0 +1,108 @@
+package dev.sandglass.client.junit;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockParser;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.client.SandboxHandle;
+import dev.sandglass.client.SandboxRequest;
+import dev.sandglass.client.Sandglass;
+import dev.sandglass.client.internal.Plan;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+
+/** Resolves {@link TempSandbox}. All sandboxes of a run share one client. */
+final class TempSandboxExtension implements ParameterResolver {
+    private static final ExtensionContext.Namespace STORE =
+            ExtensionContext.Namespace.create(TempSandboxExtension.class);
+
+    /** JUnit closes only the one interface before 5.13, and has deprecated it for the other since. */
+    @SuppressWarnings("deprecation")
+    private record Stored<T>(T value, Runnable closing)
+            implements AutoCloseable, ExtensionContext.Store.CloseableResource {
+        @Override
+        public void close() {
+            closing.run();
+        }
+    }
+
+    @Override
+    public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+        return parameter.isAnnotated(TempSandbox.class);
+    }
+
+    @Override
+    public SandboxHandle resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        if (parameter.getParameter().getType() != SandboxHandle.class) {
+            throw new ExtensionConfigurationException(
+                    "@TempSandbox is on " + parameter.getParameter() + "; give it the type SandboxHandle");
+        }
+        TempSandbox wish = parameter.findAnnotation(TempSandbox.class).orElseThrow();
+        SandboxHandle sandbox = opening(wish).apply(client(context));
+        context.getStore(STORE).put(sandbox.name(), new Stored<>(sandbox, sandbox::close));
+        return sandbox;
+    }
+
+    /** Checks the annotation, before any cluster is needed. */
+    static Function<Sandglass, SandboxHandle> opening(TempSandbox wish) {
+        if (Stream.of(wish.image(), wish.snapshot(), wish.pool())
+                        .filter(source -> !source.isEmpty())
+                        .count()
+                > 1) {
+            throw new ExtensionConfigurationException("@TempSandbox has more than one of image, snapshot and pool");
+        }
+        Optional<ClockOptions> clock = new ClockParser("@TempSandbox clock ")
+                .parse(given(wish.clockOffset()), given(wish.clockStart()), given(wish.clockPause()), Instant.now());
+        if (!wish.pool().isEmpty()) {
+            if (clock.isPresent()) {
+                throw new ExtensionConfigurationException(
+                        "@TempSandbox has a pool and a clock, but a lease has its pool's clock; remove one");
+            }
+            return client -> client.lease(wish.pool());
+        }
+        SandboxRequest source = wish.snapshot().isEmpty()
+                ? SandboxRequest.fromImage(wish.image().isEmpty() ? Plan.DEFAULT_IMAGE : wish.image())
+                : SandboxRequest.fromSnapshot(wish.snapshot());
+        SandboxRequest request =
+                clock.map(options -> withClock(source, options)).orElse(source);
+        return client -> client.create(request);
+    }
+
+    private static SandboxRequest withClock(SandboxRequest source, ClockOptions clock) {
+        SandboxRequest request = source.clockPause(clock.pause());
+        if (clock.wall() instanceof WallClock.Offset offset) {
+            return request.clockOffset(offset.fromNode());
+        }
+        return clock.wall() instanceof WallClock.Start start ? request.clockStart(start.at()) : request;
+    }
+
+    private static Sandglass client(ExtensionContext context) {
+        Stored<?> stored = context.getRoot()
+                .getStore(STORE)
+                .getOrComputeIfAbsent(Sandglass.class, key -> connect(context), Stored.class);
+        return (Sandglass) stored.value();
+    }
+
+    private static Stored<Sandglass> connect(ExtensionContext context) {
+        Sandglass.Builder builder = Sandglass.builder();
+        context.getConfigurationParameter("sandglass.kubeconfig").map(Path::of).ifPresent(builder::kubeconfig);
+        context.getConfigurationParameter("sandglass.context").ifPresent(builder::context);
+        context.getConfigurationParameter("sandglass.namespace").ifPresent(builder::namespace);
+        context.getConfigurationParameter("sandglass.timeout")
+                .ifPresent(text -> builder.timeout(Durations.parse("sandglass.timeout", text)));
+        Sandglass client = builder.connect();
+        return new Stored<>(client, client::close);
+    }
+
+    private static @Nullable String given(String attribute) {
+        return attribute.isEmpty() ? null : attribute;
+    }
+}

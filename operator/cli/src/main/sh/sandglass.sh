@@ -1,0 +1,48 @@
+#!/bin/sh
+# Starts the sandglass command from the jars in ../lib. Under the name kubectl-sandglass it is a kubectl plugin.
+set -eu
+
+self=$(readlink -f -- "$0")
+lib=${self%/*/*}/lib
+java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java") || {
+  echo "sandglass: there is no java in ${JAVA_HOME:-the PATH}; install Java 17 or newer, or correct JAVA_HOME" >&2
+  exit 125
+}
+
+name=sandglass
+[ "${0##*/}" != kubectl-sandglass ] || name="kubectl sandglass"
+stdin=false stderr=false
+[ ! -t 0 ] || stdin=true
+[ ! -t 2 ] || [ "${TERM-}" = dumb ] || stderr=true
+
+# In an ASCII locale, Java would spoil other characters in the arguments.
+[ "$(locale charmap 2>/dev/null || echo ANSI_X3.4-1968)" != ANSI_X3.4-1968 ] || export LC_ALL=C.UTF-8
+
+# An archive of loaded classes halves the start. The JVM writes one as it exits, and the command marks it if the run
+# went well. A later start adopts it once its writer has gone. An archive fits only the same JVM and the same jars.
+cache=${XDG_CACHE_HOME:-${HOME-}/.cache}/sandglass/command/$(echo "$lib" | cksum | tr ' ' -)
+archive=$cache/$({ ls -lLi "$java" "$lib" && cat "$lib"/sandglass-*.jar; } | cksum | tr ' ' -).jsa
+for draft in "$archive".*.draft; do
+  writer=${draft%.draft}
+  if [ -e "$draft" ] && ! kill -0 "${writer##*.}" 2>/dev/null; then
+    { [ ! -e "$draft.typical" ] || mv -f "$draft" "$archive"; } 2>/dev/null || true
+    find "$cache" -type f ! -path "$archive" -exec rm -f {} + 2>/dev/null || true
+  fi
+done
+sharing=-XX:SharedArchiveFile=$archive mark=
+if [ ! -e "$archive" ]; then
+  sharing=-Xshare:auto
+  case " $* " in
+  *" --help "* | *" -h "* | *" help "*) ;;
+  *" create "* | *" run "* | *" exec "*)
+    if mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ] && "$java" -Xshare:on -version 2>/dev/null; then
+      sharing=-XX:ArchiveClassesAtExit=$archive.$$.draft mark=$archive.$$.draft.typical
+    fi
+    ;;
+  esac
+fi
+
+# shellcheck disable=SC2086 # SANDGLASS_JAVA_OPTS holds any number of options
+exec "$java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable "$sharing" \
+  "-Dsandglass.name=$name" "-Dsandglass.stdin.terminal=$stdin" "-Dsandglass.stderr.terminal=$stderr" \
+  ${mark:+"-Dsandglass.typical.mark=$mark"} ${SANDGLASS_JAVA_OPTS-} -cp "$lib/*" dev.sandglass.cli.Main "$@"

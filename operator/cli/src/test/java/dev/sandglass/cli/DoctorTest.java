@@ -1,0 +1,133 @@
+package dev.sandglass.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.cli.FakeCluster.Outcome;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DoctorTest {
+    private static final String CONTROLLER = "/apis/apps/v1/deployments";
+    private static final String RUNTIME_CLASS = "/apis/node.k8s.io/v1/runtimeclasses/gvisor-sandglass";
+    private static final String PASSED = "{\"passed\": true, \"message\": \"\", \"engineVersion\": \"2024\"}";
+
+    private final FakeCluster cluster;
+
+    DoctorTest(@TempDir Path folder) throws IOException {
+        cluster = new FakeCluster(folder);
+    }
+
+    @AfterEach
+    void close() {
+        cluster.close();
+    }
+
+    @BeforeEach
+    void healthy() {
+        cluster.answer("/version", "{minor: '34+', gitVersion: v1.34.3}");
+        cluster.answer(
+                "/apis/sandglass.dev/v1alpha1",
+                "resources: [{name: sandboxes}, {name: sandboxpools}, {name: sandboxsnapshots}]");
+        cluster.answer(RUNTIME_CLASS, "handler: sandglass");
+        controller(1, 1);
+        node(true, PASSED);
+        cluster.answer("/api/v1/pods", """
+                items:
+                  - metadata: {namespace: ops, name: agent-1}
+                    spec: {nodeName: one}
+                    status: {conditions: [{type: Ready, status: "True"}]}
+                """);
+        cluster.answer("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", "status: {allowed: true}");
+    }
+
+    @Test
+    void healthyClusterPassesEachCheck() {
+        Outcome outcome = cluster.run("doctor -o json");
+
+        JsonNode report = FakeCluster.yaml(outcome.stdout());
+        assertThat(report.findValuesAsText("check"))
+                .containsExactly("cluster", "CRDs", "RuntimeClass", "controller", "node/one", "rights");
+        assertThat(report.findValuesAsText("status")).containsOnly("ok");
+        assertThat(outcome.exitCode()).isZero();
+    }
+
+    @Test
+    void missingPartsAreNamed() {
+        cluster.answer("/apis/sandglass.dev/v1alpha1", "resources: [{name: sandboxes}]");
+        cluster.refuse(RUNTIME_CLASS, 404, "not found");
+        cluster.answer(CONTROLLER, "items: []");
+
+        assertFaults(
+                "missing: SandboxPool, SandboxSnapshot; install",
+                "gvisor-sandglass is missing",
+                "Deployment is missing");
+    }
+
+    @Test
+    void controllerThatDoesNotRunComesWithItsCommand() {
+        controller(0, 0);
+        assertFaults("kubectl -n ops scale deployment/controller --replicas=1");
+
+        controller(1, 0);
+        assertFaults("0 of 1 ready", "kubectl -n ops logs deployment/controller");
+    }
+
+    @Test
+    void failedSelfTestIsQuoted() {
+        node(false, "{\"passed\": false, \"message\": \"KVM is refused\"}");
+
+        assertFaults("self-test has failed: KVM is refused; see kubectl -n ops logs agent-1", "no node can start");
+    }
+
+    @Test
+    void labelledNodeWithoutAnAgentIsAFault() {
+        cluster.answer("/api/v1/pods", "items: []");
+
+        assertFaults("kubectl label node one sandglass.dev/ready-");
+    }
+
+    @Test
+    void whatMayNotBeReadIsNoFault() {
+        cluster.refuse("/api/v1/nodes", 403, "you cannot list nodes");
+
+        Outcome outcome = cluster.run("doctor");
+
+        assertThat(outcome.stdout()).containsPattern("note +nodes +not checked: you cannot list nodes");
+        assertThat(outcome.exitCode()).isZero();
+    }
+
+    private void assertFaults(String... messages) {
+        Outcome outcome = cluster.run("doctor");
+
+        assertThat(outcome.stdout()
+                        .lines()
+                        .filter(line -> line.startsWith("fault"))
+                        .collect(Collectors.joining("\n")))
+                .contains(messages);
+        assertThat(outcome.exitCode()).isEqualTo(1);
+    }
+
+    private void controller(int wanted, int ready) {
+        cluster.answer(
+                CONTROLLER,
+                "items: [{metadata: {namespace: ops, name: controller}, spec: {replicas: %d}, status: {readyReplicas: %d}}]"
+                        .formatted(wanted, ready));
+    }
+
+    private void node(boolean labelled, String report) {
+        cluster.answer("/api/v1/nodes", """
+                items:
+                  - metadata:
+                      name: one
+                      labels: {sandglass.dev/ready: "%s"}
+                      annotations: {sandglass.dev/self-test: '%s'}
+                    status: {conditions: [{type: Ready, status: "True"}]}
+                """.formatted(labelled, report));
+    }
+}

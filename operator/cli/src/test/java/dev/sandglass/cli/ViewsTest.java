@@ -1,0 +1,56 @@
+package dev.sandglass.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.Resource;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ViewsTest {
+    private static final String READY = "observedGeneration: 1, conditions: [{type: Ready, status: 'True'}]";
+
+    private final Views views = new Views(Instant.parse("2026-06-01T12:00:00Z"));
+
+    @Test
+    void tableShowsEachGuestsPresentTime() {
+        List<Resource> sandboxes = List.of(
+                sandbox("plain", READY + ", phase: Running"),
+                sandbox(
+                        "lagging",
+                        READY + ", phase: Running, clock: {offsetSeconds: 86400, effectiveOffsetSeconds: 86340}"),
+                sandbox(
+                        "frozen",
+                        READY + ", phase: Paused, clock: {offsetSeconds: -60, frozenAt: '2026-06-01T11:50:00.5Z'}"),
+                sandbox("stopped", READY + ", phase: Stopped"),
+                sandbox("new", "observedGeneration: -1"));
+
+        assertThat(views.tables(sandboxes, false)).isEqualTo("""
+                SANDBOX   STATUS                 GUEST TIME                      CLOCK   FROM   AGE
+                plain     Running                2026-06-01T12:00:00Z            -       a      60m
+                lagging   Running                2026-06-02T11:59:00Z            +1d     a      60m
+                frozen    Paused                 2026-06-01T11:50:00Z (frozen)   -1m     a      60m
+                stopped   Stopped                -                               -       a      60m
+                new       WaitingForController   -                               -       a      60m
+                """);
+    }
+
+    @Test
+    void guestsMessageCannotSteerTheTerminal() {
+        Resource failed = sandbox(
+                "failed",
+                "observedGeneration: 1, phase: Failed, conditions: [{type: Ready, status: 'False', reason: PodFailed,"
+                        + " message: \"boom\\e[2J\\nnext\"}]");
+
+        assertThat(views.description(failed)).contains("Failed (PodFailed)", "boom [2J next");
+    }
+
+    private static Resource sandbox(String name, String status) {
+        return new Resource(Kind.SANDBOX, FakeCluster.yaml("""
+                metadata: {name: %s, generation: 1, creationTimestamp: "2026-06-01T11:00:00Z"}
+                spec: {image: a}
+                status: {%s}
+                """.formatted(name, status)));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.sandglass.client.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class WaitsTest {
+    private static final Duration LONG = Duration.ofHours(1);
+
+    @Test
+    void statusOfAnEarlierSpecDecidesNothing() {
+        assertThat(Waits.isReady(sandbox(1, "Ready", "Running"), LONG)).isFalse();
+        assertThat(Waits.isReady(sandbox(1, "Stalled", "InvalidPod"), LONG)).isFalse();
+        assertThat(Waits.isReady(sandbox(2, "Ready", "Running"), LONG)).isTrue();
+    }
+
+    @Test
+    void stallEndsTheWaitAtOnce() {
+        assertThatThrownBy(() -> Waits.isReady(sandbox(2, "Stalled", "InvalidPod"), Duration.ZERO))
+                .hasMessage("sandbox box: The cause (InvalidPod)");
+    }
+
+    @Test
+    void failingPullEndsTheWaitOnlyIfItLasts() {
+        Resource pulling = sandbox(2, "Reconciling", "ImagePullFailed");
+
+        assertThat(Waits.isReady(pulling, Duration.ofSeconds(29))).isFalse();
+        assertThatThrownBy(() -> Waits.isReady(pulling, Duration.ofSeconds(30)))
+                .hasMessageContaining("ImagePullFailed");
+        assertThat(Waits.isReady(sandbox(2, "Reconciling", "PoolExhausted"), LONG))
+                .isFalse();
+    }
+
+    private static Resource sandbox(int observed, String holding, String reason) {
+        String yaml = """
+                metadata: {name: box, generation: 2}
+                status:
+                  observedGeneration: %d
+                  conditions:
+                    - {type: Ready, status: "%s", reason: %s, message: The cause}
+                    - {type: Stalled, status: "%s"}
+                """.formatted(
+                        observed,
+                        holding.equals("Ready") ? "True" : "False",
+                        reason,
+                        holding.equals("Stalled") ? "True" : "False");
+        return new Resource(Kind.SANDBOX, new KubernetesSerialization().unmarshal(yaml, JsonNode.class));
+    }
+}
