@@ -41,10 +41,11 @@ class ExamplesIT {
     @MethodSource("examples")
     void exampleDoesWhatItsCommentSays(String example, TestNamespace namespace) throws IOException {
         String manifest = Files.readString(EXAMPLES.resolve(example));
-        String resource = namespace
+        String applied = namespace
                 .kubectl("apply", "--output=name", "--filename=-")
                 .input(manifest)
                 .output();
+        String resource = applied.substring(applied.lastIndexOf('\n') + 1);
         String name = resource.substring(resource.indexOf('/') + 1);
         if (resource.startsWith("job")) {
             namespace.awaitCondition(resource, "Complete");
@@ -71,6 +72,7 @@ class ExamplesIT {
             }
             case "one-command.yaml" -> assertThat(printed).isEqualTo("Today is 2038-01-19\n");
             case "pod-template.yaml" -> assertThat(printed).contains("hello", "Date: Fri, 31 Dec 1999");
+            case "pool.yaml" -> assertThat(printed).isEqualTo("2030-01-01\n");
             case "plain-job.yaml" -> assertThat(printed).isEqualTo("2000-01-01\n");
             case "paused.yaml" -> assertThat(printed).startsWith("2030-01-01T00:0");
             default -> fail("Add a check for examples/" + example);

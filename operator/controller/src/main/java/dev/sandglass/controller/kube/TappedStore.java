@@ -1,15 +1,20 @@
 package dev.sandglass.controller.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * An informer's cache that tells of each change, in the order of the watch. Unlike an event handler it does so before
  * any reconcile is started for the change. The listeners must not block.
  */
 public final class TappedStore<T extends HasMetadata> extends LeanStore<T> {
+    private static final Logger log = LoggerFactory.getLogger(TappedStore.class);
+
     private final Consumer<T> seen;
     private final Consumer<T> gone;
     private final Function<T, ?> identity;
@@ -28,9 +33,9 @@ public final class TappedStore<T extends HasMetadata> extends LeanStore<T> {
         if (old != null
                 && !(old.getMetadata().getUid().equals(item.getMetadata().getUid())
                         && Objects.equals(identity.apply(old), identity.apply(item)))) {
-            gone.accept(old);
+            tell(gone, old);
         }
-        seen.accept(item);
+        tell(seen, item);
         return old;
     }
 
@@ -38,8 +43,17 @@ public final class TappedStore<T extends HasMetadata> extends LeanStore<T> {
     public T remove(String key) {
         T old = super.remove(key);
         if (old != null) {
-            gone.accept(old);
+            tell(gone, old);
         }
         return old;
+    }
+
+    // An exception would stop the informer, for all resources and not only for this one.
+    private void tell(Consumer<T> listener, T item) {
+        try {
+            listener.accept(item);
+        } catch (RuntimeException e) {
+            log.error("Could not follow {} {}", item.getKind(), Cache.metaNamespaceKeyFunc(item), e);
+        }
     }
 }

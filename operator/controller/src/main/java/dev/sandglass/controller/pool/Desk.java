@@ -54,7 +54,9 @@ public final class Desk {
         refresher.listOnce(ledger);
         for (int i = 0; i < CLAIMS_AT_ONCE && ledger.hasOffer(uid); i++) {
             // The pools' watch may be behind that of the leases, and a lease that follows an edit gets no old member.
-            refresher.pool(ledger);
+            if (ledger.isNewerThanPool(uid)) {
+                refresher.pool(ledger);
+            }
             Optional<Outcome> outcome = ledger.accept(uid).flatMap(member -> claim(ledger, member, lease));
             if (outcome.isPresent()) {
                 return outcome.get();

@@ -46,6 +46,8 @@ final class Ledger {
     private @Nullable SandboxPool pool;
     private Plan plan = new Plan.Absent();
     private long listedAt = -1;
+    private long latestLease = -1;
+    private long poolReadAfter = -1;
     private @Nullable Refusal refusal;
 
     private record Arrival(Instant at, boolean foundWarm) {}
@@ -122,20 +124,21 @@ final class Ledger {
     synchronized void saw(Sandbox sandbox, boolean valid) {
         Lease before = allotment.lease(sandbox.getMetadata().getUid()).orElse(null);
         Lease lease = Lease.of(sandbox, valid, before);
-        if (lease.equals(before)) {
-            return;
+        if (!lease.equals(before)) {
+            latestLease = Math.max(latestLease, lease.ticket());
+            allotment.put(lease);
+            match();
         }
-        allotment.put(lease);
-        match();
         if (before == null) {
             // Its own watch is about to start a reconcile.
             toWake.remove(lease);
             if (!lease.wasReady()) {
                 Instant at = isListed() ? clock.instant() : lease.createdAt();
-                arrivals.put(
-                        lease.uid(),
-                        new Arrival(at, allotment.offerTo(lease.uid()).isPresent()));
+                arrivals.put(lease.uid(), new Arrival(at, hasOffer(lease.uid())));
             }
+        } else if (before.wanting() && !allotment.holdsItsMember(lease)) {
+            // A status from a lost answer, or from the last leader, may name a reason or a member that has gone since.
+            toWake.add(lease);
         }
         Arrival arrival = lease.wasReady() ? arrivals.remove(lease.uid()) : null;
         if (arrival != null && isListed()) {
@@ -178,6 +181,20 @@ final class Ledger {
 
     synchronized Optional<Long> ticketOf(String leaseUid) {
         return allotment.lease(leaseUid).map(Lease::ticket);
+    }
+
+    /** The highest ticket so far. */
+    synchronized long latestLease() {
+        return latestLease;
+    }
+
+    /** One read of the pool does for all leases that had come by then, which spares a burst most of its reads. */
+    synchronized void poolWasReadAfter(long ticket) {
+        poolReadAfter = Math.max(poolReadAfter, ticket);
+    }
+
+    synchronized boolean isNewerThanPool(String leaseUid) {
+        return ticketOf(leaseUid).filter(ticket -> ticket > poolReadAfter).isPresent();
     }
 
     synchronized boolean hasOffer(String leaseUid) {
@@ -231,17 +248,16 @@ final class Ledger {
     }
 
     private void setPool(@Nullable SandboxPool next) {
-        SandboxPool before = pool;
+        boolean edited = !specOf(pool).equals(specOf(next));
         Optional<Reason> troubleBefore = trouble().map(Verdict::reason);
+        plan = edited ? Plan.of(next, clock.instant()) : plan;
         pool = next;
-        if (!specOf(before).equals(specOf(next))) {
-            plan = Plan.of(next, clock.instant());
+        if (edited) {
             allotment.rejudge(this::judge);
-            changed();
         } else if (!troubleBefore.equals(trouble().map(Verdict::reason))) {
             toWake.addAll(allotment.line().admitted());
-            wake();
         }
+        changed();
         listener.poolIs(id, next);
     }
 
@@ -285,14 +301,10 @@ final class Ledger {
 
     private void changed() {
         match();
-        wake();
+        toWake.forEach(lease -> listener.wakeLease(lease.id()));
+        toWake.clear();
         if (pool != null) {
             listener.wakePool(id);
         }
-    }
-
-    private void wake() {
-        toWake.forEach(lease -> listener.wakeLease(lease.id()));
-        toWake.clear();
     }
 }

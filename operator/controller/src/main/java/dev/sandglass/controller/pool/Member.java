@@ -205,7 +205,7 @@ record Member(
             Instant frozen = Instant.parse(clock.frozenAt()).minus(Durations.ofSeconds(clock.effectiveOffsetSeconds()));
             return frozen.isAfter(Instant.parse(readyAt).plus(FREEZE_WITHIN));
         } catch (DateTimeException | ArithmeticException e) {
-            // Someone has spoilt the annotations. This runs in the watch, which an exception would stop for all pools.
+            // Someone has spoilt the annotations, so its date is unknown.
             return true;
         }
     }

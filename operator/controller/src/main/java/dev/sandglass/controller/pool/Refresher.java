@@ -39,12 +39,14 @@ final class Refresher {
 
     void pool(Ledger ledger) {
         Optional<SandboxPool> known = ledger.pool();
+        long latestLease = ledger.latestLease();
         SandboxPool pool = api.getPool(ledger.id());
         if (pool != null) {
             ledger.saw(pool);
         } else {
             known.ifPresent(gone -> ledger.poolIsGone(gone.getMetadata().getUid()));
         }
+        ledger.poolWasReadAfter(latestLease);
     }
 
     /** After a write that met another version of the member, or none. */

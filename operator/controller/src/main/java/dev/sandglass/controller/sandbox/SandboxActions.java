@@ -69,7 +69,10 @@ final class SandboxActions {
         updated.setSpec(sandbox.getSpec());
         updated.setStatus(decision.status());
         Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
-        events.recordIfNew(sandbox, decision.verdict(), previous.conditions());
+        // Only a lease is ready at first sight. An Event would be a fourth write beside its three, and tell nothing.
+        if (!(previous.conditions().isEmpty() && decision.verdict().reason() == Reason.RUNNING)) {
+            events.recordIfNew(sandbox, decision.verdict(), previous.conditions());
+        }
         return stored;
     }
 

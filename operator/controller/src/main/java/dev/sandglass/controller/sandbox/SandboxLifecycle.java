@@ -230,7 +230,10 @@ final class SandboxLifecycle {
         return clockMismatch();
     }
 
-    /** An edited spec no longer tells what this start asked for, so the last finding then stands. A pool has checked its members. */
+    /**
+     * An edited spec no longer tells what this start asked for, so the last finding then stands. A lease's spec never
+     * does, but its pool has checked the member.
+     */
     private Optional<Verdict> clockMismatch() {
         boolean differs = (desired instanceof Desired.Valid valid && !status.isBehind(desired))
                 ? !isLease

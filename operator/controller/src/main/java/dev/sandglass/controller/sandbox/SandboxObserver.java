@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches pods, the kubelet's warnings, nodes and snapshots, and gathers from them what concerns one Sandbox. */
 final class SandboxObserver {
-
     private static final String BY_SOURCE = "source";
     private static final String BY_SNAPSHOT = "snapshot";
 

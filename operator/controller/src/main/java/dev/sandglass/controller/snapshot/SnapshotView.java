@@ -14,7 +14,10 @@ import java.util.Optional;
 
 /** The facts about a snapshot that decisions rest on. */
 public record SnapshotView(SandboxSnapshot snapshot) {
-    /** Is on a snapshot only while something reads it, or a pool names it. Its data needs none: agents sweep away what has no snapshot. */
+    /**
+     * Is on a snapshot only while something reads it, or a pool names it. Its data needs none: agents sweep away what
+     * has no snapshot.
+     */
     public static final String FINALIZER = Names.PREFIX + "in-use";
 
     /** The snapshot from which a Sandbox's or a pool's spec starts; empty if there is none. */

@@ -1,0 +1,103 @@
+package dev.sandglass.e2e.pool;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.pool.PoolHandle.member;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.e2e.harness.ClockReader;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+
+@EndToEnd
+class PoolClockIT {
+    private static final Instant START = Instant.parse("2025-03-01T00:00:00Z");
+    private static final String MEMBERS =
+            "image: '%s', clock: {start: '%s', pause: %%s}".formatted(Images.PROGRAMS, START);
+    private static final Duration SAME_DATE = Duration.ofSeconds(2);
+
+    @Test
+    void eachMemberBeginsAtTheStartDateAtItsOwnStart(TestNamespace namespace) throws IOException {
+        PoolHandle pool = PoolHandle.create(namespace, "dated", "size: 2, warm: 0, " + MEMBERS.formatted("freeze"));
+
+        for (String lease : List.of("first", "second")) {
+            Instant asked = Instant.now();
+            String member = member(pool.lease(lease));
+            Instant ready = Instant.now();
+            try (ClockReader guest = new ClockReader(namespace, member)) {
+                ClockReader.Bounds offset = guest.offset(Duration.ofMillis(50));
+                assertThat(START.minus(offset.middle()))
+                        .as("when the guest's clock showed the start date")
+                        .isBetween(asked, ready);
+            }
+        }
+
+        Guests.pause(namespace, "first");
+        assertThat(namespace.get("sandbox/first").at("/status/clock").has("frozenAt"))
+                .isTrue();
+        Guests.resume(namespace, "first");
+        assertThat(Guests.statusSeconds(namespace, "first", "frozenSeconds")).isPositive();
+        assertThat(pool.awaitCounts(0, 2, 0).clock())
+                .isEqualTo(new AppliedClock(null, START.toString(), "freeze", null, null, null));
+    }
+
+    @Test
+    void frozenMembersBeginAtTheSameDateHoweverLongTheyWaited(TestNamespace namespace) throws Exception {
+        PoolHandle pool = PoolHandle.create(
+                namespace, "frozen", "size: 2, warm: 2, idle: Frozen, " + MEMBERS.formatted("continue"));
+        Map<String, Instant> frozenAt =
+                eventually("two members that took about as long to start").until(() -> pair(pool), Objects::nonNull);
+        Instant warm = Instant.now();
+
+        List<Instant> dates = new ArrayList<>();
+        for (int waited : List.of(2, 30)) {
+            Thread.sleep(Math.max(
+                    0, Duration.between(Instant.now(), warm.plusSeconds(waited)).toMillis()));
+            Instant leased = Instant.now();
+            String member = member(pool.lease("waited-" + waited));
+            try (ClockReader guest = new ClockReader(namespace, member)) {
+                Instant date = guest.now();
+                Instant stood = frozenAt.get(member);
+                assertThat(date).isBetween(stood, stood.plus(Duration.between(leased, Instant.now())));
+                dates.add(stood);
+            }
+        }
+        assertThat(dates.get(0)).isAfter(START).isCloseTo(dates.get(1), within(SAME_DATE));
+    }
+
+    /** The dates at which the two members stand. A busy machine may delay the start of one, and gets another try. */
+    private static Map<String, Instant> pair(PoolHandle pool) {
+        List<Pod> pods = pool.namespace().client().pods().list().getItems();
+        Map<String, Instant> frozenAt = new HashMap<>();
+        for (Pod pod : pods) {
+            NodeReport.fromAnnotations(pod.getMetadata().getAnnotations())
+                    .filter(report -> !pod.isMarkedForDeletion())
+                    .map(report -> report.clock().frozenAt())
+                    .ifPresent(date -> frozenAt.put(pod.getMetadata().getName(), Instant.parse(date)));
+        }
+        if (frozenAt.size() < 2 || pool.get().readStatus().warm() < 2) {
+            return null;
+        }
+        Instant latest = Collections.max(frozenAt.values());
+        if (latest.isAfter(Collections.min(frozenAt.values()).plus(SAME_DATE))) {
+            pool.namespace().client().pods().delete();
+            return null;
+        }
+        return frozenAt;
+    }
+}
