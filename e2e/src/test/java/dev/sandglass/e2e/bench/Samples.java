@@ -46,6 +46,12 @@ record Samples(String what, String unit, List<Double> values) {
         return new Samples(what, unit, values.subList(rounds, values.size()));
     }
 
+    /** The value that this many in a hundred do not exceed, as a figure of its own. */
+    Samples percentile(int percent) {
+        List<Double> sorted = values.stream().sorted().toList();
+        return of(what + ", p" + percent, sorted.get((sorted.size() * percent - 1) / 100), unit);
+    }
+
     @JsonProperty
     double median() {
         List<Double> sorted = values.stream().sorted().toList();

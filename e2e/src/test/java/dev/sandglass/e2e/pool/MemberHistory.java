@@ -22,7 +22,8 @@ final class MemberHistory implements Watcher<Pod>, AutoCloseable {
 
     MemberHistory(TestNamespace namespace) {
         var pods = namespace.client().pods();
-        watch = pods.withResourceVersion(pods.list().getMetadata().getResourceVersion()).watch(this);
+        watch = pods.withResourceVersion(pods.list().getMetadata().getResourceVersion())
+                .watch(this);
     }
 
     /** The most pods that existed at once. */

@@ -111,14 +111,6 @@ final class Allotment {
         return member;
     }
 
-    /** Whether the member in the lease's status is still there, and at work. */
-    boolean holdsItsMember(Lease lease) {
-        return Optional.ofNullable(lease.memberUid())
-                .map(roster::get)
-                .filter(member -> member.is(Member.State.LEASED))
-                .isPresent();
-    }
-
     boolean isOffered(Member member) {
         return offersByMember.containsKey(member.uid());
     }

@@ -136,7 +136,7 @@ final class Ledger {
                 Instant at = isListed() ? clock.instant() : lease.createdAt();
                 arrivals.put(lease.uid(), new Arrival(at, hasOffer(lease.uid())));
             }
-        } else if (before.wanting() && !allotment.holdsItsMember(lease)) {
+        } else if (before.wanting()) {
             // A status from a lost answer, or from the last leader, may name a reason or a member that has gone since.
             toWake.add(lease);
         }

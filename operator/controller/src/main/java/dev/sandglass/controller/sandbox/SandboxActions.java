@@ -36,7 +36,11 @@ final class SandboxActions {
     /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
     Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
         if (step instanceof Decision.Claim) {
-            return Leases.claim(desk, sandbox, before);
+            Observed after = Leases.claim(desk, sandbox, before);
+            if (after.pod() != null) {
+                observer.remember(after.pod().pod());
+            }
+            return after;
         }
         return step instanceof Decision.CreatePod create
                 ? createPod(sandbox, create.pod(), before)

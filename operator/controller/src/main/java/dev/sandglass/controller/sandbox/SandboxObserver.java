@@ -79,7 +79,7 @@ final class SandboxObserver {
         snapshots.handleRecentResourceCreate(ResourceID.fromResource(created), created);
     }
 
-    /** Shows a new pod before its watch does. */
+    /** Shows a new or a claimed pod before its watch does. */
     void remember(Pod created) {
         pods.handleRecentResourceCreate(ResourceID.fromResource(created), created);
     }
