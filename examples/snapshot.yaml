@@ -1,4 +1,5 @@
-# Prepares a sandbox in 2020, saves its files once its probe passes, and reads them in 2040.
+# Prepares a sandbox in 2020, saves its files once its probe passes, and reads them in 2040:
+#   kubectl exec later -- cat /note
 apiVersion: sandglass.dev/v1alpha1
 kind: Sandbox
 metadata:

@@ -33,7 +33,10 @@ class ExamplesIT {
 
     static List<String> examples() throws IOException {
         try (Stream<Path> files = Files.list(EXAMPLES)) {
-            return files.map(file -> file.getFileName().toString()).sorted().toList();
+            return files.filter(Files::isRegularFile)
+                    .map(file -> file.getFileName().toString())
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -72,6 +75,7 @@ class ExamplesIT {
             }
             case "one-command.yaml" -> assertThat(printed).isEqualTo("Today is 2038-01-19\n");
             case "pod-template.yaml" -> assertThat(printed).contains("hello", "Date: Fri, 31 Dec 1999");
+            case "snapshot.yaml" -> assertThat(printed).isEqualTo("Prepared in 2020\n");
             case "pool.yaml" -> assertThat(printed).isEqualTo("2030-01-01\n");
             case "plain-job.yaml" -> assertThat(printed).isEqualTo("2000-01-01\n");
             case "paused.yaml" -> assertThat(printed).startsWith("2030-01-01T00:0");

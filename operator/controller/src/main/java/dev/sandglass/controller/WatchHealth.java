@@ -1,7 +1,5 @@
 package dev.sandglass.controller;
 
-import java.util.function.Consumer;
-
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
