@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.harness;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.cluster.Cluster;
@@ -93,7 +94,9 @@ public final class Component {
 
     /** Sends SIGKILL to its containers, as a crash would, and returns at once. The kubelet restarts them. */
     public void kill() {
-        for (Pod pod : pods()) {
+        List<Pod> victims = pods();
+        assertThat(victims).as("pods of %s", workload).isNotEmpty();
+        for (Pod pod : victims) {
             String container = pod.getStatus()
                     .getContainerStatuses()
                     .get(0)

@@ -36,8 +36,12 @@ class AgentOutageIT {
                     .untilAsserted(() -> assertThat(namespace
                                     .get("sandbox/" + name)
                                     .at("/status/conditions")
-                                    .toString())
-                            .contains("the node agent is not running"));
+                                    .valueStream())
+                            .anySatisfy(condition -> {
+                                assertThat(condition.path("reason").asText()).isEqualTo("RuntimeError");
+                                assertThat(condition.path("message").asText())
+                                        .contains("the node agent is not running");
+                            }));
             JsonNode status = namespace.get("sandbox/" + name).get("status");
             assertThat(status.get("phase").asText()).isEqualTo("Pending");
             assertThat(status.has("clock")).isFalse();
