@@ -192,7 +192,7 @@ void sandbox_hold(const struct call *call, const struct plan *plan) {
   int locked = lock(call);
   mark(call, "hold.", call->id, true);
   if (clock_open(&clock, plan)) {
-    catch_up(call, plan, &clock);
+    if (locked >= 0) catch_up(call, plan, &clock);
     if (has(call, "paused")) {
       await_safety(call, plan, &clock, problem);
       resume_guest(call, plan, &clock, problem);
