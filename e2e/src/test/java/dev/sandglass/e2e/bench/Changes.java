@@ -3,6 +3,8 @@ package dev.sandglass.e2e.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.harness.Eventually;
+import dev.sandglass.e2e.harness.TestNamespace;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Watch;
 import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
@@ -17,6 +19,14 @@ final class Changes<T> implements AutoCloseable {
     private final BlockingQueue<T> seen = new LinkedBlockingQueue<>();
     private final Watch watch;
 
+    /** The changes of one resource, which need not exist yet. */
+    static <T extends HasMetadata> Changes<T> of(TestNamespace namespace, Class<T> type, String name) {
+        var named = namespace.client().resources(type).withField("metadata.name", name);
+        return new Changes<>(
+                named.withResourceVersion(named.list().getMetadata().getResourceVersion()));
+    }
+
+    /** Give it a resource version to start from: on an older etcd, the API server refuses a watch without one. */
     Changes(Watchable<T> resources) {
         watch = resources.watch(new Watcher<T>() {
             @Override

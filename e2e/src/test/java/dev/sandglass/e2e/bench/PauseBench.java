@@ -53,7 +53,7 @@ class PauseBench {
         Samples barePause = Samples.times("runsc pause, 4 writes");
         Samples bareResume = Samples.times("runsc resume, 4 writes");
         try (NodeShell shell = new NodeShell(cluster, node);
-                Changes<Sandbox> changes = new Changes<>(measured)) {
+                Changes<Sandbox> changes = Changes.of(namespace, Sandbox.class, "measured")) {
             for (int round = 0; round < ROUNDS; round++) {
                 pause.time(() -> change(measured, "Paused", Phase.PAUSED, changes));
                 Thread.sleep(SETTLE_MILLIS);
