@@ -9,6 +9,7 @@ import dev.sandglass.e2e.guest.TimedSleep;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Command;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The clock at the edges of the calendar, under a JVM, and short of CPU. */
 @EndToEnd
+@Lengthy
 class ClockLimitsIT {
     @ParameterizedTest
     @ValueSource(strings = {"1970-01-01T00:00:00Z", "2038-01-19T03:14:05Z", "2116-12-31T23:59:57Z"})

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.e2e.cluster.Clients;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Jvm;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Each test boots a cluster of its own, beside the shared one, and ends it in another way. */
 @EnabledIf(value = "runsLocalClusters", disabledReason = "this run uses no local cluster")
+@Lengthy
 class TeardownIT {
     private final Path folder = Project.find().passingCluster("teardown");
     private final Path output = folder.resolveSibling(folder.getFileName() + ".log");

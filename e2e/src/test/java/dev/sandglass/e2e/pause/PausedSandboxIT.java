@@ -8,6 +8,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** What goes on in and around a paused sandbox. */
 @EndToEnd
+@Lengthy
 class PausedSandboxIT {
     private static final Duration TOLERANCE = Duration.ofMillis(50);
     private static final Duration OFFSET = Duration.ofDays(-30);

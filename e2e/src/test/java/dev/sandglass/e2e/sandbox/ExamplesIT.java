@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Applies every file in examples/, and runs the command that its comment gives. */
 @EndToEnd
+@Lengthy
 class ExamplesIT {
     private static final Path EXAMPLES = Project.find().resolve("examples");
     private static final String COMMAND = "#   kubectl ";

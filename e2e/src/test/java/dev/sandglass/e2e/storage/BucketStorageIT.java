@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.Digests;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The agents' stores against a real S3 server, without a cluster. Each test has its own part of the bucket. */
+@Lengthy
 class BucketStorageIT {
     private static final SnapshotId ONE = new SnapshotId("team", "one", "uid-1");
     private static final SnapshotId TWO = new SnapshotId("team", "two", "uid-2");
