@@ -1,0 +1,44 @@
+package dev.sandglass.e2e.pause;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.Witness;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+@EndToEnd
+@Lengthy
+class ManyFreezesIT {
+    private static final int FREEZES = 50;
+
+    @Test
+    void busyGuestSeesNoStepBackAndNextToNoTimePass(TestNamespace namespace) throws Exception {
+        Guests.start(namespace, "busy", "clock: {offset: -400d}, resources: {requests: {cpu: 300m}}");
+
+        List<Witness.Freeze> freezes;
+        try (Witness spin = new Witness(namespace, "busy", "spin")) {
+            freezes = spin.freezeOften(FREEZES);
+            spin.stop();
+        }
+
+        List<Duration> seen =
+                freezes.stream().map(Witness.Freeze::seen).sorted().toList();
+        // A guest also sees its waits for a processor, so on a busy machine only the quickest freezes show what a
+        // freeze
+        // itself costs. FreezeBench holds the median to the same limit.
+        assertThat(seen.get(FREEZES / 10)).as("a tenth of %s", seen).isLessThanOrEqualTo(Duration.ofMillis(60));
+        Guests.assertRunsAsReported(namespace, "busy");
+        // Without its fast path the vDSO makes the system call, and costs the same.
+        eventually("the vDSO's fast path").untilAsserted(() -> {
+            JsonNode cost = Guests.json(namespace.exec("busy", "witness", "speed"));
+            assertThat(cost.get("vdso").asLong()).isLessThan(cost.get("syscall").asLong() / 5);
+        });
+    }
+}
