@@ -18,9 +18,15 @@ class EngineIT {
     private static final String RUNSC = FOLDER + "/runsc";
     private static final String STOCK = FOLDER + "/stock";
 
+    /** One test, because putting the agents back between the two would cost a rollout and a self-test. */
     @Test
-    void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(TestCluster cluster, TestNamespace namespace)
-            throws IOException {
+    void nodesTakeAnyRunscThatKeepsTheClockAndNoOther(TestCluster cluster, TestNamespace namespace) throws IOException {
+        unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(cluster, namespace);
+        imagesRunscKeepsTheClockOnTheDefaultPlatform(cluster, namespace);
+    }
+
+    private static void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(
+            TestCluster cluster, TestNamespace namespace) throws IOException {
         String node = cluster.nodes().get(0);
         String agent = "grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | head -n 1 | cut -d / -f 3";
         run(
@@ -29,9 +35,9 @@ class EngineIT {
                 "rm -rf %s; mkdir -p %1$s; cp /proc/$(%s)/root/opt/sandglass/runsc/runsc %s"
                         .formatted(FOLDER, agent, STOCK));
         try {
-            cluster.upgrade("agent.runsc=" + RUNSC);
             // A rolling update would stop at the first agent that is not ready.
             cluster.agent().stop();
+            cluster.upgrade("agent.runsc=" + RUNSC);
             cluster.agent().resume();
             NodeReports.awaitRefusal(cluster, node, RUNSC, "does not exist");
             Guests.apply(
@@ -67,8 +73,8 @@ class EngineIT {
         }
     }
 
-    @Test
-    void imagesRunscKeepsTheClockOnTheDefaultPlatform(TestCluster cluster, TestNamespace namespace) throws IOException {
+    private static void imagesRunscKeepsTheClockOnTheDefaultPlatform(TestCluster cluster, TestNamespace namespace)
+            throws IOException {
         cluster.upgrade("agent.runsc=image", "agent.platform=systrap");
         cluster.agent().start();
 
