@@ -3,6 +3,7 @@
 //   witness spin     reads both clocks, both ways, in a tight loop until /stop appears, and tells of each freeze
 //   witness timers   starts a sleep, a timerfd and a POSIX timer of 10 s, and tells when each fired
 //   witness speed    tells how long one reading of the clock takes, by vDSO and by system call
+//   witness rate WAY tells how many readings by `vdso` or by `syscall` fit in a millisecond
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
@@ -130,10 +131,21 @@ static long long cost(int by_system_call) {
   return quickest / READS;
 }
 
+static int rate(int by_system_call) {
+  enum { BATCH = 1000, SPAN_NANOS = 300000000 };
+  long long start = read_clock(CLOCK_MONOTONIC, 0), reads = 0, took;
+  do {
+    for (int i = 0; i < BATCH; i++) read_clock(CLOCK_REALTIME, by_system_call);
+    reads += BATCH;
+  } while ((took = read_clock(CLOCK_MONOTONIC, 0) - start) < SPAN_NANOS);
+  return printf("%.2f\n", reads * 1e6 / took) < 0;
+}
+
 int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "spin") == 0) return spin();
   if (argc == 2 && strcmp(argv[1], "timers") == 0) return timers();
   if (argc == 2 && strcmp(argv[1], "speed") == 0) return printf("{\"vdso\":%lld,\"syscall\":%lld}\n", cost(0), cost(1)) < 0;
-  fputs("usage: witness spin | timers | speed\n", stderr);
+  if (argc == 3 && strcmp(argv[1], "rate") == 0) return rate(strcmp(argv[2], "syscall") == 0);
+  fputs("usage: witness spin | timers | speed | rate WAY\n", stderr);
   return 2;
 }
