@@ -18,7 +18,7 @@ stdin=false stderr=false
 # In an ASCII locale, Java would spoil other characters in the arguments.
 [ "$(locale charmap 2>/dev/null || echo ANSI_X3.4-1968)" != ANSI_X3.4-1968 ] || export LC_ALL=C.UTF-8
 
-# An archive of loaded classes halves the start. The JVM writes one as it exits, and the command marks it if the run
+# An archive of loaded classes shortens the start. The JVM writes one as it exits, and the command marks it if the run
 # went well. A later start adopts it once its writer has gone. An archive fits only the same JVM and the same jars.
 cache=${XDG_CACHE_HOME:-${HOME-}/.cache}/sandglass/command/$(echo "$lib" | cksum | tr ' ' -)
 archive=$cache/$({ ls -lLi "$java" "$lib" && cat "$lib"/sandglass-*.jar; } | cksum | tr ' ' -).jsa

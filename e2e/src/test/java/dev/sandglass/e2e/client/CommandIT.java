@@ -81,6 +81,11 @@ class CommandIT {
     }
 
     @Test
+    void containerThatCannotStartEndsTheWait(UserShell user) {
+        assertFails(user.sandglass("run", "--main=nosuch", "--", "true"), 125, "(PodFailed)", "nosuch");
+    }
+
+    @Test
     void waitEndsAtItsTimeout(UserShell user, TestNamespace namespace) {
         namespace.apply("""
                 apiVersion: sandglass.dev/v1alpha1

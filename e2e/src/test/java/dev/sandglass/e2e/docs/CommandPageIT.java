@@ -10,6 +10,10 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Command;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,13 +74,19 @@ class CommandPageIT {
     }
 
     @Test
-    void localClustersEnvironmentHasTheCommand(TestCluster cluster) {
+    void localClustersEnvironmentHasTheCommandWhichIgnoresAProxyAsKubectlDoes(TestCluster cluster) throws IOException {
         assumeTrue(cluster.isLocal());
         Path environment = cluster.clients().kubeconfig().resolveSibling("env");
 
-        assertThat(Command.of("sh", "-ec", ". \"$0\"; kubectl sandglass --version", environment)
-                        .output())
-                .matches("sandglass \\d.*");
+        try (Socket deaf = new Socket()) {
+            deaf.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            String printed = Command.of("sh", "-ec", ". \"$0\"; unset no_proxy NO_PROXY; sandglass doctor", environment)
+                    .env("HTTPS_PROXY", "http://127.0.0.1:" + deaf.getLocalPort())
+                    .run()
+                    .output();
+
+            assertThat(printed).containsPattern("ok +CRDs");
+        }
     }
 
     private static String nameIn(String summary) {

@@ -24,7 +24,10 @@ final class Create extends Verb {
     @Mixin
     private SandboxOptions options = new SandboxOptions();
 
-    @Option(names = "--ttl", paramLabel = "DURATION", description = "Deletes the sandbox this long after it is ready.")
+    @Option(
+            names = "--ttl",
+            paramLabel = "DURATION",
+            description = "Ends the sandbox this long after it is ready, and deletes it a minute later.")
     private @Nullable String ttl;
 
     @Mixin

@@ -23,6 +23,7 @@ record Examination(Cluster cluster) {
     private static final int OLDEST_MINOR_VERSION = 30;
     private static final String COMPONENT =
             "?labelSelector=app.kubernetes.io/name%3Dsandglass,app.kubernetes.io/component%3D";
+    private static final String WATCHING = "--namespace=";
     private static final String INSTALL = "install or upgrade the Helm chart of Sandglass";
 
     /** Throws if the cluster does not answer at all. */
@@ -96,6 +97,19 @@ record Examination(Cluster cluster) {
         int ready = deployment.at("/status/readyReplicas").asInt();
         if (wanted == 0) {
             return Finding.fault(check, "it is scaled to 0; run " + kubectl + " scale " + name + " --replicas=1");
+        }
+        List<String> watched = deployment
+                .at("/spec/template/spec/containers/0/args")
+                .valueStream()
+                .map(JsonNode::asText)
+                .filter(argument -> argument.startsWith(WATCHING))
+                .map(argument -> argument.substring(WATCHING.length()))
+                .toList();
+        if (!watched.isEmpty() && !watched.contains(cluster.namespace())) {
+            return Finding.fault(
+                    check,
+                    "it serves only %s; choose one with -n, or add %s to the chart's watchNamespaces"
+                            .formatted(String.join(", ", watched), cluster.namespace()));
         }
         String count = ready + " of " + wanted + " ready";
         String wayOut = "; see " + kubectl + " get pods, and " + kubectl + " logs " + name;

@@ -79,6 +79,18 @@ class DoctorTest {
     }
 
     @Test
+    void namespaceThatIsNotServedIsAFault() {
+        cluster.answer(CONTROLLER, """
+                items:
+                  - spec: {template: {spec: {containers: [{args: [--lease-namespace=team, --namespace=a, --namespace=b]}]}}}
+                    status: {readyReplicas: 1}
+                """);
+
+        assertFaults("it serves only a, b", "add team to the chart's watchNamespaces");
+        assertThat(cluster.run("doctor -n b").exitCode()).isZero();
+    }
+
+    @Test
     void failedSelfTestIsQuoted() {
         node(false, "{\"passed\": false, \"message\": \"KVM is refused\"}");
 

@@ -4,6 +4,8 @@ import dev.sandglass.client.SandglassException;
 import io.fabric8.kubernetes.client.Config;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +39,29 @@ public record Target(
         if (!config.getNamespace().matches("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")) {
             throw invalid("\"" + config.getNamespace() + "\" cannot name a namespace; see kubectl get namespaces");
         }
+        avoidProxyOfEnvironmentForLoopback(config);
         config.setUserAgent("sandglass-client");
         config.setRequestTimeout(30_000);
         // Fabric8's ten retries would take 20 seconds to say that a cluster is down.
         config.setRequestRetryBackoffLimit(3);
         return config;
+    }
+
+    /** As kubectl does. A proxy that the kubeconfig itself names is kept, since it may be a tunnel. */
+    private static void avoidProxyOfEnvironmentForLoopback(Config config) {
+        if (!config.getMasterUrl().matches("https?://(localhost|127(\\.\\d+){3}|\\[::1])([:/].*)?")) {
+            return;
+        }
+        List<String> ofEnvironment = System.getenv().entrySet().stream()
+                .filter(variable -> variable.getKey().matches("(?i)(https?|all)_proxy"))
+                .map(Map.Entry::getValue)
+                .toList();
+        if (ofEnvironment.stream().anyMatch(proxy -> proxy.equals(config.getHttpsProxy()))) {
+            config.setHttpsProxy(null);
+        }
+        if (ofEnvironment.stream().anyMatch(proxy -> proxy.equals(config.getHttpProxy()))) {
+            config.setHttpProxy(null);
+        }
     }
 
     private Config read() {
