@@ -86,6 +86,36 @@ class ManualIT {
     }
 
     @Test
+    void patchesFitTheirResources(
+            @From(page = "docs/gitops.md", with = "argocd-cm") Example healthChecks,
+            @From(page = "docs/operations.md", with = "finalizers") Example release,
+            UserShell user,
+            TestNamespace namespace,
+            TestCluster cluster)
+            throws IOException {
+        Files.createSymbolicLink(
+                user.home().resolve("examples"), cluster.project().resolve("examples"));
+        namespace.apply("""
+                apiVersion: v1
+                kind: ConfigMap
+                metadata: {name: argocd-cm}
+                ---
+                apiVersion: sandglass.dev/v1alpha1
+                kind: SandboxSnapshot
+                metadata: {name: held, finalizers: [example.com/hold]}
+                spec: {sandbox: missing}
+                """);
+        namespace.kubectl("delete", "sandboxsnapshot/held", "--wait=false").output();
+
+        user.bash(healthChecks.replace("--namespace argocd ", "").text()).output();
+        user.bash(release.replace("NAME", "held").text()).output();
+
+        assertThat(namespace.get("configmap/argocd-cm").path("data")).hasSize(3);
+        assertThat(namespace.kubectl("get", "sandboxsnapshots", "--output=name").output())
+                .isEmpty();
+    }
+
+    @Test
     void nodeHasAShell(
             @From(page = "docs/development.md", with = "nsenter") Example enter, UserShell user, TestCluster cluster)
             throws IOException {
