@@ -15,6 +15,7 @@ import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Command;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The Java client, on real guests. The tests share one sandbox where they can. */
 @EndToEnd
+@Lengthy
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ClientIT {
     private static final SandboxRequest BUSYBOX = SandboxRequest.fromImage("busybox:stable");

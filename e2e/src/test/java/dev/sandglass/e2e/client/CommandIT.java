@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** The verbs, on real guests. */
 @EndToEnd
+@Lengthy
 class CommandIT {
     @Test
     void verbsTakeASandboxThroughItsLife(UserShell user, TestNamespace namespace) {

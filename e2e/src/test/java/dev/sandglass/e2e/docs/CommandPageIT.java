@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** The packaged command, outside the checkout, as docs/command.md types it. */
 @EndToEnd
+@Lengthy
 class CommandPageIT {
     private static final String PAGE = "docs/command.md";
 
