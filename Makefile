@@ -1,6 +1,8 @@
 # docs/development.md describes each target.
 NODES ?= 1
 CLUSTER ?= local
+SEED ?= 1
+MINUTES ?= 20
 
 MVN := ./mvnw --batch-mode --no-transfer-progress
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
@@ -15,7 +17,7 @@ SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operato
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image dist format lint test e2e bench cluster-needs
+.PHONY: help demo up down load reload build image dist format lint test e2e bench soak cluster-needs
 .NOTPARALLEL:
 .SILENT:
 
@@ -74,6 +76,10 @@ bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause
 	$(E2E) --quiet -Dit.test='*Bench' -Dsandglass.cases='$(CASE)'
 	cat $(FIGURES)
 	! grep -q ' NO$$' $(FIGURES) || { echo 'A target was missed' >&2; exit 1; }
+
+soak: $(if $(filter up,$(CLUSTER)),,build) ## Work among crashes for MINUTES=20 with SEED=1, and audit the outcome
+	scripts/bootstrap.sh $(NEEDS)
+	$(E2E) -Dit.test=SoakIT -Dsandglass.seed='$(SEED)' -Dsandglass.soakSeconds=$$((60 * $(MINUTES)))
 
 cluster-needs:
 	scripts/bootstrap.sh cluster build

@@ -28,6 +28,9 @@ public final class Images implements AutoCloseable {
     /** Busybox and {@code java}, with the tests' package {@code dev.sandglass.e2e.guest} on its class path. */
     public static final String JVM = "sandglass-test-jvm:1";
 
+    /** Busybox, and 20,000 files of 10 KiB in 1,000 folders. */
+    public static final String LARGE = "sandglass-test-large:1";
+
     private static final String JRE = "/opt/sandglass/jre";
     private static final String GUEST_PACKAGE = "dev/sandglass/e2e/guest/";
 
@@ -85,6 +88,15 @@ public final class Images implements AutoCloseable {
                 tar.tree("opt/guest/" + GUEST_PACKAGE, project.resolve("e2e/target/test-classes/" + GUEST_PACKAGE)));
         return image(
                 JVM, shell("PATH=/bin:" + JRE + "/bin", "CLASSPATH=/opt/guest"), runtime(), busyboxLayer(), classes);
+    }
+
+    public Path large() throws IOException {
+        Layer files = layer(tar -> {
+            for (int file = 0; file < 20_000; file++) {
+                tar.text("usr/share/%d/%d".formatted(file / 20, file), "x".repeat(10 << 10));
+            }
+        });
+        return image(LARGE, shell("PATH=/bin"), busyboxLayer(), files);
     }
 
     private void addModule(Layer.Writer tar, String module, String jar) throws IOException {

@@ -46,7 +46,7 @@ public final class LocalCluster implements Cluster {
             throw new Failure(
                     "a cluster is already running in " + folder + "; use `make reload`, or `make down` first");
         }
-        for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED))) {
+        for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED, Tool.PROMTOOL))) {
             tools.path(tool);
         }
         var cluster = new LocalCluster(State.at(folder), nodeCount);

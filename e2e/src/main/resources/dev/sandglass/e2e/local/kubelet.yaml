@@ -12,6 +12,9 @@ kubeAPIQPS: 500
 kubeAPIBurst: 1000
 eventRecordQPS: 0
 healthzPort: 0
+# Tests kill containers again and again, and the usual delay would grow to five minutes.
+featureGates: {KubeletCrashLoopBackOffMax: true}
+crashLoopBackOff: {maxContainerRestartPeriod: 5s}
 resolvConf: ""
 volumePluginDir: /var/lib/kubelet/volumeplugins
 # Without CAP_SYS_RESOURCE the kubelet can neither lower its OOM score nor raise its hard limit on files.

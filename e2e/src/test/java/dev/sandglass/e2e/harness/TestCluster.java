@@ -104,6 +104,11 @@ public final class TestCluster implements AutoCloseable {
         return cluster instanceof LocalCluster;
     }
 
+    /** Imports an image into every node. */
+    public void load(Path image) {
+        cluster.load(image);
+    }
+
     public Component controller() {
         return controller;
     }

@@ -14,20 +14,20 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** One SandboxSnapshot of a test. */
-record SnapshotHandle(TestNamespace namespace, String name) {
-    static String manifest(String name, String spec) {
-        return "{apiVersion: sandglass.dev/v1alpha1, kind: SandboxSnapshot, metadata: {name: %s}, spec: {%s}}"
+public record SnapshotHandle(TestNamespace namespace, String name) {
+    public static String manifest(String name, String spec) {
+        return "---\n{apiVersion: sandglass.dev/v1alpha1, kind: SandboxSnapshot, metadata: {name: %s}, spec: {%s}}"
                 .formatted(name, spec);
     }
 
     /** The spec is the inside of a YAML flow mapping. */
-    static SnapshotHandle create(TestNamespace namespace, String name, String spec) {
+    public static SnapshotHandle create(TestNamespace namespace, String name, String spec) {
         namespace.apply(manifest(name, spec));
         return new SnapshotHandle(namespace, name);
     }
 
     /** Creates one and waits until it is ready. */
-    static SnapshotHandle capture(TestNamespace namespace, String name, String spec) {
+    public static SnapshotHandle capture(TestNamespace namespace, String name, String spec) {
         SnapshotHandle snapshot = create(namespace, name, spec);
         snapshot.await("Captured");
         return snapshot;
@@ -42,12 +42,12 @@ record SnapshotHandle(TestNamespace namespace, String name) {
                 .get();
     }
 
-    SnapshotStatus status() {
+    public SnapshotStatus status() {
         return get().readStatus();
     }
 
     /** Waits for this reason of the Ready condition, and returns its message. Another failure ends the wait. */
-    String await(String reason) {
+    public String await(String reason) {
         SnapshotStatus status = eventually("snapshot " + name + " to be " + reason)
                 .until(
                         this::status,
@@ -66,7 +66,7 @@ record SnapshotHandle(TestNamespace namespace, String name) {
     }
 
     /** Applies a Sandbox that starts from it, with these further fields. */
-    SandboxHandle restore(String sandbox, String fields) {
+    public SandboxHandle restore(String sandbox, String fields) {
         return SandboxHandle.create(namespace, sandbox, "from: {snapshot: %s}, %s".formatted(name, fields));
     }
 
@@ -76,7 +76,7 @@ record SnapshotHandle(TestNamespace namespace, String name) {
                 .formatted(namespace.name(), name, get().getMetadata().getUid());
     }
 
-    void delete() {
+    public void delete() {
         namespace.client().resources(SandboxSnapshot.class).withName(name).delete();
     }
 }

@@ -1,0 +1,175 @@
+package dev.sandglass.e2e.bench;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
+import dev.sandglass.e2e.tools.Tools;
+import java.io.BufferedReader;
+import java.io.Writer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** What a restore costs in time, and a capture in the agent's memory and the guest's pause. */
+@Benchmark
+class SnapshotsBench {
+    private static final int WARM_UP = 2;
+    private static final int ROUNDS = WARM_UP + 9;
+
+    private static String guest(int mebibytes) {
+        return "image: '%s', command: [ticker, '%d']".formatted(Images.PROGRAMS, mebibytes);
+    }
+
+    private static String on(String node) {
+        return ", nodeSelector: {kubernetes.io/hostname: " + node + "}";
+    }
+
+    private static void start(TestNamespace namespace, String name, String spec) {
+        namespace.client().resource(SandboxHandle.manifest(name, spec)).create();
+        Guests.awaitPhase(namespace, name, Phase.RUNNING);
+    }
+
+    private static void remove(TestNamespace namespace, String... names) {
+        namespace
+                .kubectl("delete", "sandbox", "--cascade=foreground")
+                .withAll(List.of(names))
+                .output();
+    }
+
+    private static void awaitFilled(TestNamespace namespace, String name) {
+        eventually("the guest to fill its memory")
+                .until(() ->
+                        namespace.tryExec(name, "test", "-e", "/tmp/ticker").succeeded());
+    }
+
+    @Test
+    void restore(TestNamespace namespace, Results results) throws Exception {
+        start(namespace, "source", guest(256));
+        awaitFilled(namespace, "source");
+        SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory");
+        remove(namespace, "source");
+        Samples restore = Samples.times("memory restore, 256 MiB");
+        Samples cold = Samples.times("cold start");
+        Random phase = new Random(1);
+        for (int round = 0; round < ROUNDS; round++) {
+            for (Samples samples : List.of(cold, restore)) {
+                String name = (samples.equals(cold) ? "cold" : "restored") + round;
+                // The kubelet looks at its containers once a second, and a round must not keep step with that.
+                Thread.sleep(phase.nextInt(1000));
+                samples.time(() -> start(
+                        namespace,
+                        name,
+                        (samples.equals(cold) ? guest(0) : "from: {snapshot: saved}") + ", clock: {offset: -30d}"));
+                remove(namespace, name);
+            }
+        }
+        results.add(restore.afterWarmUp(WARM_UP), cold.afterWarmUp(WARM_UP), Goal.ratioAtMost(1.5));
+    }
+
+    /** Through a bucket, so that the data passes through both agents. */
+    @Test
+    void agentMemory(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
+        try (TestBucket bucket = cluster.startBucket()) {
+            cluster.upgrade(bucket.chartValues());
+            cluster.agent().start();
+            double small = peakAfterSnapshots(cluster, namespace, 100);
+            double large = peakAfterSnapshots(cluster, namespace, 1000);
+            results.add(
+                    Samples.of("agent's peak, 1000 MiB snapshots", large, "MiB"),
+                    Samples.of("100 MiB", small, "MiB"),
+                    Goal.ratioAtMost(1.2));
+        }
+    }
+
+    private static double peakAfterSnapshots(TestCluster cluster, TestNamespace namespace, int mebibytes) {
+        cluster.agent().restart();
+        start(namespace, "source", guest(mebibytes) + on(cluster.nodes().get(0)));
+        awaitFilled(namespace, "source");
+        for (String type : List.of("memory", "filesystem")) {
+            if (type.equals("filesystem")) {
+                change(namespace, "source", mebibytes);
+            }
+            SnapshotHandle snapshot =
+                    SnapshotHandle.capture(namespace, type + mebibytes, "sandbox: source, type: " + type);
+            start(
+                    namespace,
+                    "copy",
+                    "from: {snapshot: %s}".formatted(snapshot.name())
+                            + on(cluster.nodes().get(cluster.nodes().size() - 1)));
+            remove(namespace, "copy");
+            snapshot.delete();
+        }
+        remove(namespace, "source");
+        String peak =
+                "awk '/VmHWM/ {print $2}' $(grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | sed s/cmdline/status/)";
+        return cluster.nodes().stream()
+                .mapToDouble(node -> Double.parseDouble(
+                                cluster.onNode(node, "sh", "-c", peak).output())
+                        / 1024)
+                .max()
+                .orElseThrow();
+    }
+
+    private static void change(TestNamespace namespace, String sandbox, int mebibytes) {
+        namespace.exec(
+                sandbox,
+                "sh",
+                "-ec",
+                "dd if=/dev/urandom of=/piece bs=1M count=1; for i in $(seq %d); do cat /piece; done >/changed; rm /piece"
+                        .formatted(mebibytes));
+    }
+
+    @Test
+    void capturePause(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
+        try (Images images = new Images(cluster.project(), Tools.ofUser())) {
+            cluster.load(images.large());
+        }
+        Samples base = pauses(namespace, Images.BUSYBOX, 1, "2 MiB image, 1 MiB changed");
+        results.add(pauses(namespace, Images.LARGE, 1, "capture's pause, 200 MiB image"), base, Goal.ratioAtMost(1.5));
+        results.add(pauses(namespace, Images.BUSYBOX, 200, "capture's pause, 200 MiB changed"), base, null);
+    }
+
+    /** The longest that the guest takes to echo a line while it is captured. */
+    private static Samples pauses(TestNamespace namespace, String image, int mebibytes, String what) throws Exception {
+        start(namespace, "source", "image: '" + image + "'");
+        change(namespace, "source", mebibytes);
+        Samples pauses = Samples.times(what);
+        Process echo =
+                namespace.kubectl("exec", "--stdin", "source", "--", "cat").start();
+        try (Writer in = echo.outputWriter(UTF_8);
+                BufferedReader out = echo.inputReader(UTF_8)) {
+            Samples.Work ping = () -> {
+                in.write("\n");
+                in.flush();
+                assertThat(out.readLine()).isEmpty();
+            };
+            ping.run();
+            for (int round = 0; round < ROUNDS; round++) {
+                CompletableFuture<SnapshotHandle> snapshot = CompletableFuture.supplyAsync(
+                        () -> SnapshotHandle.capture(namespace, "files", "sandbox: source"));
+                Samples echoes = Samples.times("echo");
+                while (!snapshot.isDone()) {
+                    echoes.time(ping);
+                    Thread.sleep(5);
+                }
+                snapshot.join().delete();
+                pauses.add(Collections.max(echoes.values()));
+            }
+        } finally {
+            echo.destroy();
+        }
+        remove(namespace, "source");
+        return pauses.afterWarmUp(WARM_UP);
+    }
+}

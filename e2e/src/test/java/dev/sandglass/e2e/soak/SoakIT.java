@@ -1,0 +1,55 @@
+package dev.sandglass.e2e.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it for longer. */
+@Disruptive
+class SoakIT {
+    private static final long SEED = Long.getLong("sandglass.seed", 1);
+    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("sandglass.soakSeconds", 30));
+    private static final Duration ROUND = Duration.ofMinutes(2);
+
+    @Test
+    @Timeout(value = 12, unit = TimeUnit.HOURS)
+    void clocksSnapshotsAndNodesOutlastCrashes(TestCluster cluster, TestNamespace namespace) throws Exception {
+        try (TestBucket bucket = cluster.startBucket()) {
+            cluster.upgrade(bucket.chartValues());
+            cluster.agent().start();
+            Leftovers leftovers = new Leftovers(cluster, namespace, bucket);
+            Random random = new Random(SEED);
+            Workload workload = new Workload(namespace, new Random(random.nextLong()));
+            Faults faults = new Faults(cluster, bucket, new Random(random.nextLong()));
+            Audit audit = new Audit(namespace);
+
+            for (Instant end = Instant.now().plus(LENGTH); Instant.now().isBefore(end); ) {
+                Instant stop = Collections.min(List.of(end, Instant.now().plus(ROUND)));
+                CompletableFuture<Void> crashes = CompletableFuture.runAsync(() -> faults.strikeUntil(stop));
+                workload.runUntil(stop);
+                crashes.join();
+                faults.awaitRecovery();
+                audit.run();
+                System.out.printf(
+                        "Seed %d at %s: did %s, killed %s, found %s%n",
+                        SEED, Instant.now(), workload.tally(), faults.tally(), audit.tally());
+            }
+
+            assertThat(audit.tally()).as("what was checked").containsKeys(Audit.CLOCKS, Audit.RESTORES);
+            namespace.kubectl("delete", "sandglass", "--all", "--timeout=3m").output();
+            leftovers.awaitNone();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sandglass.e2e.soak;
+
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** A user who never waits for an answer. */
+final class Workload {
+    private static final int MAX_SANDBOXES = 8;
+    private static final int MAX_SNAPSHOTS = 4;
+    private static final String GUEST = "image: '" + Images.PROGRAMS + "', command: [ticker]";
+    private static final List<String> CLOCKS = List.of(
+            "{offset: -400d}",
+            "{offset: 1y, pause: continue}",
+            "{start: '2001-02-03T04:05:06Z'}",
+            "{pause: freeze}",
+            "null");
+
+    private enum Act {
+        CREATE,
+        LEASE,
+        RESTORE,
+        PAUSE,
+        RESUME,
+        STOP,
+        SNAPSHOT,
+        DELETE,
+        DELETE_SNAPSHOT
+    }
+
+    private final TestNamespace namespace;
+    private final Random random;
+    private final Map<Act, Integer> tally = new EnumMap<>(Act.class);
+    private int names;
+
+    /** Starts with one of everything, so that even a short run has something to lose. */
+    Workload(TestNamespace namespace, Random random) {
+        this.namespace = namespace;
+        this.random = random;
+        namespace.apply(SandboxHandle.manifest("first", GUEST + ", clock: {offset: -30d}") + """
+                ---
+                {apiVersion: sandglass.dev/v1alpha1, kind: SandboxPool, metadata: {name: pool},
+                 spec: {size: 12, warm: 1, idle: Frozen, %s, clock: {start: '2030-01-01T00:00:00Z'}}}
+                """.formatted(GUEST));
+        SnapshotHandle.capture(namespace, "first", "sandbox: first, type: memory");
+    }
+
+    Map<?, Integer> tally() {
+        return tally;
+    }
+
+    void runUntil(Instant stop) throws InterruptedException {
+        while (Instant.now().isBefore(stop)) {
+            // Each step has a generator of its own, so that one that cannot be taken does not shift the later ones.
+            Random step = new Random(random.nextLong());
+            Act act = pick(step, List.of(Act.values()));
+            try {
+                if (attempt(act, step)) {
+                    tally.merge(act, 1, Integer::sum);
+                    Thread.sleep(step.nextInt(1500));
+                }
+            } catch (KubernetesClientException apiServerIsDown) {
+                Thread.sleep(500);
+            }
+        }
+    }
+
+    private boolean attempt(Act act, Random step) {
+        List<String> sandboxes = namesOf(Sandbox.class);
+        List<String> snapshots = namesOf(SandboxSnapshot.class);
+        boolean room = sandboxes.size() < MAX_SANDBOXES;
+        String options = ", clock: %s, saveOnStop: %s"
+                .formatted(pick(step, CLOCKS), pick(step, List.of("memory", "filesystem")));
+        return switch (act) {
+            case CREATE -> room && create(SandboxHandle.manifest("box" + ++names, GUEST + options));
+            case LEASE -> room && create(SandboxHandle.manifest("lease" + ++names, "from: {pool: pool}"));
+            case RESTORE ->
+                room
+                        && create(SandboxHandle.manifest(
+                                "copy" + ++names,
+                                "from: {snapshot: %s}".formatted(pickOrFirst(step, snapshots)) + options));
+            case PAUSE -> ask(pickOrFirst(step, sandboxes), "Paused");
+            case RESUME -> ask(pickOrFirst(step, sandboxes), "Running");
+            case STOP ->
+                ask(
+                        pickOrFirst(
+                                step,
+                                sandboxes.stream()
+                                        .filter(name -> !name.startsWith("lease"))
+                                        .toList()),
+                        "Stopped");
+            case SNAPSHOT ->
+                snapshots.size() < MAX_SNAPSHOTS
+                        && create(SnapshotHandle.manifest(
+                                "saved" + ++names,
+                                "sandbox: %s, type: %s"
+                                        .formatted(
+                                                pickOrFirst(step, sandboxes),
+                                                pick(step, List.of("memory", "filesystem")))));
+            case DELETE -> !room && delete(Sandbox.class, pick(step, sandboxes));
+            case DELETE_SNAPSHOT ->
+                snapshots.size() >= MAX_SNAPSHOTS && delete(SandboxSnapshot.class, pick(step, snapshots));
+        };
+    }
+
+    /** Those that may be deleted: not the first, and no Sandbox's own saves. */
+    private List<String> namesOf(Class<? extends HasMetadata> kind) {
+        return namespace.client().resources(kind).list().getItems().stream()
+                .filter(resource ->
+                        resource.getMetadata().getOwnerReferences().isEmpty() && !resource.isMarkedForDeletion())
+                .map(resource -> resource.getMetadata().getName())
+                .filter(name -> !name.equals("first"))
+                .toList();
+    }
+
+    private boolean create(String manifest) {
+        return namespace.client().resource(manifest).create() != null;
+    }
+
+    private boolean ask(String sandbox, String state) {
+        Guests.ask(namespace, sandbox, sandbox.equals("first") && state.equals("Stopped") ? "Running" : state);
+        return true;
+    }
+
+    private boolean delete(Class<? extends HasMetadata> kind, String name) {
+        return !namespace.client().resources(kind).withName(name).delete().isEmpty();
+    }
+
+    private static String pickOrFirst(Random step, List<String> names) {
+        return pick(step, Stream.concat(Stream.of("first"), names.stream()).toList());
+    }
+
+    private static <T> T pick(Random step, List<T> choices) {
+        return choices.get(step.nextInt(choices.size()));
+    }
+}
