@@ -1,7 +1,6 @@
 package dev.sandglass.e2e.bench;
 
 import dev.sandglass.api.node.Names;
-import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -9,33 +8,21 @@ import dev.sandglass.e2e.pool.PoolHandle;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A thousand leases at once on a full pool. No scheduler takes the members: this class plays their kubelet and agent. */
 @Benchmark
 class LeaseBurstBench {
     private static final int LEASES = 1000;
-    private static final int CLIENTS = 16;
     private static final int WARM_UP = 1;
     private static final int ROUNDS = WARM_UP + 3;
-    private static final String POOL =
-            "size: %1$d, warm: %1$d, podTemplate: {spec: {schedulerName: nobody,".formatted(LEASES)
-                    + " containers: [{name: main, image: simulated}]}}";
-    private static final PatchContext MERGE = PatchContext.of(PatchType.JSON_MERGE);
+    private static final String POOL = "size: %1$d, warm: %1$d, %2$s".formatted(LEASES, Simulation.TEMPLATE);
 
     @Test
     void burst(TestNamespace namespace, Results results) throws Exception {
@@ -50,7 +37,10 @@ class LeaseBurstBench {
                 client.resources(Sandbox.class).delete();
                 List<Pod> members = fill(pool);
                 if (plain.isEmpty()) {
-                    forEachLease(i -> plain.add(start(client, baseline.createLike(members.get(i), "plain-" + i))));
+                    Simulation.repeat(
+                            LEASES,
+                            i -> plain.add(
+                                    Simulation.start(client, baseline.createLike(members.get(i), "plain-" + i))));
                 }
 
                 leased.values()
@@ -78,18 +68,9 @@ class LeaseBurstBench {
         KubernetesClient client = pool.namespace().client();
         pool.await("full of new members", status -> status.starting() == LEASES);
         List<Pod> members = client.pods().withLabel(Names.POOL_LABEL).list().getItems();
-        forEachLease(i -> start(client, members.get(i)));
+        Simulation.repeat(LEASES, i -> Simulation.start(client, members.get(i)));
         pool.awaitCounts(LEASES, 0, 0);
         return members;
-    }
-
-    private static Pod start(KubernetesClient client, Pod pod) {
-        Map<String, String> report = Map.of(Names.REPORT_ANNOTATION, new NodeReport("simulated", null).toJson());
-        return client.resource(pod).subresource("status").patch(MERGE, """
-                {"metadata": {"annotations": %s},
-                 "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
-                """.formatted(
-                        client.getKubernetesSerialization().asJson(report)));
     }
 
     /** Leases a second, from the first request until a watch has shown every one ready. */
@@ -98,27 +79,13 @@ class LeaseBurstBench {
         try (Changes<T> changes = DirectLeases.changes(namespace, kind)) {
             Set<String> ready = new HashSet<>();
             long start = System.nanoTime();
-            forEachLease(lease);
+            Simulation.repeat(LEASES, lease);
             while (ready.size() < LEASES) {
                 ready.add(changes.await(found -> found.getStatus().readyAt() != null)
                         .getMetadata()
                         .getName());
             }
             return LEASES * 1e9 / (System.nanoTime() - start);
-        }
-    }
-
-    private static void forEachLease(IntConsumer work) throws Exception {
-        ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
-        try {
-            List<Callable<Object>> tasks = IntStream.range(0, LEASES)
-                    .mapToObj(i -> Executors.callable(() -> work.accept(i)))
-                    .toList();
-            for (Future<Object> task : clients.invokeAll(tasks)) {
-                task.get();
-            }
-        } finally {
-            clients.shutdownNow();
         }
     }
 }

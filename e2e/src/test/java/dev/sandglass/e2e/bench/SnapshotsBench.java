@@ -111,12 +111,8 @@ class SnapshotsBench {
             snapshot.delete();
         }
         remove(namespace, "source");
-        String peak =
-                "awk '/VmHWM/ {print $2}' $(grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | sed s/cmdline/status/)";
         return cluster.nodes().stream()
-                .mapToDouble(node -> Double.parseDouble(
-                                cluster.onNode(node, "sh", "-c", peak).output())
-                        / 1024)
+                .mapToDouble(node -> Footprint.of(cluster, node, "agent").peakMiB())
                 .max()
                 .orElseThrow();
     }

@@ -1,12 +1,17 @@
 package dev.sandglass.node.launch;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Json;
-import dev.sandglass.node.host.NativePrograms;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
@@ -15,6 +20,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The real launcher, between a scripted agent and a runsc that only notes its calls. */
+/** The launcher, with sanitizers, between a scripted agent and a runsc that only notes its calls. */
 @Timeout(120)
 class LauncherTest {
     @TempDir
@@ -38,7 +44,7 @@ class LauncherTest {
 
     @BeforeEach
     void createNode() throws IOException {
-        launcher = NativePrograms.installIn(folder.resolve("bin")).launcher();
+        launcher = Sanitized.launcher();
         runsc = folder.resolve("runsc");
         FileTree.replace(
                 runsc, "#!/bin/sh\nshift 7\necho \"$@\" >> \"$0.calls\"\n".getBytes(UTF_8), FileTree.EXECUTABLE);
@@ -197,6 +203,48 @@ class LauncherTest {
         assertThat(outcome("app", start("app", "delete", "app")).code()).isZero();
         assertThat(outcome("app", start("app", "kill", "app", "9")).loggedError())
                 .endsWith("does not exist");
+    }
+
+    @Test
+    void parsersSurviveMutantsOfTheirInput() throws Exception {
+        int rounds = 20_000;
+        Path errors = folder.resolve("errors");
+        Process fuzz = new ProcessBuilder(Sanitized.build("fuzz").toString(), Integer.toString(rounds))
+                .redirectError(errors.toFile())
+                .start();
+
+        List<String> accepted = fuzz.inputReader(UTF_8).lines().toList();
+
+        assertThat(fuzz.waitFor()).as(() -> tail(errors)).isZero();
+        assertThat(accepted)
+                .hasSize(4)
+                .allSatisfy(line -> assertThat(Integer.parseInt(line.replaceAll("\\D", "")))
+                        .as(line)
+                        .isBetween(rounds / 20, rounds * 19 / 20));
+    }
+
+    private static String tail(Path file) {
+        String text = contentOf(file.toFile(), ISO_8859_1);
+        return text.substring(Math.max(0, text.length() - 5000));
+    }
+
+    @Test
+    void inputPastALimitIsRefused() throws Exception {
+        bundle("app", "pod");
+        plan("pod", "flag --" + "long".repeat(3000));
+        assertThat(outcome("app", start("app", "exec", "app")).loggedError()).endsWith("plan: File too large");
+
+        bundle("many", "pod");
+        assertThat(outcome(
+                                "many",
+                                start("many", Collections.nCopies(100, "exec").toArray(String[]::new)))
+                        .loggedError())
+                .contains("more than 64 arguments");
+
+        InputStream endless = new ByteArrayInputStream(new byte[1 << 20]);
+        assertThatThrownBy(new LauncherCall(endless, OutputStream.nullOutputStream())::line)
+                .hasMessageContaining("longer than 4096 bytes");
+        assertThat(endless.available()).as("bytes left unread").isGreaterThan(1_000_000);
     }
 
     @ParameterizedTest

@@ -8,7 +8,7 @@ import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.HostProcess;
-import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.launch.Sanitized;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ class SuspensionTest {
                                 Long.parseLong(stack.substring(0, stack.indexOf('-')), 16),
                                 found.pid(),
                                 found.startTicks()));
-        Path launcher = NativePrograms.installIn(folder.resolve("bin")).launcher();
+        Path launcher = Sanitized.launcher();
         suspension = new Suspension(new Host(Path.of("/"), List.of()), launcher, folder, sandbox);
     }
 

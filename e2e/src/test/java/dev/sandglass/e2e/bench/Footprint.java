@@ -1,0 +1,23 @@
+package dev.sandglass.e2e.bench;
+
+import dev.sandglass.e2e.harness.TestCluster;
+import java.time.Duration;
+
+/** What a component's process uses, as its node's kernel tells it. */
+record Footprint(double residentMiB, double peakMiB, Duration cpu) {
+    private static final int MILLIS_PER_TICK = 10;
+
+    /** Takes {@code agent} or {@code controller}. The CPU time includes that of the programs that it has run. */
+    static Footprint of(TestCluster cluster, String node, String component) {
+        String[] figures = cluster.onNode(node, "sh", "-ec", """
+                        cd "$(dirname $(grep -l '/opt/sandglass/%s[.]jar' /proc/[0-9]*/cmdline 2>/dev/null))"
+                        awk '/VmHWM|VmRSS/ {print $2}' status; awk '{print $14 + $15 + $16 + $17}' stat
+                        """.formatted(component))
+                .output()
+                .split("\n", -1);
+        return new Footprint(
+                Double.parseDouble(figures[1]) / 1024,
+                Double.parseDouble(figures[0]) / 1024,
+                Duration.ofMillis(Long.parseLong(figures[2]) * MILLIS_PER_TICK));
+    }
+}
