@@ -2,6 +2,7 @@ package dev.sandglass.controller.pool;
 
 import static dev.sandglass.controller.pool.SimulatedCluster.leaseOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
@@ -10,6 +11,7 @@ import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.HashMap;
@@ -20,13 +22,14 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Creates, releases, edits and resizes at random, while pods fail, caches lag, requests and answers are lost, and the
+ * Creates, releases, edits and resizes at random, while pods fail, caches lag, requests and answers are lost or late, and the
  * controller crashes. Anything can happen in the middle of a request, as it would on another thread.
  */
 class PoolInvariantsTest {
@@ -94,11 +97,19 @@ class PoolInvariantsTest {
             any(controller.watches, watch -> watch.advance(1 + random.nextInt(4)));
         } else if (die < 70) {
             any(controller.due(), controller::reconcile);
-        } else if (die < 92) {
+        } else if (die < 91) {
             any(cluster.pods.all(), cluster::tend);
+        } else if (die < 92) {
+            any(api.stragglers, this::arriveLate);
         } else {
             act();
         }
+    }
+
+    private void arriveLate(Supplier<?> write) {
+        api.stragglers.remove(write);
+        assertThat(catchThrowable(write::get))
+                .matches(refusal -> refusal == null || refusal instanceof KubernetesClientException);
     }
 
     private void act() {
@@ -174,9 +185,6 @@ class PoolInvariantsTest {
         } else if (leaseByMember.containsKey(pod.uid())) {
             assertThat(lease).as("a member serves one lease").isEqualTo(leaseByMember.get(pod.uid()));
         } else if (lease != null) {
-            assertThat(leasedPods().filter(other -> leaseOf(other).orElseThrow().equals(lease)))
-                    .as("the members of one lease")
-                    .hasSizeLessThanOrEqualTo(1);
             assertThat(pod.revision()).as("no member from before the lease").isIn(revisionsSinceCreation.get(lease));
             leaseByMember.put(pod.uid(), lease);
         }

@@ -28,6 +28,9 @@ final class SimulatedApi implements PoolApi, LeaseReconcile {
     /** The reasons of the pool's Events. */
     final List<Reason> told = new ArrayList<>();
 
+    /** Patches and deletions of members that were given up, and may still reach the API server. */
+    final List<Supplier<?>> stragglers = new ArrayList<>();
+
     /** Runs that while each request is on its way, and again while its answer is. What it throws loses either. */
     SimulatedApi(SimulatedCluster cluster, Runnable meanwhile) {
         this.cluster = cluster;
@@ -71,12 +74,12 @@ final class SimulatedApi implements PoolApi, LeaseReconcile {
 
     @Override
     public Pod patchMetadata(Pod pod, Map<String, Object> fields) {
-        return request(() -> cluster.pods.update(pod, patched -> merge(fields, patched.getMetadata())));
+        return write(() -> cluster.pods.update(pod, patched -> merge(fields, patched.getMetadata())));
     }
 
     @Override
     public void delete(Pod pod) {
-        request(() -> {
+        write(() -> {
             if (cluster.pods.get(pod.getMetadata().getName()) != null) {
                 cluster.delete(pod);
             }
@@ -113,6 +116,15 @@ final class SimulatedApi implements PoolApi, LeaseReconcile {
         metadata.getAnnotations().putAll((Map<String, String>) fields.getOrDefault("annotations", Map.of()));
         metadata.setOwnerReferences(
                 (List<OwnerReference>) fields.getOrDefault("ownerReferences", metadata.getOwnerReferences()));
+    }
+
+    private <T> T write(Supplier<T> serve) {
+        try {
+            return request(serve);
+        } catch (RuntimeException e) {
+            stragglers.add(serve);
+            throw e;
+        }
     }
 
     private <T> T request(Supplier<T> serve) {

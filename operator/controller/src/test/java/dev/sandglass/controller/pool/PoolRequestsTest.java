@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -10,8 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** What the hand-over of a warm member costs, and what it waits for. */
-class HandOverTest {
+/** Which requests a hand-over and a refill make, and what becomes of those that hang or get no answer. */
+class PoolRequestsTest {
     private final SimulatedCluster cluster = new SimulatedCluster();
     private final SimulatedController controller =
             new SimulatedController(cluster, new SimulatedApi(cluster, this::duringRequest), new Random(0), 0);
@@ -62,6 +63,25 @@ class HandOverTest {
 
         assertThat(phases()).containsExactly(Phase.RUNNING, Phase.RUNNING);
         assertThat(cluster.pods.all()).hasSize(3);
+    }
+
+    @Test
+    void creationWhoseAnswerIsLostMakesNoSecondPodWhileTheWatchIsBehind() {
+        cluster.apply("size: 1, warm: 0");
+        controller.settle(true);
+        cluster.apply("warm: 1");
+        controller.watches.forEach(SimulatedController.Watch::catchUp);
+        duringNextRequest = () -> duringNextRequest = () -> {
+            throw Stored.failure(HttpURLConnection.HTTP_GATEWAY_TIMEOUT, "timeout");
+        };
+
+        controller.reconcile(SimulatedCluster.POOL);
+        assertThat(cluster.pool().readStatus().starting()).isZero();
+        cluster.pass(Duration.ofMinutes(1));
+        controller.reconcile(SimulatedCluster.POOL);
+
+        assertThat(cluster.pods.all()).hasSize(1);
+        assertThat(cluster.pool().readStatus().starting()).isOne();
     }
 
     /** No other watch moves, and the pool is not reconciled. */
