@@ -86,6 +86,12 @@ class ClientIT {
         assertThat(Arrays.mismatch(echoed.toByteArray(), data)).isEqualTo(-1);
     }
 
+    /** The client sends a keep-alive after five silent seconds. */
+    @Test
+    void keepAliveDoesNotDisturbASilentCommand() {
+        assertThat(shared.exec("sh", "-c", "sleep 6; echo awake")).isEqualTo(new ExecResult(0, "awake\n", ""));
+    }
+
     @Test
     void endlessCommandIsGivenUp() {
         assertFails(() -> shared.exec(Exec.of("sleep", "3600").timeout(Duration.ofSeconds(1))), "Timeout");

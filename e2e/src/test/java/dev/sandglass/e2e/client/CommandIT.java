@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.client;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,11 +59,29 @@ class CommandIT {
                         .getEpochSecond())
                 .isBetween(before - 1, after + 1);
 
+        // This one may give up before the controller has answered, and then leaves its choice behind.
+        user.sandglass("stop", "box", "--save=memory", "--timeout=1ms");
         assertThat(succeed(user, "stop", "box", "--save=memory")).contains("saved as snapshot/");
         assertThat(namespace.get("sandbox/box").at("/spec/saveOnStop").asText()).isNotEqualTo("memory");
         assertFails(user.sandglass("resume", "box"), 1, "is stopped; start it");
         succeed(user, "start", "box");
         assertThat(succeed(user, "exec", "box", "--", "cat", "/kept")).isEqualTo("from stdin");
+
+        succeed(user, "snapshot", "box", "--name=base");
+        namespace.apply("""
+                apiVersion: sandglass.dev/v1alpha1
+                kind: SandboxPool
+                metadata: {name: shells}
+                spec: {size: 1, warm: 0, from: {snapshot: base}}
+                """);
+        eventually("the pool to hold its snapshot")
+                .until(() -> namespace
+                        .get("sandboxsnapshot/base")
+                        .at("/metadata/finalizers")
+                        .toString()
+                        .contains("in-use"));
+        assertFails(user.sandglass("delete", "snapshot/base"), 1, "the source of pool shells");
+        succeed(user, "delete", "snapshot/base", "pool/shells");
 
         assertFails(user.sandglass("delete", "missing", "box"), 1, "there is no sandbox missing");
         assertThat(succeed(user, "list", "sandboxes", "-o", "name")).isEmpty();
@@ -121,6 +140,13 @@ class CommandIT {
                 """);
         succeed(user, "exec", "probed", "--", "true");
 
+        assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
+        namespace.awaitCondition("sandbox/probed", "Ready");
+
+        namespace
+                .kubectl("patch", "sandbox/probed", "--type=merge", "--patch={\"spec\":{\"state\":\"Paused\"}}")
+                .output();
+        namespace.awaitCondition("sandbox/probed", "Stalled");
         assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
         namespace.awaitCondition("sandbox/probed", "Ready");
     }

@@ -66,7 +66,7 @@ public record Example(String page, int line, String language, String text) {
 
     /**
      * Runs each "$ " line of a console block, and returns what each printed. Output that the block shows must be the same,
-     * but for numbers and dates.
+     * but for numbers, dates and random names.
      */
     public List<String> type(UserShell shell) {
         List<String> outputs = new ArrayList<>();
@@ -81,8 +81,10 @@ public record Example(String page, int line, String language, String text) {
         return outputs;
     }
 
-    private static String shape(String output) {
+    static String shape(String output) {
         return output.strip()
+                // A random name need not have a digit.
+                .replaceAll("\\S+-[0-9a-f]{8}\\b", "#")
                 .replaceAll("\\b[A-Z][a-z]{2} [A-Z][a-z]{2}(?= +\\d)|\\S*\\d\\S*( (B|[KMG]iB)\\b)?", "#")
                 .replaceAll(" +", " ");
     }

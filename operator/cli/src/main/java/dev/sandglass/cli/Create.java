@@ -21,13 +21,16 @@ import picocli.CommandLine.Parameters;
         description = "Creates a sandbox that lasts, and waits until it is ready.",
         customSynopsis = "${ROOT-COMMAND-NAME} create [OPTIONS] [-- COMMAND...]")
 final class Create extends Verb {
+    private static final Duration SHORTEST_KEEP = Duration.ofHours(1);
+
     @Mixin
     private SandboxOptions options = new SandboxOptions();
 
     @Option(
             names = "--ttl",
             paramLabel = "DURATION",
-            description = "Ends the sandbox this long after it is ready, and deletes it a minute later.")
+            description = "Ends the sandbox this long after it is ready. Once it has ended, by this or by its command's"
+                    + " exit, it is kept as long again, at least 1h, and then deleted with its logs and saves.")
     private @Nullable String ttl;
 
     @Mixin
@@ -46,9 +49,10 @@ final class Create extends Verb {
         if (ttl == null) {
             return plan;
         }
-        // The delay lets whoever waits read why a sandbox has failed.
-        return plan.withLifetime("ttl", Patience.positive("--ttl", ttl))
-                .withLifetime("deleteAfterFinished", Duration.ofMinutes(1));
+        Duration length = Patience.positive("--ttl", ttl);
+        // A job that ends early must still have its logs when its owner comes back at the end of the ttl.
+        return plan.withLifetime("ttl", length)
+                .withLifetime("deleteAfterFinished", length.compareTo(SHORTEST_KEEP) > 0 ? length : SHORTEST_KEEP);
     }
 
     @Override

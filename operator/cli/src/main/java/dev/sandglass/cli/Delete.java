@@ -45,8 +45,16 @@ final class Delete extends Verb {
                 }
             }
             for (Resource resource : deleted) {
-                waits(cluster, timeout).untilGone(resource);
-                out().println(resource + " is deleted");
+                try {
+                    waits(cluster, timeout).untilGone(resource);
+                    out().println(resource + " is deleted");
+                } catch (SandglassException e) {
+                    if (!e.reason().equals("InUse")) {
+                        throw e;
+                    }
+                    err().println("sandglass: " + e.getMessage());
+                    exitCode = 1;
+                }
             }
             return exitCode;
         }

@@ -183,13 +183,20 @@ record Examination(Cluster cluster) {
 
     private Finding rights(String check) {
         List<String> lacking = new ArrayList<>();
-        for (String verb : List.of("create", "watch", "patch", "delete")) {
-            if (!may(verb, Kind.GROUP, Kind.SANDBOX.plural(), "")) {
-                lacking.add(verb + " sandboxes");
+        for (Kind kind : List.of(Kind.SANDBOX, Kind.SNAPSHOT)) {
+            for (String verb : List.of("create", "get", "list", "watch", "patch", "delete")) {
+                if (!may(verb, Kind.GROUP, kind.plural(), "")) {
+                    lacking.add(verb + " " + kind.plural());
+                }
             }
         }
-        if (!may("get", "", "pods", "exec")) {
-            lacking.add("get pods/exec");
+        if (!may("get", "", "pods", "")) {
+            lacking.add("get pods");
+        }
+        for (String verb : List.of("get", "create")) {
+            if (!may(verb, "", "pods", "exec")) {
+                lacking.add(verb + " pods/exec");
+            }
         }
         String where = " in the namespace " + cluster.namespace();
         return lacking.isEmpty()

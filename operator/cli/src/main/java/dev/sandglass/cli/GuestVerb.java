@@ -19,7 +19,7 @@ abstract class GuestVerb extends Verb {
     private static final int NOT_FOUND = 127;
 
     /** What a shell reports of a program that SIGPIPE has ended. */
-    private static final int BROKEN_PIPE = 141;
+    static final int BROKEN_PIPE = 141;
 
     @Option(
             names = {"-i", "--stdin"},

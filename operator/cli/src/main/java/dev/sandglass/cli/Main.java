@@ -40,16 +40,18 @@ public final class Main {
 
     /** Returns the exit code. */
     public static int run(Shell shell, List<String> arguments) {
-        CommandLine parser = parser(shell);
+        Stdout stdout = new Stdout(shell.stdout());
+        CommandLine parser = parser(shell).setOut(stdout.writer());
         try {
-            return parser.execute(arguments.toArray(String[]::new));
+            int exitCode = parser.execute(arguments.toArray(String[]::new));
+            return stdout.failure().map(cause -> lostOutput(parser, cause)).orElse(exitCode);
         } finally {
             parser.getOut().flush();
             parser.getErr().flush();
         }
     }
 
-    static CommandLine parser(Shell shell) {
+    private static CommandLine parser(Shell shell) {
         CommandLine parser = new CommandLine(new Root(shell))
                 .setCommandName(shell.name())
                 .registerConverter(Reference.class, Reference::parse)
@@ -60,7 +62,6 @@ public final class Main {
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(28)
-                .setOut(new PrintWriter(shell.stdout(), true, Charset.defaultCharset()))
                 .setErr(new PrintWriter(shell.stderr(), true, Charset.defaultCharset()));
         return parser.setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
@@ -73,6 +74,16 @@ public final class Main {
                     command.getErr().println("sandglass: " + Text.printable(expected.getMessage()));
                     return command.getCommandSpec().exitCodeOnExecutionException();
                 });
+    }
+
+    private static int lostOutput(CommandLine parser, String cause) {
+        // A reader such as head has had enough, which needs no words.
+        if (cause.contains("Broken pipe")) {
+            return GuestVerb.BROKEN_PIPE;
+        }
+        parser.getErr().println("sandglass: cannot write the output: " + cause + "; any change that was made stands");
+        List<CommandLine> commands = parser.getParseResult().asCommandLineList();
+        return commands.get(commands.size() - 1).getCommandSpec().exitCodeOnExecutionException();
     }
 
     private static int explain(ParameterException misuse) {

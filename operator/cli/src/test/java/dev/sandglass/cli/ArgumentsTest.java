@@ -37,7 +37,8 @@ class ArgumentsTest {
             create --image a --clock-start 2025-03-01T05:30+05:30 --clock-pause Continue \
                                                     | {image: a, clock: {start: "2025-03-01T00:00:00Z", pause: continue}}
             create --snapshot sbxsnap/base          | {from: {snapshot: base}}
-            create --pool shells --ttl 90s          | {from: {pool: shells}, ttl: 1m30s, deleteAfterFinished: 1m}
+            create --pool shells --ttl 90s          | {from: {pool: shells}, ttl: 1m30s, deleteAfterFinished: 1h}
+            create --image a --ttl 8h -- job        | {image: a, command: [job], ttl: 8h, deleteAfterFinished: 8h}
             create --image a --no-network           | {image: a, network: None}
             create --image a -e A=1 -e B= -e A=x=y  | {image: a, env: [{name: B, value: ""}, {name: A, value: x=y}]}
             create --image a -- echo -n @f $$ $(A) --   | {image: a, command: [echo, -n, "@f", "$$$", "$$(A)", "--"]}

@@ -3,6 +3,7 @@ package dev.sandglass.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.cli.FakeCluster.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,10 +12,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DoctorTest {
     private static final String CONTROLLER = "/apis/apps/v1/deployments";
     private static final String RUNTIME_CLASS = "/apis/node.k8s.io/v1/runtimeclasses/gvisor-sandglass";
+    private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
     private static final String PASSED = "{\"passed\": true, \"message\": \"\", \"engineVersion\": \"2024\"}";
 
     private final FakeCluster cluster;
@@ -43,7 +47,7 @@ class DoctorTest {
                     spec: {nodeName: one}
                     status: {conditions: [{type: Ready, status: "True"}]}
                 """);
-        cluster.answer("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", "status: {allowed: true}");
+        cluster.answer(REVIEWS, "status: {allowed: true}");
     }
 
     @Test
@@ -111,6 +115,30 @@ class DoctorTest {
         Outcome outcome = cluster.run("doctor");
 
         assertThat(outcome.stdout()).containsPattern("note +nodes +not checked: you cannot list nodes");
+        assertThat(outcome.exitCode()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sandglass.dev, sandboxes, '', create get list watch patch delete",
+        "sandglass.dev, sandboxsnapshots, '', create get list watch patch delete",
+        "'', pods, '', get",
+        "'', pods, exec, get create"
+    })
+    void eachLackingRightIsNamed(String group, String resource, String subresource, String verbs) {
+        String denied = "{namespace: team, group: '%s', resource: %s, subresource: '%s'}"
+                .formatted(group, resource, subresource);
+        cluster.answer(REVIEWS, request -> {
+            ObjectNode asked = FakeCluster.yaml(request.body()).withObject("/spec/resourceAttributes");
+            asked.remove("verb");
+            return FakeCluster.yaml("status: {allowed: %s}".formatted(!asked.equals(FakeCluster.yaml(denied))));
+        });
+
+        Outcome outcome = cluster.run("doctor");
+
+        String noun = " " + resource + (subresource.isEmpty() ? "" : "/" + subresource);
+        assertThat(outcome.stdout())
+                .containsPattern("note +rights +you cannot " + verbs.replace(" ", noun + ", ") + noun + " in the");
         assertThat(outcome.exitCode()).isZero();
     }
 

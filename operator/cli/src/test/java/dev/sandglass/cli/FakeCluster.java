@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -18,23 +19,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 
 /** An API server on loopback that gives set answers, and the command aimed at it. It cannot watch. */
-final class FakeCluster implements AutoCloseable {
+public final class FakeCluster implements AutoCloseable {
     static final String RESOURCES = "/apis/sandglass.dev/v1alpha1/namespaces/team/";
 
     record Outcome(int exitCode, String stdout, String stderr) {}
 
-    record Request(String method, String path, String body) {}
+    public record Request(String method, String path, String body) {}
 
     private record Answer(int code, String body) {}
 
     private final HttpServer server;
     private final Path kubeconfig;
-    private final Map<String, Answer> answers = new ConcurrentHashMap<>();
+    private final Map<String, Function<Request, Answer>> answers = new ConcurrentHashMap<>();
     private final List<Request> requests = new CopyOnWriteArrayList<>();
 
-    FakeCluster(Path folder) throws IOException {
+    public FakeCluster(Path folder) throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", this::serve);
         server.start();
@@ -55,32 +57,45 @@ final class FakeCluster implements AutoCloseable {
                 """.formatted(port));
     }
 
-    static JsonNode yaml(String text) {
+    public static JsonNode yaml(String text) {
         return new KubernetesSerialization().unmarshal("---\n" + text, JsonNode.class);
     }
 
     /** Any query after the path is ignored. */
-    void answer(String path, String yaml) {
-        answers.put(path, new Answer(200, yaml(yaml).toString()));
+    public void answer(String path, String yaml) {
+        answer(path, request -> yaml(yaml));
+    }
+
+    public void answer(String path, Function<Request, JsonNode> reply) {
+        answers.put(path, request -> new Answer(200, reply.apply(request).toString()));
     }
 
     void refuse(String path, int code, String message) {
-        answers.put(path, refusal(code, message));
+        answers.put(path, request -> refusal(code, message));
     }
 
-    List<Request> requests() {
+    public Path kubeconfig() {
+        return kubeconfig;
+    }
+
+    public List<Request> requests() {
         return requests;
     }
 
     /** The words are split at spaces. */
     Outcome run(String words) {
         var stdout = new ByteArrayOutputStream();
+        Outcome outcome = run(words, stdout);
+        return new Outcome(outcome.exitCode(), stdout.toString(UTF_8), outcome.stderr());
+    }
+
+    Outcome run(String words, OutputStream stdout) {
         var stderr = new ByteArrayOutputStream();
         List<String> arguments = new ArrayList<>(List.of("--kubeconfig", kubeconfig.toString()));
         arguments.addAll(List.of(words.split(" ", -1)));
         int exitCode = Main.run(
                 new Shell("sandglass", InputStream.nullInputStream(), stdout, stderr, false, false), arguments);
-        return new Outcome(exitCode, stdout.toString(UTF_8), stderr.toString(UTF_8));
+        return new Outcome(exitCode, "", stderr.toString(UTF_8));
     }
 
     @Override
@@ -91,11 +106,13 @@ final class FakeCluster implements AutoCloseable {
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
             String path = exchange.getRequestURI().getPath();
-            requests.add(new Request(
+            Request request = new Request(
                     exchange.getRequestMethod(),
                     path,
-                    new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
-            Answer answer = answers.getOrDefault(path, refusal(404, "the server could not find the resource"));
+                    new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            requests.add(request);
+            Answer answer = answers.getOrDefault(path, any -> refusal(404, "the server could not find the resource"))
+                    .apply(request);
             byte[] body = answer.body().getBytes(UTF_8);
             exchange.sendResponseHeaders(answer.code(), body.length);
             exchange.getResponseBody().write(body);

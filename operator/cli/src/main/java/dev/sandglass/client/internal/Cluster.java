@@ -103,8 +103,13 @@ public final class Cluster implements AutoCloseable {
 
     /** Merges fields into the spec. The API server refuses it if another object has taken the name. */
     Resource edit(Resource known, ObjectNode fields) {
+        return edit(known, fields, JsonNodeFactory.instance.objectNode());
+    }
+
+    /** Merges annotations too, in the same write. */
+    Resource edit(Resource known, ObjectNode fields, ObjectNode annotations) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        patch.putObject("metadata").put("uid", known.uid());
+        patch.putObject("metadata").put("uid", known.uid()).set("annotations", annotations);
         patch.set("spec", fields);
         // With the object at hand, Fabric8 does not get it first.
         GenericKubernetesResource item = new GenericKubernetesResource();

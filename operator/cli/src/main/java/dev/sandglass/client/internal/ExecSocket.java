@@ -6,10 +6,13 @@ import io.fabric8.kubernetes.client.http.WebSocket;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +41,13 @@ final class ExecSocket implements WebSocket.Listener {
     record StdinFailed(Exception cause) implements Event {}
 
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final Lock sending = new ReentrantLock();
+    private final Duration longestSilence;
     private volatile boolean over;
+
+    ExecSocket(Duration longestSilence) {
+        this.longestSilence = longestSilence;
+    }
 
     @Override
     public void onMessage(WebSocket socket, ByteBuffer message) {
@@ -65,8 +74,16 @@ final class ExecSocket implements WebSocket.Listener {
 
     /** Null if nothing has happened in that time. No further message arrives until one is requested from the socket. */
     @Nullable
-    Event next(long nanos) throws InterruptedException {
-        return events.poll(nanos, TimeUnit.NANOSECONDS);
+    Event next(WebSocket socket, long nanos) throws InterruptedException {
+        long start = System.nanoTime();
+        for (long left = nanos; left > 0; left = nanos - (System.nanoTime() - start)) {
+            Event event = events.poll(Math.min(left, longestSilence.toNanos()), TimeUnit.NANOSECONDS);
+            if (event != null) {
+                return event;
+            }
+            keepAlive(socket);
+        }
+        return null;
     }
 
     /** Sends the whole feed and then the end of stdin, in the background. */
@@ -113,16 +130,38 @@ final class ExecSocket implements WebSocket.Listener {
         socket.request();
     }
 
-    // The JDK's WebSocket takes one message at a time, and Fabric8 tells of its end only by the size of the queue.
-    private synchronized boolean send(WebSocket socket, byte channel, ByteBuffer data) {
-        for (long pause = 20_000; !over && socket.queueSize() > 0; pause = Math.min(2 * pause, 20_000_000)) {
-            LockSupport.parkNanos(pause);
+    /**
+     * Only a write finds out that a connection has been dropped, and it keeps proxies from dropping an idle one. Fabric8
+     * cannot ping, so this is an empty message on a channel that the server does not read. Input that is on its way does
+     * as well, and is not waited for, since the command may read it only once its output has been taken.
+     */
+    private void keepAlive(WebSocket socket) {
+        if (sending.tryLock()) {
+            try {
+                if (socket.queueSize() == 0 && !socket.send(ByteBuffer.wrap(new byte[] {Message.STDOUT}))) {
+                    events.add(new Closed("it can no longer be written to"));
+                }
+            } finally {
+                sending.unlock();
+            }
         }
-        return !over
-                && socket.send(ByteBuffer.allocate(data.remaining() + 1)
-                        .put(channel)
-                        .put(data)
-                        .flip());
+    }
+
+    // The JDK's WebSocket takes one message at a time, and Fabric8 tells of its end only by the size of the queue.
+    private boolean send(WebSocket socket, byte channel, ByteBuffer data) {
+        sending.lock();
+        try {
+            for (long pause = 20_000; !over && socket.queueSize() > 0; pause = Math.min(2 * pause, 20_000_000)) {
+                LockSupport.parkNanos(pause);
+            }
+            return !over
+                    && socket.send(ByteBuffer.allocate(data.remaining() + 1)
+                            .put(channel)
+                            .put(data)
+                            .flip());
+        } finally {
+            sending.unlock();
+        }
     }
 
     private static final class NoLongerRead extends IOException {}

@@ -29,6 +29,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
 
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
     private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
 
     /**
@@ -37,7 +38,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
      * @throws UncheckedIOException if one of the invocation's streams fails
      */
     public int run(Invocation invocation) {
-        ExecSocket exec = new ExecSocket();
+        ExecSocket exec = new ExecSocket(LONGEST_SILENCE);
         try {
             WebSocket socket = open(invocation, exec);
             try {
@@ -125,7 +126,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
         long start = System.nanoTime();
         while (true) {
             long left = TimeUnit.NANOSECONDS.convert(limit) - (System.nanoTime() - start);
-            ExecSocket.Event event = left > 0 ? exec.next(left) : null;
+            ExecSocket.Event event = exec.next(socket, left);
             if (event instanceof ExecSocket.Message message) {
                 if (message.channel() == ExecSocket.Message.STATUS) {
                     return exitCode(UTF_8.decode(message.data()).toString(), invocation);

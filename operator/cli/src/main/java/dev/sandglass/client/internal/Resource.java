@@ -27,6 +27,10 @@ public record Resource(Kind kind, JsonNode json) {
         return json.at("/metadata/generation").asLong();
     }
 
+    boolean isBeingDeleted() {
+        return !text("/metadata/deletionTimestamp").isEmpty();
+    }
+
     /** Whether the status describes this spec, and not an earlier one. */
     public boolean isObserved() {
         return json.at("/status/observedGeneration").asLong(-1) >= generation();

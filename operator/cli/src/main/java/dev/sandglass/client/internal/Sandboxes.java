@@ -8,7 +8,6 @@ import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +41,10 @@ public final class Sandboxes {
             @Nullable PauseMode pause,
             Map<String, String> labels) {
         require(sandbox, "capture", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
-        ObjectNode spec = fields().put("sandbox", sandbox.name()).put("type", type.text());
+        ObjectNode spec = JsonNodeFactory.instance
+                .objectNode()
+                .put("sandbox", sandbox.name())
+                .put("type", type.text());
         if (pause != null) {
             spec.putObject("clock").put("pause", pause.text());
         }
@@ -68,29 +70,27 @@ public final class Sandboxes {
 
     public Resource pause(Resource sandbox) {
         require(sandbox, "pause", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
-        return reach(sandbox, "pause", Phase.PAUSED, fields().put("state", "Paused"));
+        return reach(sandbox, "pause", Phase.PAUSED, "Paused", null);
     }
 
     public Resource resume(Resource sandbox) {
         require(sandbox, "resume", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
-        return reach(sandbox, "resume", Phase.RUNNING, fields().put("state", "Running"));
+        return reach(sandbox, "resume", Phase.RUNNING, "Running", null);
     }
 
     public Resource start(Resource sandbox) {
         require(sandbox, "start", Phase.PENDING, Phase.RUNNING, Phase.STOPPED);
-        return reach(sandbox, "start", Phase.RUNNING, fields().put("state", "Running"));
+        return reach(sandbox, "start", Phase.RUNNING, "Running", null);
     }
 
     /** Stops it. A choice of what to save is for this stop alone, so that no later one discards files unasked. */
     public Resource stop(Resource sandbox, @Nullable SaveOnStop save) {
         require(sandbox, "stop", Phase.PENDING, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
-        ObjectNode fields = fields().put("state", "Stopped");
-        if (save == null || sandbox.phase() == Phase.STOPPED) {
-            return reach(sandbox, "stop", Phase.STOPPED, fields);
-        }
-        ObjectNode choice = fields().put("saveOnStop", save.name().toLowerCase(Locale.ROOT));
-        Resource stopped = reach(sandbox, "stop", Phase.STOPPED, fields.setAll(choice));
-        return waits.untilReady(cluster.edit(stopped, valuesIn(sandbox, choice)));
+        Resource stopped =
+                reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
+        return save == null
+                ? stopped
+                : waits.untilReady(StateChange.endingChoice(stopped).apply(cluster, stopped));
     }
 
     /** Says what to do about a phase in which something cannot be done. */
@@ -109,19 +109,31 @@ public final class Sandboxes {
                 phase.isEmpty() ? "Pending" : phase, "cannot " + action + " " + sandbox + ", which " + state);
     }
 
-    private Resource reach(Resource sandbox, String action, Phase phase, ObjectNode fields) {
+    private Resource reach(Resource sandbox, String action, Phase phase, String state, @Nullable SaveOnStop save) {
+        // The refusal of a request that nobody waited for would answer this one too, with no new attempt.
+        boolean wasRefused = REFUSALS.contains(sandbox.reason())
+                && sandbox.text("/spec/state").equals(state);
+        Resource before = wasRefused ? takeBack(sandbox, sandbox) : sandbox;
+        Resource asked = StateChange.to(state, before, save).apply(cluster, before);
         Resource reached;
         try {
-            reached = waits.untilReady(cluster.edit(sandbox, fields));
+            reached = waits.untilReady(asked);
         } catch (SandglassException e) {
             if (!REFUSALS.contains(e.reason())) {
                 throw e;
             }
-            cluster.edit(sandbox, valuesIn(sandbox, fields));
+            takeBack(asked, before);
             throw new SandglassException(e.reason(), e.getMessage() + ". The request has been taken back", e);
         }
         require(reached, action, phase);
         return reached;
+    }
+
+    /** The earlier spec alone is no guide, since it may hold a request that was never met. */
+    private Resource takeBack(Resource asked, Resource before) {
+        boolean wasPaused =
+                before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
+        return StateChange.to(wasPaused ? "Paused" : "Running", asked, null).apply(cluster, asked);
     }
 
     /** The controller would wait for a missing source to appear, where a person has mistyped its name. */
@@ -140,18 +152,5 @@ public final class Sandboxes {
         if (!List.of(allowed).contains(sandbox.phase())) {
             throw wrongPhase(sandbox, action);
         }
-    }
-
-    /** The edit that gives these fields the values that they have in that sandbox, or removes them. */
-    private static ObjectNode valuesIn(Resource sandbox, ObjectNode fields) {
-        ObjectNode values = fields();
-        fields.fieldNames()
-                .forEachRemaining(
-                        field -> values.set(field, sandbox.json().path("spec").get(field)));
-        return values;
-    }
-
-    private static ObjectNode fields() {
-        return JsonNodeFactory.instance.objectNode();
     }
 }

@@ -6,7 +6,6 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,21 +50,21 @@ public final class Temporaries implements AutoCloseable {
         this.sandboxes = new Sandboxes(waits);
         this.timeout = waits.timeout();
         this.abandonAfter = abandonAfter;
-        long period = abandonAfter.dividedBy(10).toMillis();
+        long period = Expiry.checkPeriod(abandonAfter).toMillis();
         renewals.scheduleWithFixedDelay(this::renew, period, period, TimeUnit.MILLISECONDS);
     }
 
     /** Returns the sandbox once it is ready. One that does not get there is deleted. */
     public Resource create(Plan plan) {
-        Instant created = Instant.now();
+        Instant asked = Instant.now();
         // The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far.
         Plan mortal = plan.failingWhenLost()
                 .withLifetime("startTimeout", timeout.plus(abandonAfter))
                 .withLifetime("ttl", abandonAfter)
                 .withLifetime("deleteAfterFinished", abandonAfter);
-        Resource submitted = register(() -> sandboxes.submit(mortal, LABELS));
-        ttlsByUid.put(submitted.uid(), new Ttl(submitted, created));
-        return readyOrDeleted(submitted);
+        Resource ready = readyOrDeleted(register(() -> sandboxes.submit(mortal, LABELS)));
+        ttlsByUid.put(ready.uid(), new Ttl(ready, Expiry.of(ready, asked, Instant.now(), abandonAfter)));
+        return ready;
     }
 
     /** Returns the snapshot once it is ready. One that does not get there is deleted. */
@@ -171,33 +170,26 @@ public final class Temporaries implements AutoCloseable {
         });
     }
 
-    /**
-     * A sandbox's ttl. It counts from readiness, and this counts from the earlier creation, so it errs on the long side
-     * and needs no agreement between this machine's clock and the cluster's.
-     */
+    /** A sandbox's ttl, which one thread at a time extends. */
     private final class Ttl {
         private final Resource sandbox;
-        private final Instant created;
-        private Instant safeUntil;
+        private Expiry expiry;
 
-        Ttl(Resource sandbox, Instant created) {
+        Ttl(Resource sandbox, Expiry expiry) {
             this.sandbox = sandbox;
-            this.created = created;
-            this.safeUntil = created.plus(abandonAfter);
+            this.expiry = expiry;
         }
 
         synchronized void renewIfDue() {
-            if (Instant.now().plus(abandonAfter.multipliedBy(2).dividedBy(3)).isAfter(safeUntil)) {
+            if (expiry.isDue(Instant.now(), abandonAfter)) {
                 extend(abandonAfter);
             }
         }
 
         synchronized void extend(Duration fromNow) {
-            Instant until = Instant.now().plus(fromNow);
-            Duration age = Duration.between(created, until).truncatedTo(ChronoUnit.SECONDS);
-            cluster.edit(
-                    sandbox, JsonNodeFactory.instance.objectNode().put("ttl", Durations.format(age.plusSeconds(1))));
-            safeUntil = until;
+            Expiry moved = expiry.movedTo(Instant.now().plus(fromNow));
+            cluster.edit(sandbox, JsonNodeFactory.instance.objectNode().put("ttl", Durations.format(moved.ttl())));
+            expiry = moved;
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.sandglass.client.internal;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.client.SandglassException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -35,8 +36,37 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
                 .orElseThrow();
     }
 
+    /** Takes the resource as it was before its deletion. Throws at once if only a person can let it go. */
     public void untilGone(Resource deleted) {
+        List<String> pools = poolsThatHold(deleted);
+        if (!pools.isEmpty()) {
+            throw new SandglassException(
+                    "InUse",
+                    "%s is marked for deletion, but stays while it is the source of %s; delete that, or give it another"
+                            .formatted(deleted, String.join(" and ", pools)));
+        }
         until(deleted, (latest, inThisReason) -> latest.isEmpty());
+    }
+
+    private List<String> poolsThatHold(Resource resource) {
+        if (resource.kind() != Kind.SNAPSHOT
+                || !resource.holds("Ready")
+                || resource.json().at("/metadata/finalizers").isEmpty()) {
+            return List.of();
+        }
+        try {
+            return cluster.list(Kind.POOL, false).stream()
+                    .filter(pool -> !pool.isBeingDeleted()
+                            && pool.text("/spec/from/snapshot").equals(resource.name()))
+                    .map(Resource::toString)
+                    .toList();
+        } catch (SandglassException e) {
+            // To delete a snapshot needs no right to see pools.
+            if (!e.reason().equals("Forbidden")) {
+                throw e;
+            }
+            return List.of();
+        }
     }
 
     /** Throws if it is of no use to wait for longer. */
@@ -90,17 +120,20 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
         return new SandglassException(
                 "Timeout",
                 "gave up on %s after %s: %s; %s"
-                        .formatted(
-                                resource,
-                                Durations.format(timeout),
-                                state(resource),
-                                resource.isObserved()
-                                        ? "allow a longer timeout if it needs one"
-                                        : "run sandglass doctor"));
+                        .formatted(resource, Durations.format(timeout), state(resource), wayOut(resource)));
+    }
+
+    static String wayOut(Resource resource) {
+        if (resource.isBeingDeleted()) {
+            return resource.kind() == Kind.SNAPSHOT
+                    ? "it goes once no pool names it, no sandbox is restoring it and its data is freed"
+                    : "it goes once their owners have removed them";
+        }
+        return resource.isObserved() ? "allow a longer timeout if it needs one" : "run sandglass doctor";
     }
 
     private static String state(Resource resource) {
-        if (!resource.text("/metadata/deletionTimestamp").isEmpty()) {
+        if (resource.isBeingDeleted()) {
             return "Its deletion waits for the finalizers " + resource.json().at("/metadata/finalizers");
         }
         return resource.isObserved()

@@ -9,8 +9,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Fills a parameter of the type {@link dev.sandglass.client.SandboxHandle} with a new, ready sandbox. That of a test or
- * of a {@code @BeforeEach} method is deleted after the test; that of a {@code @BeforeAll} method or of a constructor after
- * the class.
+ * of a {@code @BeforeEach} method is deleted after the test, and that of a {@code @BeforeAll} method after the class. That
+ * of a constructor lasts as long as its instance, which by default is one test; before JUnit 5.12, as long as the class.
  *
  * <p>The cluster is the one that kubectl would use. The configuration parameters {@code sandglass.kubeconfig},
  * {@code sandglass.context}, {@code sandglass.namespace} and {@code sandglass.timeout} override that.

@@ -34,6 +34,12 @@ final class TempSandboxExtension implements ParameterResolver {
         }
     }
 
+    /** Otherwise each test's constructor would hold its sandbox until the class ends, and a pool would run dry. */
+    @Override
+    public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
+        return ExtensionContextScope.TEST_METHOD;
+    }
+
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         return parameter.isAnnotated(TempSandbox.class);

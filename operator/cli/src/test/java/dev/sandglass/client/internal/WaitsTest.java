@@ -35,6 +35,16 @@ class WaitsTest {
                 .isFalse();
     }
 
+    @Test
+    void deletionThatIsHeldUpGetsNoAdviceToWaitLonger() {
+        Resource held = sandbox(2, "Ready", "Captured");
+        assertThat(Waits.wayOut(held)).contains("longer timeout");
+
+        held.json().withObject("/metadata").put("deletionTimestamp", "2026-01-01T00:00:00Z");
+
+        assertThat(Waits.wayOut(new Resource(Kind.SNAPSHOT, held.json()))).contains("once no pool names it");
+    }
+
     private static Resource sandbox(int observed, String holding, String reason) {
         String yaml = """
                 metadata: {name: box, generation: 2}

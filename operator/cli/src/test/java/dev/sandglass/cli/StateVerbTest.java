@@ -1,0 +1,180 @@
+package dev.sandglass.cli;
+
+import static dev.sandglass.cli.FakeCluster.RESOURCES;
+import static dev.sandglass.cli.FakeCluster.yaml;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.cli.FakeCluster.Request;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the verbs leave in the spec when they are refused, or when nobody waits for their end. */
+class StateVerbTest {
+    private enum Controller {
+        OBEYS,
+        REFUSES,
+        IS_AWAY
+    }
+
+    private final FakeCluster cluster;
+    private final ObjectNode box = (ObjectNode) yaml("""
+            apiVersion: sandglass.dev/v1alpha1
+            kind: Sandbox
+            metadata: {name: box, uid: u, generation: 1}
+            spec: {}
+            status: {phase: Running}
+            """);
+    private final List<String> stopsWith = new ArrayList<>();
+    private volatile Controller controller = Controller.OBEYS;
+
+    StateVerbTest(@TempDir Path folder) throws IOException {
+        cluster = new FakeCluster(folder);
+        cluster.answer(RESOURCES + "sandboxes/box", this::serve);
+    }
+
+    @AfterEach
+    void close() {
+        cluster.close();
+    }
+
+    @Test
+    void choiceOfSaveIsForOneStop() {
+        assertThat(cluster.run("stop box --save=none").exitCode()).isZero();
+
+        assertThat(stopsWith).containsExactly("none");
+        assertLeft("{state: Stopped}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"start, Running", "stop, Stopped", "pause, Paused", "resume, Running", "stop --save=none, Stopped"})
+    void nextVerbEndsTheChoiceOfAnAbandonedStop(String verb, String state) {
+        box.withObject("/spec").put("saveOnStop", "memory");
+        abandon("stop box --save=none");
+        assertThat(box.at("/spec/saveOnStop").asText()).isEqualTo("none");
+
+        assertThat(cluster.run(verb + " box").exitCode()).isZero();
+
+        assertLeft("{state: %s, saveOnStop: memory}".formatted(state));
+    }
+
+    @Test
+    void plainStopAfterAnAbandonedOneSaves() {
+        abandon("stop box --save=none");
+
+        cluster.run("stop box");
+
+        assertThat(stopsWith).containsExactly("filesystem");
+    }
+
+    @Test
+    void editSinceAnAbandonedStopIsKept() {
+        abandon("stop box --save=none");
+        box.withObject("/spec").put("saveOnStop", "memory");
+
+        cluster.run("start box");
+
+        assertLeft("{state: Running, saveOnStop: memory}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"stop, stop", "pause, pause", "stop --save=memory, stop", "stop, pause", "pause, stop --save=memory"})
+    void refusalAfterAnAbandonedRequestLeavesTheSandboxRunning(String first, String second) {
+        abandon(first + " box");
+        controller = Controller.REFUSES;
+        reconcile();
+
+        assertThat(cluster.run(second + " box").stderr()).contains("taken back");
+
+        assertLeft("{state: Running}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stop box", "pause box"})
+    void oldRefusalDoesNotAnswerANewRequest(String words) {
+        abandon(words);
+        controller = Controller.REFUSES;
+        reconcile();
+        controller = Controller.OBEYS;
+
+        assertThat(cluster.run(words).exitCode()).isZero();
+    }
+
+    @Test
+    void failedSaveLeavesAPausedSandboxPaused() {
+        cluster.run("pause box");
+        controller = Controller.REFUSES;
+
+        assertThat(cluster.run("stop box --save=memory").stderr()).contains("(SaveFailed)", "taken back");
+
+        assertLeft("{state: Paused}");
+    }
+
+    private void abandon(String words) {
+        controller = Controller.IS_AWAY;
+        assertThat(cluster.run(words + " --timeout=1ms").exitCode()).isEqualTo(1);
+        controller = Controller.OBEYS;
+    }
+
+    private synchronized void assertLeft(String spec) {
+        assertThat(box.path("spec")).isEqualTo(yaml(spec));
+        assertThat(box.at("/metadata/annotations")).isEmpty();
+    }
+
+    private synchronized JsonNode serve(Request request) {
+        if (request.method().equals("PATCH")) {
+            JsonNode before = box.path("spec").deepCopy();
+            merge(box, yaml(request.body()));
+            if (!box.path("spec").equals(before)) {
+                box.withObject("/metadata")
+                        .put("generation", box.at("/metadata/generation").asInt() + 1);
+            }
+            if (!box.at("/status/observedGeneration").equals(box.at("/metadata/generation"))) {
+                reconcile();
+            }
+        }
+        return box;
+    }
+
+    private synchronized void reconcile() {
+        if (controller == Controller.IS_AWAY) {
+            return;
+        }
+        String state = box.at("/spec/state").asText();
+        boolean refused = controller == Controller.REFUSES && !state.equals("Running");
+        if (!refused
+                && state.equals("Stopped")
+                && !box.at("/status/phase").asText().equals(state)) {
+            stopsWith.add(box.at("/spec/saveOnStop").asText("filesystem"));
+        }
+        String conditions = refused
+                ? "{type: Ready, status: 'False', reason: %s}, {type: Stalled, status: 'True'}"
+                        .formatted(state.equals("Paused") ? "PauseRefused" : "SaveFailed")
+                : "{type: Ready, status: 'True'}";
+        box.set(
+                "status",
+                yaml("{phase: %s, observedGeneration: %s, conditions: [%s]}"
+                        .formatted(refused ? "Running" : state, box.at("/metadata/generation"), conditions)));
+    }
+
+    private static void merge(ObjectNode target, JsonNode patch) {
+        patch.forEachEntry((key, value) -> {
+            if (value.isNull()) {
+                target.remove(key);
+            } else if (value.isObject()) {
+                merge(target.withObjectProperty(key), value);
+            } else {
+                target.set(key, value);
+            }
+        });
+    }
+}
