@@ -19,6 +19,7 @@ rbac:
 
 monitoring:
   # The first two need the Prometheus Operator's CRDs. The labels are those by which your Prometheus or Grafana selects.
+  # The alerts need the ServiceMonitor.
   serviceMonitor: {enabled: false, labels: {}}
   alerts: {enabled: false, labels: {}}
   dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}

@@ -34,6 +34,9 @@ spec:
         - {action: replace, sourceLabels: [__meta_kubernetes_pod_node_name], targetLabel: node}
 {{- end }}
 {{- if $monitoring.alerts.enabled }}
+{{- if not $monitoring.serviceMonitor.enabled }}
+{{- fail "monitoring.alerts.enabled needs monitoring.serviceMonitor.enabled, or the controller would always seem down" }}
+{{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -16,8 +16,10 @@ void open_gate(void) {
   if (umount2(GATE, MNT_DETACH) != 0 || remove(GATE) != 0) fail("let the container's command start in");
 }
 
+bool is_gate_shut(void) { return access(GATE, F_OK) == 0; }
+
 int wait_at_gate(const char *folder, char **command) {
-  while (access(GATE, F_OK) == 0) nanosleep(&(struct timespec){0, 10000000}, NULL);
+  while (is_gate_shut()) nanosleep(&(struct timespec){0, 10000000}, NULL);
   // The restore may have replaced the folder. One that the user may not enter is the working folder already.
   if (chdir(folder) != 0 && errno != EACCES) {
     fprintf(stderr, "sandglass: cannot enter the working folder %s in the restored files: %m\n", folder);

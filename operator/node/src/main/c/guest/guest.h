@@ -15,5 +15,8 @@ int pack(bool own_tmp);
 // Applies an archive to the working folder's tree, and opens the gate if the agent then says so.
 int unpack(bool own_tmp);
 
+// Whether a restored container's command is still waiting for its files.
+bool is_gate_shut(void);
+
 // A restored container's first process: becomes `command` in `folder` once the gate is open.
 int wait_at_gate(const char *folder, char **command);

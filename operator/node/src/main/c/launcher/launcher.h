@@ -85,6 +85,8 @@ int container_start(const struct call *call);
 void restore_prepare(const struct call *call, const struct plan *plan);
 int start_or_restore(const struct call *call, const struct plan *plan);
 bool restore_files(const struct call *call, const struct plan *plan);
+bool restore_outlasts_start(const struct call *call, int stand_in);
+bool restore_holds_commands(const struct call *call, const struct plan *plan);
 bool restore_is_unfinished(const struct call *call, const struct plan *plan);
 void restore_abandon(const struct plan *plan);
 

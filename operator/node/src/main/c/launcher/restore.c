@@ -5,23 +5,29 @@
 //
 // Files in the sandbox's folder hold the state:
 //   restored.ID     that container's memory is back
+//   filling.ID      that container is waiting for its files
 //   restore-error   runsc's log of a restore that has failed for good
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "launcher.h"
 
-enum { AGENT_PATIENCE_SECONDS = 90, LOG_MAX = 8192 };
+enum { AGENT_PATIENCE_SECONDS = 90, START_SECONDS = 80, LOG_MAX = 8192 };
 
 // Outlasts a restart of the agent, since a container that fails to start is not always tried again.
-static bool ask_about_container(const struct call *call, const char *verb, char problem[MESSAGE_MAX]) {
+static bool ask_about_container(const struct call *call, const char *verb, bool is_long, char problem[MESSAGE_MAX]) {
   snprintf(problem, MESSAGE_MAX, "the node agent is not running, so the snapshot's files cannot be restored");
   for (long long end = nanos(CLOCK_MONOTONIC) + AGENT_PATIENCE_SECONDS * 1000000000LL; nanos(CLOCK_MONOTONIC) < end;) {
     int agent = agent_connect(1);
     if (agent < 0) continue;
+    if (is_long) setsockopt(agent, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0}, sizeof(struct timeval));
     bool done = agent_ask(agent, problem, "%s\n%s\n%s\n%s\n", verb, call->sandbox, call->id, call->bundle);
     close(agent);
     if (done || !agent_hung_up(problem)) return done;
@@ -32,16 +38,44 @@ static bool ask_about_container(const struct call *call, const char *verb, char 
 
 void restore_prepare(const struct call *call, const struct plan *plan) {
   char problem[MESSAGE_MAX];
-  if (plan->restores_files && !ask_about_container(call, "prepare", problem)) fail("%s", problem);
+  if (plan->restores_files && !ask_about_container(call, "prepare", false, problem)) fail("%s", problem);
 }
 
-// The start is not over before the files are in place, or probes, hooks and commands would see a part of them.
+static void filling_marker(const struct call *call, char path[PATH_MAX]) {
+  path_of(path, "%s/filling.%s", call->folder, call->id);
+}
+
+static bool is_filling(const struct call *call) {
+  char marker[PATH_MAX];
+  filling_marker(call, marker);
+  return access(marker, F_OK) == 0;
+}
+
+// A start is not over before the files are in place, or probes and hooks would see a part of them. But the kubelet fails
+// one that takes two minutes. So a longer one is called done, while the container's command waits on at its gate.
+bool restore_outlasts_start(const struct call *call, int stand_in) {
+  const char *chosen = getenv("SANDGLASS_START_SECONDS");
+  int seconds = chosen ? atoi(chosen) : START_SECONDS;
+  while (poll(&(struct pollfd){.fd = stand_in, .events = POLLIN}, 1, 1000) == 0)
+    if (--seconds <= 0 && is_filling(call)) return true;
+  return false;
+}
+
 bool restore_files(const struct call *call, const struct plan *plan) {
-  char problem[MESSAGE_MAX], output[MESSAGE_MAX];
-  if (!plan->restores_files || ask_about_container(call, "fill", problem)) return true;
+  char problem[MESSAGE_MAX], output[MESSAGE_MAX], marker[PATH_MAX];
+  if (!plan->restores_files) return true;
+  filling_marker(call, marker);
+  write_number(marker, O_CREAT, 1);
+  bool filled = ask_about_container(call, "fill", true, problem);
+  unlink(marker);
+  if (filled) return true;
   runsc_capture(call, plan, (char *[]){"kill", "--all", (char *)call->id, "KILL", NULL}, output, sizeof output);
   log_error(problem);
   return false;
+}
+
+bool restore_holds_commands(const struct call *call, const struct plan *plan) {
+  return is_filling(call) || restore_is_unfinished(call, plan);
 }
 
 bool restore_is_unfinished(const struct call *call, const struct plan *plan) {

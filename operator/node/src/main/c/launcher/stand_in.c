@@ -81,7 +81,10 @@ int container_create(const struct call *call, const struct plan *plan) {
 int container_start(const struct call *call) {
   unsigned char code;
   int connection = socket_in_bundle(call);
-  if (connect(connection, (const struct sockaddr *)&ADDRESS, sizeof ADDRESS) != 0 || read(connection, &code, 1) != 1)
+  bool connected = connect(connection, (const struct sockaddr *)&ADDRESS, sizeof ADDRESS) == 0;
+  if (connected && restore_outlasts_start(call, connection))
+    code = 0;
+  else if (!connected || read(connection, &code, 1) != 1)
     fail("the container's stand-in ended before the container started");
   close(connection);
   return code;

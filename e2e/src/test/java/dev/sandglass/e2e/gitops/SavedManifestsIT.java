@@ -30,7 +30,6 @@ class SavedManifestsIT {
               image: busybox:stable
               nodeSelector: {none: such}
               state: Running
-              ttl: 30m
               clock:
                 offset: -30d
                 pause: continue
@@ -52,11 +51,9 @@ class SavedManifestsIT {
                                 .unmarshal(CLEAN, JsonNode.class)
                                 .toPrettyString(),
                 "---\n" + CLEAN.replace("\n", "  \n\n").replace(": ", ":   "),
-                CLEAN.replace("-30d", "-2592000").replace("30m", "1800"),
-                CLEAN.replace("-30d", "'-2592000'").replace("30m", "'1800'"),
-                CLEAN.replace("-30d", "' -30 Days '")
-                        .replace("continue", "' CONTINUE '")
-                        .replace("30m", "' 30 m'"),
+                CLEAN.replace("-30d", "-2592000"),
+                CLEAN.replace("-30d", "'-2592000'"),
+                CLEAN.replace("-30d", "' -30 Days '").replace("continue", "' CONTINUE '"),
                 CLEAN.replace("-30d", "-p30d"));
         assertSame(
                 namespace,

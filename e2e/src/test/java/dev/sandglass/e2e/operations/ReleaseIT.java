@@ -14,6 +14,7 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import dev.sandglass.e2e.tools.Tools;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
@@ -56,6 +57,7 @@ class ReleaseIT {
             List.of(kept, doomed).forEach(namespace -> namespace.apply(RESOURCES));
             List.of(kept, doomed).forEach(namespace -> namespace.awaitCondition("sandboxpool/pool", "Ready"));
             List.of(kept, doomed).forEach(namespace -> Guests.awaitPhase(namespace, "frozen", Phase.PAUSED));
+            SnapshotHandle.capture(doomed, "unused", "sandbox: frozen");
             List<JsonNode> before = states();
 
             upgradeReplacesEveryPodOfTheRelease(doomed);

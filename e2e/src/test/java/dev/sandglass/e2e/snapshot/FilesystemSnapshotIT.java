@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
@@ -111,6 +112,47 @@ class FilesystemSnapshotIT {
                 "other", "command: [sh, -c, 'test -e /tmp/ticker && exit $CODE'], env: [{name: CODE, value: '7'}]");
         assertThat(other.await("PodFailed").path("exitCode").asInt()).isEqualTo(7);
         SnapshotHandle.create(namespace, "late", "sandbox: other").await("SourceEnded");
+    }
+
+    @Test
+    void captureEndsBeforeALivenessProbeCouldKillItsSource(TestNamespace namespace) {
+        SandboxHandle source = SandboxHandle.create(namespace, "source", """
+                podTemplate: {spec: {terminationGracePeriodSeconds: 0, containers: [{name: main, %s, stdin: true,
+                  livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 3600, failureThreshold: 3, periodSeconds: 1}}]}}
+                """.formatted(BUSYBOX));
+        source.await("Running");
+        namespace.exec("source", "truncate", "-s", "200G", "/slow");
+
+        assertThat(SnapshotHandle.create(namespace, "slow", "sandbox: source").await("CaptureFailed"))
+                .contains("livenessProbe of the container main");
+
+        assertThat(namespace.exec("source", "ls", "/slow")).isEqualTo("/slow");
+    }
+
+    @Test
+    void deletingASnapshotCallsOffItsCapture(TestCluster cluster, TestNamespace namespace) {
+        SandboxHandle.create(namespace, "source", BUSYBOX).await("Running");
+        namespace.exec("source", "truncate", "-s", "250G", "/slow");
+        SnapshotHandle snapshot = SnapshotHandle.create(namespace, "slow", "sandbox: source");
+        Sentry sentry = Sentry.of(cluster, namespace, "source");
+        eventually("the capture to begin")
+                .until(() -> cluster.onNode(
+                                sentry.node(),
+                                "test",
+                                "-e",
+                                "/run/sandglass/sandboxes/" + sentry.sandboxId() + "/halted")
+                        .run()
+                        .succeeded());
+
+        snapshot.delete();
+
+        eventually("the agent to give up")
+                .until(() -> cluster.agent()
+                        .logs()
+                        .contains(namespace.name() + "/slow has failed: the SandboxSnapshot was deleted"));
+        eventually("the source to run on")
+                .until(() -> namespace.tryExec("source", "rm", "/slow").succeeded());
+        SnapshotHandle.capture(namespace, "slow", "sandbox: source");
     }
 
     /** The hole is larger than a snapshot may be. {@code GvisorFilesTest} has one of 100 GiB, on a machine at rest. */

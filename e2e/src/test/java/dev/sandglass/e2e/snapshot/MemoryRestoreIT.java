@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.snapshot;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -90,6 +91,8 @@ class MemoryRestoreIT {
 
         first.assertGoesOnFrom(before);
         Ticker.next(sandbox).assertGoesOnFrom(first);
+        eventually("a wait for the 100th day to end, only after a step past it")
+                .until(() -> Ticker.next(sandbox).arrived() == name.equals("later"));
         assertThat(first.age().minus(before.age()))
                 .as("the monotonic clock since the capture")
                 .isBetween(Duration.between(beforeCapture, asked).minusSeconds(1), Duration.ofHours(1));

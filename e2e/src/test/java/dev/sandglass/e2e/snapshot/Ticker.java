@@ -11,7 +11,15 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** What the program {@code ticker} last saw. Its age is on the monotonic clock. */
-record Ticker(long rounds, long ticks, boolean woke, Duration ageBefore, Duration age, Instant wall) {
+record Ticker(
+        long identity,
+        boolean arrived,
+        long rounds,
+        long ticks,
+        boolean woke,
+        Duration ageBefore,
+        Duration age,
+        Instant wall) {
     static final Duration ROUND = Duration.ofMillis(200);
     static final String SPEC = "image: '" + Images.PROGRAMS + "', command: [ticker]";
     private static final Duration TOLERANCE = Duration.ofMillis(100);
@@ -30,6 +38,8 @@ record Ticker(long rounds, long ticks, boolean woke, Duration ageBefore, Duratio
                         "for round in 1 2; do rm -f /tmp/ticker; until test -e /tmp/ticker; do sleep 0.1; done; done; cat /tmp/ticker")
                 .output());
         return new Ticker(
+                seen.get("identity").asLong(),
+                seen.get("arrived").asBoolean(),
                 seen.get("rounds").asLong(),
                 seen.get("ticks").asLong(),
                 seen.get("woke").asBoolean(),
@@ -52,6 +62,7 @@ record Ticker(long rounds, long ticks, boolean woke, Duration ageBefore, Duratio
 
     /** Proves that this is the same process later on, and that no timer has been stretched or cut. */
     void assertGoesOnFrom(Ticker earlier) {
+        assertThat(identity).as("the random number that it drew at its start").isEqualTo(earlier.identity());
         assertThat(rounds).isGreaterThan(earlier.rounds());
         assertThat(rounds).as("rounds of the sleeping loop").isLessThanOrEqualTo(age.dividedBy(ROUND) + 1);
         assertThat(woke).as("the end of a day's sleep").isFalse();

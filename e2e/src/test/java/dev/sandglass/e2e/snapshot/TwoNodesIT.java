@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -135,6 +136,9 @@ class TwoNodesIT {
                             .isPositive());
             Ticker.next(source).assertGoesOnFrom(before);
             snapshot.restore("moved", on(second)).await("Running");
+            assertThat(Sentry.of(cluster, namespace, "moved").plan())
+                    .as("the plan on a node with another engine")
+                    .noneMatch(line -> line.contains(hexOf(snapshot)));
             assertThat(namespace.exec("moved", "tail", "-c", "4", "/sparse")).isEqualTo("end");
         } finally {
             killer.destroy();

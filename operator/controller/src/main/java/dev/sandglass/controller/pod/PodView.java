@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,6 +90,11 @@ public record PodView(Pod pod) {
 
     public boolean belongsTo(HasMetadata owner) {
         return pod.hasOwnerReferenceFor(owner.getMetadata().getUid());
+    }
+
+    public Duration gracePeriod() {
+        long seconds = Objects.requireNonNullElse(pod.getSpec().getTerminationGracePeriodSeconds(), 0L);
+        return Duration.ofSeconds(Math.min(seconds, Integer.MAX_VALUE));
     }
 
     public boolean isTerminating() {

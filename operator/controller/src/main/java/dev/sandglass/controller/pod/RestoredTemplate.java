@@ -88,6 +88,13 @@ final class RestoredTemplate {
 
     /** Beside an image these fields are the whole truth, so there one that was removed is removed from the save too. */
     private static void setPlacement(PodSpec spec, PodSource source) {
+        // A save is recorded without its node, which its own Sandbox's template may still ask for.
+        if (source.podTemplate() != null) {
+            PodSpec own = new PodSpecBuilder(source.podTemplate().getSpec()).build();
+            spec.setNodeName(own.getNodeName());
+            spec.setNodeSelector(own.getNodeSelector());
+            spec.setAffinity(own.getAffinity());
+        }
         boolean whole = source.image() != null;
         if (whole || source.resources() != null) {
             spec.getContainers().get(0).setResources(source.resources());

@@ -2,14 +2,17 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
+import dev.sandglass.api.spec.Network;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -32,8 +35,9 @@ final class SandboxLifecycle {
             "; to run it again, create the Sandbox anew, or edit it with updatePolicy: Recreate";
     private static final Verdict RESTART = Reason.RESTARTING.because("The spec was edited; replacing the pod");
     private static final Verdict EXPIRY = Reason.EXPIRED.because("The ttl has run out");
-    private static final Verdict MISMATCH = Reason.CLOCK_MISMATCH.because("The node applied another clock than"
-            + " spec.clock; stop whatever changes the pod's sandglass.dev annotations, then delete the pod");
+    private static final Verdict MISMATCH =
+            Reason.CLOCK_MISMATCH.because("The node applied another clock or network than"
+                    + " the spec's; stop whatever changes the pod's sandglass.dev annotations, then delete the pod");
 
     private final Sandbox sandbox;
     private final SandboxStatus previous;
@@ -54,7 +58,7 @@ final class SandboxLifecycle {
         this.status = new StatusDraft(sandbox, now);
         this.saves = new Saves(sandbox, observed, status);
         this.isLease = Leases.isLease(sandbox);
-        this.runAgain = isLease ? Leases.RUN_AGAIN : RUN_AGAIN;
+        this.runAgain = isLease ? Leases.RUN_AGAIN : saves.wayToResumeAgain().orElse(RUN_AGAIN);
     }
 
     static Decision decide(Sandbox sandbox, Observed observed, Instant now) {
@@ -118,6 +122,7 @@ final class SandboxLifecycle {
             return saves.stopped(valid);
         }
         status.release();
+        status.beginStartByNow();
         if (isLease) {
             return claim();
         }
@@ -236,19 +241,30 @@ final class SandboxLifecycle {
      */
     private Optional<Verdict> clockMismatch() {
         boolean differs = (desired instanceof Desired.Valid valid && !status.isBehind(desired))
-                ? !isLease
-                        && !AppliedClock.matches(
-                                status.clock(), valid.blueprint().request().clock())
+                ? !isLease && !fulfils(valid.blueprint().request())
                 : previous.condition(Conditions.CLOCK_APPLIED)
                         .filter(told -> MISMATCH.reason().text().equals(told.getReason()))
                         .isPresent();
         return status.hasReport() && differs ? Optional.of(MISMATCH) : Optional.empty();
     }
 
+    private boolean fulfils(RuntimeRequest request) {
+        PodView pod = observed.pod();
+        boolean exposed = request.loopbackOnly() && pod != null && RecordedTemplate.networkOf(pod) != Network.NONE;
+        return !exposed && AppliedClock.matches(status.clock(), request.clock());
+    }
+
     /** An outcome stands, whatever becomes of the pod. */
     private Move finished(@Nullable PodView pod) {
         if (shouldRestart(false)) {
             return restart(pod);
+        }
+        if (previous.phase() == Phase.FAILED
+                && status.saveToResume() != null
+                && desired instanceof Desired.Valid valid
+                && valid.state() == State.STOPPED) {
+            status.stop();
+            return pod == null ? saves.stopped(valid) : leaving(pod);
         }
         Verdict outcome = previous.phase() == Phase.EXPIRED
                 ? specProblem().orElse(EXPIRY)
@@ -285,6 +301,10 @@ final class SandboxLifecycle {
             status.forgetGuest();
             return Move.rest(specProblem().orElseThrow());
         }
+        Optional<Move> saving = valid.state() == State.STOPPED ? saves.awaitLastCapture() : Optional.empty();
+        if (saving.isPresent()) {
+            return saving.get();
+        }
         if (valid.state() == State.STOPPED && saves.rescue(valid, pod)) {
             return new Move(Saves.RELEASING, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
         }
@@ -297,7 +317,12 @@ final class SandboxLifecycle {
     }
 
     private Move release(@Nullable PodView pod, Verdict verdict) {
+        // Pods that are lost one after another before any is ready share one startTimeout.
+        boolean isNewStart = !status.isStarting() || verdict.equals(RESTART);
         status.release();
+        if (isNewStart) {
+            status.beginStartIn(pod == null ? Duration.ZERO : pod.gracePeriod());
+        }
         return new Move(verdict, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
     }
 

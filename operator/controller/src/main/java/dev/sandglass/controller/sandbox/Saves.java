@@ -5,6 +5,7 @@ import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.Specs;
@@ -86,6 +87,13 @@ final class Saves {
         });
     }
 
+    /** The node may have taken all that it needs from a pod that is lost, and be storing it. */
+    Optional<Move> awaitLastCapture() {
+        return Optional.ofNullable(own(nameFor(sandbox)))
+                .filter(save -> save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING && !save.isCaptured())
+                .map(save -> Move.rest(Reason.STOPPING.because("Saving to the SandboxSnapshot " + save.name())));
+    }
+
     /** Completes a stop whose pod is lost, if there was nothing more to take from the pod. */
     boolean rescue(Desired.Valid desired, @Nullable PodView pod) {
         SnapshotView save = own(nameFor(sandbox));
@@ -108,6 +116,14 @@ final class Saves {
         String save = obstacle.isEmpty() ? status.saveToResume() : null;
         return Move.rest(Reason.STOPPED.because(
                 "The sandbox is stopped; state: Running " + (save == null ? "starts it anew" : "restores " + save)));
+    }
+
+    /** The advice for a start that has failed with its save not restored. */
+    Optional<String> wayToResumeAgain() {
+        return Optional.ofNullable(status.saveToResume())
+                .map(save ->
+                        "; to try again, set state: Stopped and then Running. Deleting the Sandbox would delete its save "
+                                + save);
     }
 
     /** Why the next start cannot restore the save that it should. */

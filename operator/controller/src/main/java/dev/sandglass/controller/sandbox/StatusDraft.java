@@ -125,6 +125,17 @@ final class StatusDraft {
         startingSince = Objects.requireNonNullElse(startingSince, timestamp(now));
     }
 
+    /** The time that the last pod may take to end does not count against the next. */
+    void beginStartIn(Duration wait) {
+        startingSince = timestamp(now.plus(wait));
+    }
+
+    void beginStartByNow() {
+        if (startingSince != null && Instant.parse(startingSince).isAfter(now)) {
+            beginStartIn(Duration.ZERO);
+        }
+    }
+
     /** Ends the current start, and waits for none. */
     void stop() {
         release();

@@ -40,7 +40,7 @@ final class SnapshotLifecycle {
      * What the cluster holds for a snapshot.
      *
      * @param source the Sandbox in the spec, until there is an order
-     * @param pod that Sandbox's pod, or the one with the name in the order, until the capture has ended
+     * @param pod that Sandbox's pod
      * @param nodeIsGone whether the node that got the order has left the cluster
      */
     record Observed(@Nullable Sandbox source, @Nullable PodView pod, boolean nodeIsGone) {}
@@ -78,7 +78,7 @@ final class SnapshotLifecycle {
             return fail(Verdict.in(previous.conditions())
                     .orElse(Reason.CAPTURE_FAILED.because("The capture failed" + TRY_AGAIN)));
         }
-        return snapshot.order().map(this::ordered).orElseGet(this::unordered);
+        return snapshot.order().isPresent() ? ordered() : unordered();
     }
 
     private Decision unordered() {
@@ -151,7 +151,7 @@ final class SnapshotLifecycle {
         return reason == Reason.RUNNING || reason == Reason.PAUSED;
     }
 
-    private Decision ordered(CaptureOrder given) {
+    private Decision ordered() {
         captured = snapshot.report().map(CaptureReport::captured).orElse(null);
         Optional<NodeReport.Failure> failure = snapshot.report().map(CaptureReport::failure);
         if (captured != null) {
@@ -164,11 +164,7 @@ final class SnapshotLifecycle {
             return fail(Reason.CAPTURE_FAILED.because(
                     "The node " + nodeName + " left the cluster during the capture" + TRY_AGAIN));
         }
-        PodView pod = observed.pod();
-        if (pod == null || !pod.uid().equals(given.podUid()) || pod.isTerminating()) {
-            return fail(Reason.CAPTURE_FAILED.because(
-                    "The pod " + given.podName() + " was deleted during the capture" + TRY_AGAIN));
-        }
+        // Only the node knows whether it still needs the pod, so the loss of that is for it to report.
         return capturing();
     }
 

@@ -4,7 +4,6 @@ import static dev.sandglass.controller.kube.Watches.sibling;
 
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
-import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotStatus;
@@ -57,16 +56,13 @@ final class SnapshotObserver {
         SnapshotStatus status = snapshot.readStatus();
         boolean nodeIsGone = status.nodeName() != null
                 && nodes.get(new ResourceID(status.nodeName())).isEmpty();
-        if (hasEnded(snapshot)) {
+        if (hasEnded(snapshot) || snapshot.order().isPresent()) {
             return new SnapshotLifecycle.Observed(null, null, nodeIsGone);
         }
-        Sandbox source = snapshot.order().isPresent()
+        Sandbox source = fetch(Sandbox.class, snapshot, new SnapshotView(snapshot).source());
+        Pod pod = source == null
                 ? null
-                : fetch(Sandbox.class, snapshot, new SnapshotView(snapshot).source());
-        String podName = source != null
-                ? source.readStatus().podName()
-                : snapshot.order().map(CaptureOrder::podName).orElse(null);
-        Pod pod = fetch(Pod.class, snapshot, podName);
+                : fetch(Pod.class, snapshot, source.readStatus().podName());
         return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodeIsGone);
     }
 

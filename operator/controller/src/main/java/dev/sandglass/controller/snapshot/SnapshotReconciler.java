@@ -15,7 +15,6 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,9 +28,6 @@ import java.util.Map;
         triggerReconcilerOnAllEvents = true)
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
-    /** A Sandbox that has finished no longer tells when its pod goes. */
-    private static final Duration WHILE_CAPTURING = Duration.ofSeconds(30);
-
     private final EventRecorder events;
     private final MeterRegistry meters;
     private final Clock clock;
@@ -65,10 +61,7 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
         return Writes.againAfterConflict(() -> {
             SandboxSnapshot stored = snapshot.isMarkedForDeletion() ? snapshot : writeStatus(snapshot, context);
             writeMetadata(stored, context);
-            UpdateControl<SandboxSnapshot> done = UpdateControl.noUpdate();
-            return stored.readStatus().phase() == SnapshotPhase.CAPTURING
-                    ? done.rescheduleAfter(WHILE_CAPTURING)
-                    : done;
+            return UpdateControl.<SandboxSnapshot>noUpdate();
         });
     }
 

@@ -23,6 +23,8 @@ class SandboxLifecycleTest {
             apply report                             | PENDING   | STARTING          | 1 | Rest
             apply report run                         | RUNNING   | RUNNING           | 1 | Rest
             apply report run unready                 | RUNNING   | POD_NOT_READY     | 1 | Rest
+            network=None report run                  | RUNNING   | RUNNING           | 1 | Rest
+            network=None exposed report run          | RUNNING   | CLOCK_MISMATCH    | 1 | Rest
             apply misreport run                      | RUNNING   | CLOCK_MISMATCH    | 1 | Rest
             apply report run succeed                 | COMPLETED | COMPLETED         | 1 | Rest
             apply succeed                            | COMPLETED | WAITING_FOR_CLOCK | 1 | Rest
@@ -105,6 +107,11 @@ class SandboxLifecycleTest {
             startTimeout=1m report run unready wait    | RUNNING   | POD_NOT_READY | 1 | Rest
             startTimeout=1m report run wait gone again | PENDING   | STARTING      | 2 | Rest
             startTimeout=1m report run gone again wait | FAILED    | START_TIMEOUT | 2 | DeletePod
+            startTimeout=90s wait edit gone wait       | PENDING   | STARTING      | 2 | Rest
+            startTimeout=90s wait gone again wait      | FAILED    | START_TIMEOUT | 2 | DeletePod
+            pinned UP startTimeout=20s terminate wait gone      | PENDING | STARTING      | 2 | Rest
+            pinned UP startTimeout=20s terminate wait wait gone | FAILED  | START_TIMEOUT | 1 | Rest
+            pinned UP startTimeout=20s terminate gone wait      | FAILED  | START_TIMEOUT | 2 | DeletePod
             quota recreate startTimeout=1m wait again  | FAILED    | START_TIMEOUT | 0 | Rest
             ttl=1m wait wait report run                | RUNNING   | RUNNING       | 1 | Rest
             UP ttl=1m wait                             | EXPIRED   | EXPIRED       | 1 | DeletePod
@@ -146,6 +153,9 @@ class SandboxLifecycleTest {
             UP stop obey dataLost obey captured    | RUNNING | STOPPING           | 1 | DeleteSave
             UP stop obey resume obey               | RUNNING | RUNNING            | 1 | DeleteSave
             UP stop obey gone again                | STOPPED | STOPPED            | 1 | Rest
+            UP stop obey capturing gone            | PAUSED  | STOPPING           | 1 | Rest
+            UP stop obey capturing gone captureFails again | STOPPED | STOPPED    | 1 | Rest
+            UP SAVED BACK restoreFails gone stop   | STOPPED | STOPPED            | 2 | Rest
             UP failOnLoss stop obey gone           | FAILED  | POD_LOST           | 1 | Rest
             UP SAVED resume again                  | PENDING | STARTING           | 1 | Rest
             UP SAVED BACK report run               | RUNNING | RUNNING            | 2 | Rest
@@ -186,6 +196,8 @@ class SandboxLifecycleTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             UP SAVED BACK                                 | box-box-u-2 | box-box-u-2
+            UP stop obey capturing gone captured again BACK | box-box-u-2 | box-box-u-2
+            UP SAVED BACK restoreFails gone stop BACK     | box-box-u-2 | box-box-u-2
             UP SAVED edit noSave BACK                     | box-box-u-2 | box-box-u-2
             UP SAVED resume again hold! again             | box-box-u-2 | box-box-u-2
             UP SAVED BACK gone again again                | box-box-u-2 | box-box-u-2
@@ -203,6 +215,15 @@ class SandboxLifecycleTest {
 
         assertThat(new PodView(story.pod()).restoreFrom()).isEqualTo(restored);
         assertThat(String.join(" ", story.snapshots())).isEqualTo(Objects.toString(kept, ""));
+    }
+
+    @Test
+    void saveIsRestoredOnTheNodeThatTheTemplateAsksFor() {
+        Story story = new Story();
+        story.play("pinned UP SAVED BACK");
+
+        assertThat(story.pod().getSpec().getNodeSelector()).containsEntry("kubernetes.io/hostname", "a");
+        assertThat(story.play("restoreFails").verdict().message()).contains("state: Stopped", "would delete its save");
     }
 
     @Test

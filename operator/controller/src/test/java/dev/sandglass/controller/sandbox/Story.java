@@ -116,6 +116,15 @@ final class Story {
             case "resume" -> spec.put("state", "Running");
             case "stop" -> spec.put("state", "Stopped");
             case "noSave" -> spec.put("saveOnStop", "none");
+            case "pinned" -> {
+                spec.remove("image");
+                spec.set(
+                        "podTemplate",
+                        YAML.unmarshal(
+                                "spec: {terminationGracePeriodSeconds: 90, nodeSelector: {kubernetes.io/hostname: a}, containers: [{name: main, image: b}]}",
+                                JsonNode.class));
+            }
+            case "exposed" -> pod.getMetadata().getAnnotations().remove(Names.NETWORK_ANNOTATION);
             case "newImage" -> spec.put("image", "alpine");
             case "oldImage" -> spec.put("image", "busybox");
             case "fromBase" -> {

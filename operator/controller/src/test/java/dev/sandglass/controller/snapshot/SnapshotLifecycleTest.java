@@ -44,6 +44,7 @@ class SnapshotLifecycleTest {
             starting                        | PENDING   | WAITING_FOR_SANDBOX
             starting running                | CAPTURING | CAPTURING
             paused                          | CAPTURING | CAPTURING
+            podReplaced running             | PENDING   | WAITING_FOR_SANDBOX
             podGone running                 | PENDING   | WAITING_FOR_SANDBOX
             stopped                         | FAILED    | SOURCE_ENDED
             stopped running                 | FAILED    | SOURCE_ENDED
@@ -56,9 +57,8 @@ class SnapshotLifecycleTest {
             misspelt running                | FAILED    | INVALID_SPEC
             running onNode                  | READY     | CAPTURED
             running onNode podGone stopped  | READY     | CAPTURED
-            running podGone                 | FAILED    | CAPTURE_FAILED
-            running podReplaced             | FAILED    | CAPTURE_FAILED
-            running podGone onNode          | FAILED    | CAPTURE_FAILED
+            running podGone                 | CAPTURING | CAPTURING
+            running podGone onNode          | READY     | CAPTURED
             running nodeGone                | FAILED    | CAPTURE_FAILED
             running tooLarge                | FAILED    | TOO_LARGE
             running newerReason             | FAILED    | CAPTURE_FAILED

@@ -4,11 +4,14 @@ import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.HostProcess;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class GuestClock implements Closeable {
     private static final Duration POLL = Duration.ofMillis(2);
     private static final Duration ARMING_TIMEOUT = Duration.ofSeconds(90);
+    private static final Duration EXEC_TIMEOUT = Duration.ofSeconds(5);
 
     private final HostProcess sentry;
     private final ControlPage page;
@@ -36,29 +40,45 @@ public final class GuestClock implements Closeable {
         return new GuestClock(sentry, page);
     }
 
-    /** Waits for the sentry that {@code runsc create} starts to ask for its clock. */
-    public static GuestClock awaitSentry(long createPid, long address) throws IOException {
+    /**
+     * Waits for the sentry that {@code runsc create} starts to ask for its clock.
+     *
+     * @param pidFile where runsc names the sentry. Releases from the end of 2026 on do so, and end, before it has booted
+     */
+    public static GuestClock awaitSentry(long createPid, Path pidFile, long address) throws IOException {
         Optional<HostProcess> create = HostProcess.find(createPid);
         Deadline deadline = Deadline.after(ARMING_TIMEOUT);
-        while (create.isPresent() && create.get().alive()) {
-            for (HostProcess candidate : create.get().descendants()) {
-                if (isWaiting(candidate, address)) {
-                    return of(candidate, address);
+        Deadline forSignOfEngine = Deadline.after(EXEC_TIMEOUT);
+        do {
+            boolean creating = create.filter(HostProcess::alive).isPresent();
+            List<HostProcess> candidates = creating ? create.orElseThrow().descendants() : namedIn(pidFile);
+            boolean promising = creating;
+            for (HostProcess candidate : candidates) {
+                try (ControlPage page = new ControlPage(candidate.file("mem"), address)) {
+                    if (page.isWaiting()) {
+                        return of(candidate, address);
+                    }
+                    promising = true;
+                } catch (IOException noControlPage) {
+                    // It is a helper, or has yet to become the sentry.
                 }
             }
-            if (!deadline.sleepBeforeRetry(POLL)) {
-                throw new IOException("no sentry asked for its clock within " + ARMING_TIMEOUT.toSeconds() + " s");
+            if (promising) {
+                forSignOfEngine = Deadline.after(EXEC_TIMEOUT);
+            } else if (candidates.isEmpty() || forSignOfEngine.hasPassed()) {
+                throw new IOException("runsc create ended without a sentry that asked for its clock");
             }
-        }
-        throw new IOException("runsc create ended without a sentry that asked for its clock");
+        } while (deadline.sleepBeforeRetry(POLL));
+        throw new IOException("no sentry asked for its clock within " + ARMING_TIMEOUT.toSeconds() + " s");
     }
 
-    private static boolean isWaiting(HostProcess process, long address) {
-        try (ControlPage page = new ControlPage(process.file("mem"), address)) {
-            return page.isWaiting();
-        } catch (IOException noControlPage) {
-            return false;
-        }
+    private static List<HostProcess> namedIn(Path pidFile) throws IOException {
+        return FileTree.readIfPresent(pidFile)
+                .map(String::strip)
+                .filter(pid -> pid.matches("\\d{1,9}"))
+                .flatMap(pid -> HostProcess.find(Long.parseLong(pid)))
+                .stream()
+                .toList();
     }
 
     public HostProcess sentry() {

@@ -35,14 +35,15 @@ public final class FileSnapshots {
      *
      * @throws ArchiveTooLargeException if the archive would be larger than {@code maxBytes}
      */
-    public void capture(GuestContainer container, Path archive, long maxBytes) throws IOException {
+    public void capture(GuestContainer container, Path archive, long maxBytes, Watchman watchman) throws IOException {
         ContainerConfig config = ContainerConfig.read(host, container);
         ImageFolders image = new ImageFolders(config.rootfs());
         try (OutputStream file = new BufferedOutputStream(Files.newOutputStream(archive), GuestHelper.BUFFER_BYTES);
                 GuestHelper helper = start(container, config, "pack")) {
             helper.converse(timeFor(maxBytes), (from, to) -> {
                 image.listRoot(to);
-                new ArchiveCopier(from, file, maxBytes, (depth, folder) -> image.list(depth, folder, to)).copy();
+                new ArchiveCopier(watchman.over(from), file, maxBytes, (depth, folder) -> image.list(depth, folder, to))
+                        .copy();
             });
         } catch (IOException e) {
             Files.deleteIfExists(archive);
@@ -61,11 +62,11 @@ public final class FileSnapshots {
 
     /**
      * After {@code runsc start}: puts the files in place and lets the container's command run. After a failure the
-     * container goes on waiting, until it is killed.
+     * container goes on waiting, until it is killed. A second call changes nothing.
      */
     public void restore(GuestContainer container, Path archive) throws IOException {
         try (InputStream file = Files.newInputStream(archive);
-                GuestHelper helper = start(container, ContainerConfig.read(host, container), "unpack")) {
+                GuestHelper helper = start(container, ContainerConfig.read(host, container), "unpack-at-gate")) {
             helper.converse(timeFor(Files.size(archive)), (from, to) -> {
                 ArchiveCopier.copyStored(file, to);
                 to.write(OPEN_GATE);

@@ -65,16 +65,22 @@ public final class LauncherServer implements Closeable {
 
     private void serve(SocketChannel connection) {
         try (connection) {
-            Deadline.after(CALL_TIMEOUT).closes(connection);
-            answer(new LauncherCall(Channels.newInputStream(connection), Channels.newOutputStream(connection)));
+            answer(
+                    connection,
+                    new LauncherCall(Channels.newInputStream(connection), Channels.newOutputStream(connection)));
         } catch (IOException e) {
             LOG.warn("Cannot answer the launcher: {}", e.toString());
         }
     }
 
-    private void answer(LauncherCall call) throws IOException {
+    private void answer(SocketChannel connection, LauncherCall call) throws IOException {
         try {
-            switch (call.line()) {
+            String verb = call.line();
+            // Files take as long as they need, within limits of their own.
+            if (!verb.equals("fill")) {
+                Deadline.after(CALL_TIMEOUT).closes(connection);
+            }
+            switch (verb) {
                 case "create" -> creation.serve(call);
                 case "prepare" -> restores.prepare(call);
                 case "fill" -> restores.fill(call);

@@ -114,7 +114,8 @@ public final class SandboxCreation {
             SandboxRecord record, long createPid, PodBundle bundle, RuntimeRequest request, @Nullable Restore restore)
             throws IOException {
         Engine engine = sandboxes.engineOf(record);
-        try (GuestClock clock = GuestClock.awaitSentry(createPid, engine.controlAddress())) {
+        Path pidFile = host.file(Path.of(record.bundle(), "init.pid")); // as containerd's shim names it
+        try (GuestClock clock = GuestClock.awaitSentry(createPid, pidFile, engine.controlAddress())) {
             clock.arm(request.clock());
             boolean hide = engine.mistakesPodNetworkForRoot() && isInPodNetwork(clock.sentry(), bundle);
             LaunchPlan.Start start = restore == null

@@ -125,10 +125,12 @@ public final class SelfTest {
     }
 
     private GuestClock create(Runsc sandbox, Duration offset) throws IOException {
-        try (Host.Running create = sandbox.start("create", "--bundle=" + bundle())) {
+        Path pidFile = folder.resolve("sentry.pid");
+        Files.deleteIfExists(pidFile);
+        try (Host.Running create = sandbox.start("create", "--bundle=" + bundle(), "--pid-file=" + pidFile)) {
             GuestClock clock;
             try {
-                clock = GuestClock.awaitSentry(create.pid(), engine.controlAddress());
+                clock = GuestClock.awaitSentry(create.pid(), pidFile, engine.controlAddress());
             } catch (IOException noSentry) {
                 create.output(TIMEOUT); // If runsc failed, its words say more.
                 throw noSentry;

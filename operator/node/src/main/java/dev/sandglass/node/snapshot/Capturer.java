@@ -9,8 +9,8 @@ import dev.sandglass.node.checkpoint.NotRestorableException;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.files.ArchiveTooLargeException;
 import dev.sandglass.node.files.FileSnapshots;
+import dev.sandglass.node.files.Watchman;
 import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.RunningSandbox;
@@ -18,7 +18,6 @@ import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.EngineUnavailableException;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.SnapshotStore;
 import dev.sandglass.node.storage.Stored;
@@ -43,12 +42,6 @@ public final class Capturer {
     /** A stopping sandbox stays paused meanwhile, so a fault must not be waited out for long. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private static final Duration RETRY = Duration.ofSeconds(2);
-
-    private interface Step<T> {
-        T run() throws IOException;
-    }
-
     private final SnapshotStore store;
     private final Sandboxes sandboxes;
     private final PodReconciler pods;
@@ -72,12 +65,12 @@ public final class Capturer {
     }
 
     /** Fails only when the agent is stopping, which leaves the order to the next one. */
-    CaptureReport fulfil(SnapshotId id, CaptureOrder order) throws InterruptedIOException {
+    CaptureReport fulfil(SnapshotId id, CaptureOrder order, Watchman wanted) throws InterruptedIOException {
         Timer.Sample sample = Timer.start(metrics);
         String outcome = "Captured";
         try {
-            Optional<Stored> earlier = patiently(() -> store.find(id), IOException.class);
-            Stored stored = earlier.isPresent() ? earlier.get() : capture(id, order);
+            Optional<Stored> earlier = Retries.within(PATIENCE, IOException.class, () -> store.find(id));
+            Stored stored = earlier.isPresent() ? earlier.get() : capture(id, order, wanted);
             LOG.info("Snapshot {} holds {} bytes of pod {}", id, stored.sizeBytes(), order.podName());
             return new CaptureReport(CaptureFacts.describe(stored), null);
         } catch (IOException | RuntimeException e) {
@@ -101,26 +94,28 @@ public final class Capturer {
                 : NodeReport.Failure.CAPTURE_FAILED;
     }
 
-    private Stored capture(SnapshotId id, CaptureOrder order) throws IOException {
+    private Stored capture(SnapshotId id, CaptureOrder order, Watchman wanted) throws IOException {
         PodId podId = new PodId(id.namespace(), order.podName(), order.podUid());
-        Pod pod = patiently(
-                () -> pods.find(podId).orElseThrow(() -> new IOException("the pod is not on this node")),
-                IOException.class);
         SandboxRecord record = sandboxes
                 .latestFor(podId.uid())
                 .filter(found -> found.pod().equals(podId))
-                .orElseThrow(() -> new IOException("the pod has no sandbox"));
+                .orElseThrow(() -> new IOException("the pod was deleted, or has lost its sandbox"));
         Engine engine = sandboxes.engineOf(record);
-        try (Draft draft = patiently(() -> store.begin(id), IOException.class)) {
-            CaptureFacts facts =
-                    patiently(() -> save(pod, record, engine, order, draft), Suspension.HeldException.class);
+        try (Draft draft = Retries.within(PATIENCE, IOException.class, () -> store.begin(id))) {
+            CaptureFacts facts = Retries.within(
+                    PATIENCE, Suspension.HeldException.class, () -> save(record, engine, order, draft, wanted));
             Engine toKeep = order.type() == SnapshotType.MEMORY ? engine : null;
-            return patiently(() -> draft.commit(facts.toMap(), toKeep), IOException.class);
+            return Retries.within(PATIENCE, IOException.class, () -> draft.commit(facts.toMap(), toKeep));
         }
     }
 
-    private CaptureFacts save(Pod pod, SandboxRecord record, Engine engine, CaptureOrder order, Draft draft)
+    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, Draft draft, Watchman wanted)
             throws IOException {
+        Pod pod = pods.fetch(record.pod());
+        // Some of its containers may have ended already.
+        if (pod.isMarkedForDeletion()) {
+            throw new IOException("the pod was deleted before it was captured");
+        }
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
             Source source = new Source(pod, sandbox, engine);
@@ -128,7 +123,7 @@ public final class Capturer {
             try (commands) {
                 return order.type() == SnapshotType.MEMORY
                         ? memory.run(source, draft)
-                        : filesystem.run(source, modeOf(order), draft);
+                        : filesystem.run(source, modeOf(order), draft, wanted);
             }
         } finally {
             pods.sandboxChanged(record.pod());
@@ -140,21 +135,5 @@ public final class Capturer {
                 .filter(mode -> mode.text().equals(order.pause()))
                 .findFirst()
                 .orElse(null);
-    }
-
-    private static <T> T patiently(Step<T> step, Class<? extends IOException> passing) throws IOException {
-        Deadline deadline = null;
-        while (true) {
-            try {
-                return step.run();
-            } catch (TooLargeException | EngineUnavailableException lasting) {
-                throw lasting;
-            } catch (IOException e) {
-                deadline = deadline == null ? Deadline.after(PATIENCE) : deadline;
-                if (!passing.isInstance(e) || !deadline.sleepBeforeRetry(RETRY)) {
-                    throw e;
-                }
-            }
-        }
     }
 }

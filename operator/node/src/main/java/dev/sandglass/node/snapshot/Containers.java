@@ -5,6 +5,7 @@ import dev.sandglass.node.files.GuestContainer;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.Json;
+import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import io.fabric8.kubernetes.api.model.Container;
@@ -12,6 +13,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -52,6 +54,15 @@ public final class Containers {
             }
         }
         return found;
+    }
+
+    /** The names of those that will get a snapshot's files again if they are down. */
+    List<String> dueFilesAtRestart(Source source) {
+        RestoreMarks marks = sandboxes.marksOf(source.sandbox().record());
+        boolean restarts = "Always".equals(source.pod().getSpec().getRestartPolicy());
+        return lastingIn(source.pod()).stream()
+                .filter(name -> restarts && marks.wasFilled(name))
+                .toList();
     }
 
     GuestContainer one(SandboxRecord sandbox, String id, Path bundle) throws IOException {

@@ -5,6 +5,7 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.files.ArchiveTooLargeException;
 import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.files.GuestContainer;
+import dev.sandglass.node.files.Watchman;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.storage.Draft;
@@ -23,7 +24,13 @@ final class FilesystemCapture {
         this.files = files;
     }
 
-    CaptureFacts run(Source source, @Nullable PauseMode override, Draft draft) throws IOException {
+    CaptureFacts run(Source source, @Nullable PauseMode override, Draft draft, Watchman wanted) throws IOException {
+        Watchman probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
+        Watchman watchman = () -> {
+            wanted.check();
+            probes.check();
+        };
+        watchman.check();
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
         boolean wasPaused = suspension.isPaused() && !suspension.isHalted();
@@ -32,7 +39,7 @@ final class FilesystemCapture {
         PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
         suspension.pause(mode);
         try {
-            return save(source, mode, draft);
+            return save(source, mode, draft, watchman);
         } finally {
             if (wasPaused && suspension.isPaused()) {
                 suspension.pause(wasFrozen ? PauseMode.FREEZE : PauseMode.CONTINUE);
@@ -42,7 +49,7 @@ final class FilesystemCapture {
         }
     }
 
-    private CaptureFacts save(Source source, PauseMode mode, Draft draft) throws IOException {
+    private CaptureFacts save(Source source, PauseMode mode, Draft draft, Watchman watchman) throws IOException {
         RunningSandbox sandbox = source.sandbox();
         Map<String, GuestContainer> running = containers.of(sandbox.record());
         sandbox.suspension()
@@ -51,12 +58,22 @@ final class FilesystemCapture {
         if (running.isEmpty()) {
             throw new IOException("none of the pod's containers is running");
         }
+        for (String container : containers.dueFilesAtRestart(source)) {
+            if (!running.containsKey(container)) {
+                throw new IOException("the container " + container
+                        + " is not running, so the files that it was restored with would be lost; wait until it runs");
+            }
+        }
         CaptureFacts facts =
                 CaptureFacts.of(SnapshotType.FILESYSTEM, sandbox.clock(), mode, source.engine(), running.keySet());
         for (Map.Entry<String, GuestContainer> container : running.entrySet()) {
             long room = draft.room();
             try {
-                files.capture(container.getValue(), CaptureFacts.archiveIn(draft.folder(), container.getKey()), room);
+                files.capture(
+                        container.getValue(),
+                        CaptureFacts.archiveIn(draft.folder(), container.getKey()),
+                        room,
+                        watchman);
             } catch (ArchiveTooLargeException e) {
                 throw e.isOfBytes() ? draft.tooLarge() : e;
             }

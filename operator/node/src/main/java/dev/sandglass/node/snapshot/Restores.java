@@ -34,6 +34,9 @@ import org.slf4j.LoggerFactory;
 public final class Restores {
     private static final Logger LOG = LoggerFactory.getLogger(Restores.class);
 
+    /** A container that fails to start is not always tried again. */
+    private static final Duration PATIENCE = Duration.ofSeconds(80);
+
     private final SnapshotFetcher fetcher;
     private final Sandboxes sandboxes;
     private final PodReconciler pods;
@@ -169,7 +172,10 @@ public final class Restores {
 
     private Lease open(SandboxRecord sandbox) throws IOException {
         SandboxRecord.Origin origin = originOf(sandbox);
-        return fetcher.open(fetcher.find(sandbox.pod().namespace(), origin.name(), origin.uid()));
+        return Retries.within(
+                PATIENCE,
+                IOException.class,
+                () -> fetcher.open(fetcher.find(sandbox.pod().namespace(), origin.name(), origin.uid())));
     }
 
     private static SandboxRecord.Origin originOf(SandboxRecord sandbox) throws IOException {

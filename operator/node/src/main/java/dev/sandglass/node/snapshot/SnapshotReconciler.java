@@ -51,7 +51,14 @@ public final class SnapshotReconciler implements AutoCloseable {
         if (snapshot == null || SnapshotApi.hasFailed(snapshot)) {
             store.remove(id);
         } else if (isDue(snapshot)) {
-            api.report(id, capturer.fulfil(id, snapshot.order().orElseThrow()));
+            api.report(id, capturer.fulfil(id, snapshot.order().orElseThrow(), () -> requireWanted(id)));
+        }
+    }
+
+    private void requireWanted(SnapshotId id) throws IOException {
+        SandboxSnapshot cached = snapshots.getStore().getByKey(id.toString());
+        if ((cached == null || !SnapshotApi.idOf(cached).equals(id)) && !api.exists(id)) {
+            throw new IOException("the SandboxSnapshot was deleted");
         }
     }
 

@@ -82,7 +82,7 @@ class FileSnapshotsTest {
     void everyKindOfChangeSurvives() throws Exception {
         Path source = copyOfImage("source");
         tree("change", source);
-        snapshots.capture(guestIn(source), archive, LIMIT);
+        snapshots.capture(guestIn(source), archive, LIMIT, () -> {});
 
         Path restored = copyOfImage("restored");
         Process unpack = new ProcessBuilder(programs.guest().toString(), "unpack")
@@ -100,7 +100,7 @@ class FileSnapshotsTest {
     @Test
     void whatHasTheImagesCtimeIsLeftOut() throws IOException {
         Files.writeString(image.resolve(".gvisor.filestore.id"), "");
-        snapshots.capture(guestIn(image), archive, LIMIT);
+        snapshots.capture(guestIn(image), archive, LIMIT, () -> {});
         assertThat(Files.readString(archive, ISO_8859_1)).doesNotContain("work", "bin");
     }
 
@@ -122,10 +122,10 @@ class FileSnapshotsTest {
     @Test
     void archiveOverTheLimitIsRefusedAndRemoved() throws IOException {
         GuestContainer guest = guestIn(copyOfImage("source"));
-        snapshots.capture(guest, archive, LIMIT);
+        snapshots.capture(guest, archive, LIMIT, () -> {});
         long size = Files.size(archive);
-        snapshots.capture(guest, archive, size);
-        assertThatThrownBy(() -> snapshots.capture(guest, archive, size - 1))
+        snapshots.capture(guest, archive, size, () -> {});
+        assertThatThrownBy(() -> snapshots.capture(guest, archive, size - 1, () -> {}))
                 .isInstanceOf(ArchiveTooLargeException.class)
                 .hasMessageContaining((size - 1) + " bytes");
         assertThat(archive).doesNotExist();
@@ -138,7 +138,7 @@ class FileSnapshotsTest {
                 .file("first", size, 0, "x")
                 .file("second", size, 0, "x")
                 .finish());
-        assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT))
+        assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT, () -> {}))
                 .isInstanceOf(ArchiveTooLargeException.class)
                 .hasMessageContaining("256 GiB of holes");
     }
@@ -148,14 +148,15 @@ class FileSnapshotsTest {
         for (int[] question : new int[][] {{0, 0}, {2, 0}, {1, -1}, {1, 99}}) {
             GuestContainer guest = guestSending(
                     new ArchiveBuilder().question(question[0], question[1]).finish());
-            assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT)).hasMessageContaining("does not have");
+            assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT, () -> {}))
+                    .hasMessageContaining("does not have");
         }
     }
 
     @Test
     void failureOfRunscIsToldInItsWords() throws IOException {
         GuestContainer guest = scripted("echo 'container has stopped' >&2; exit 128");
-        assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT))
+        assertThatThrownBy(() -> snapshots.capture(guest, archive, LIMIT, () -> {}))
                 .hasMessageContaining("container has stopped");
         Files.write(archive, ArchiveBuilder.sample());
         assertThatThrownBy(() -> snapshots.restore(guest, archive)).hasMessageContaining("container has stopped");

@@ -51,7 +51,7 @@ class GvisorFilesTest {
     private Path capture(GuestContainer container) throws IOException {
         Path archive = folder.resolve(container.id() + ".files");
         pod.run("kill", "--all", container.id(), "STOP");
-        snapshots.capture(container, archive, LIMIT);
+        snapshots.capture(container, archive, LIMIT, () -> {});
         pod.run("kill", "--all", container.id(), "CONT");
         return archive;
     }
@@ -126,6 +126,20 @@ class GvisorFilesTest {
         assertThat(child.bundle().resolve("volumes/tmp")).isEmptyDirectory();
         assertThat(child.bundle().resolve("volumes/work/remade")).isEmptyDirectory();
         assertThat(describe(child)).contains("1 arrived");
+    }
+
+    @Test
+    void secondRestoreLeavesARunningContainerAlone() throws IOException {
+        GuestContainer source = started("once", false, VOLUME);
+        pod.tree(source, "write", "/work/note", "0", "saved");
+        Path archive = capture(source);
+        GuestContainer child = restore(archive, pod.define("child-of-once", "tree", false, VOLUME));
+        pod.tree(child, "write", "/work/note", "0", "newer");
+        String newer = describe(child);
+
+        snapshots.restore(child, archive);
+
+        assertThat(describe(child)).isEqualTo(newer);
     }
 
     @Test

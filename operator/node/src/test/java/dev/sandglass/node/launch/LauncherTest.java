@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
+import static org.awaitility.Awaitility.await;
 
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Json;
@@ -19,6 +20,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -77,6 +79,7 @@ class LauncherTest {
         ProcessBuilder builder =
                 new ProcessBuilder(words).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         builder.environment().put("SANDGLASS_RUN_FOLDER", folder.toString());
+        builder.environment().put("SANDGLASS_START_SECONDS", "1");
         return builder.start();
     }
 
@@ -171,6 +174,37 @@ class LauncherTest {
         assertThat(calls()).containsExactly("restore --detach --bundle " + folder + "/pod --image-path /saved pod");
         Files.createFile(folder.resolve("sandboxes/pod/restored.app"));
         assertThat(outcome("app", start("app", "exec", "app")).code()).isZero();
+    }
+
+    @Test
+    void slowFilesOutlastTheStartAndHoldBackCommands() throws Exception {
+        bundle("app", "pod");
+        plan("pod", "sentry 4242\nrestores-files true\n");
+        try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            listener.bind(UnixDomainSocketAddress.of(folder.resolve("agent.sock")));
+            Process create = start("app", "create", "--pid-file", folder + "/pid", "app");
+            try (SocketChannel connection = listener.accept()) {
+                expect(connection, "prepare").agree();
+            }
+            assertThat(outcome("app", create)).isEqualTo(new Outcome(0, ""));
+
+            Process started = start("app", "start", "app");
+            try (SocketChannel connection = listener.accept()) {
+                LauncherCall fill = expect(connection, "fill");
+                assertThat(outcome("app", started)).isEqualTo(new Outcome(0, ""));
+                assertThat(outcome("app", start("app", "exec", "app")).loggedError())
+                        .contains("still being restored");
+                fill.agree();
+            }
+        }
+        await().atMost(Duration.ofMinutes(1)).until(() -> calls().contains("wait app"));
+        assertThat(outcome("app", start("app", "exec", "app")).code()).isZero();
+    }
+
+    private static LauncherCall expect(SocketChannel connection, String verb) throws IOException {
+        LauncherCall call = new LauncherCall(Channels.newInputStream(connection), Channels.newOutputStream(connection));
+        assertThat(call.line()).isEqualTo(verb);
+        return call;
     }
 
     @Test
