@@ -101,14 +101,14 @@
             <sandglass.maven.repository>${settings.localRepository}</sandglass.maven.repository>
           </systemPropertyVariables>
           <properties>
-            <!-- Tests mostly wait for guests, so five classes run at once. A class's own tests run in turn. -->
+            <!-- Each class has a thread, and the harness says when it is its turn. A class's own tests run one by one. -->
             <configurationParameters>
               junit.jupiter.execution.parallel.enabled = true
               junit.jupiter.execution.parallel.mode.default = same_thread
               junit.jupiter.execution.parallel.mode.classes.default = concurrent
               junit.jupiter.execution.parallel.config.strategy = fixed
-              junit.jupiter.execution.parallel.config.fixed.parallelism = 5
-              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 5
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 100
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 100
               junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
               junit.jupiter.execution.timeout.default = 10m
             </configurationParameters>

@@ -12,13 +12,14 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
-/** Starts the cluster once, hands out namespaces, and shows their state when a test fails. JUnit closes both. */
+/** Gives each class its turn on a cluster, hands out namespaces, and shows their state when a test fails. JUnit closes all. */
 final class ClusterExtension
         implements BeforeAllCallback, AfterEachCallback, ParameterResolver, LifecycleMethodExecutionExceptionHandler {
     private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(ClusterExtension.class);
 
     @Override
-    public void beforeAll(ExtensionContext context) {
+    public void beforeAll(ExtensionContext context) throws InterruptedException {
+        context.getStore(STORE).put(Lane.class, lane(context).enter(isDisruptive(context)));
         cluster(context);
     }
 
@@ -55,9 +56,7 @@ final class ClusterExtension
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
         context.getExecutionException().ifPresent(failure -> describe(context, failure));
-        if (AnnotationSupport.findAnnotation(
-                        context.getRequiredTestClass(), Disruptive.class, context.getEnclosingTestClasses())
-                .isPresent()) {
+        if (isDisruptive(context)) {
             cluster(context).restore();
         }
     }
@@ -77,18 +76,18 @@ final class ClusterExtension
         System.out.println(report.append(cluster(context).release().describe()));
     }
 
-    /** The store remembers a failure too, so a cluster that cannot start is tried only once. */
-    private static TestCluster cluster(ExtensionContext context) {
-        return context.getRoot()
-                .getStore(STORE)
-                .getOrComputeIfAbsent(TestCluster.class, key -> open(), TestCluster.class);
+    private static boolean isDisruptive(ExtensionContext context) {
+        return AnnotationSupport.isAnnotated(context.getRequiredTestClass(), Disruptive.class);
     }
 
-    private static TestCluster open() {
-        try {
-            return TestCluster.open(System.getProperty("sandglass.cluster", "local"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private static TestCluster cluster(ExtensionContext context) {
+        return lane(context).cluster();
+    }
+
+    /** A second local cluster is cheap, and lets the disruptive classes take their turns beside all the others. */
+    private static Lane lane(ExtensionContext context) {
+        String backEnd = System.getProperty("sandglass.cluster", "local");
+        String name = backEnd.equals("local") && isDisruptive(context) ? "disruptive" : "test";
+        return context.getRoot().getStore(STORE).getOrComputeIfAbsent(name, key -> new Lane(name, backEnd), Lane.class);
     }
 }

@@ -7,11 +7,10 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /**
- * As {@link EndToEnd}, for tests that disturb the whole cluster. The class runs alone, and what a test stopped, killed
+ * As {@link EndToEnd}, for tests that disturb the whole cluster. The class has a cluster to itself, and what a test stopped, killed
  * or upgraded through {@link TestCluster} is put back after it.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @EndToEnd
-@Isolated
 public @interface Disruptive {}

@@ -7,7 +7,7 @@ import java.lang.annotation.Target;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * Marks a class of tests on the run's one cluster, beside other such classes.
+ * Marks a class of tests on a cluster, beside other such classes.
  *
  * <p>Constructors and methods may take a {@link TestCluster} and a {@link TestNamespace}. A test, with its
  * {@code @BeforeEach}, gets a namespace of its own; the constructor and {@code @BeforeAll} share one for the class.

@@ -1,5 +1,7 @@
 package dev.sandglass.e2e.harness;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -17,7 +19,7 @@ public final class Eventually {
                 // Awaitility would otherwise blame this wait for what another class's threads throw.
                 .dontCatchUncaughtExceptions()
                 .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(250))
+                .pollInterval(Duration.ofMillis(400))
                 .atMost(PATIENCE);
     }
 }

@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 import org.junit.jupiter.api.Order;
 
-/** Starts a class before the others. If it came last it would run alone, with every {@link Disruptive} one waiting. */
+/** Starts a class before the others. If it came last it would run alone. */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Order(1)

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Assumptions;
 
-/** The cluster that all end-to-end tests of a run share, with the chart installed and the {@link Images} loaded. */
+/** A cluster that end-to-end tests share, with the chart installed and the {@link Images} loaded. */
 public final class TestCluster implements AutoCloseable {
     private final Project project;
     private final Cluster cluster;
@@ -42,12 +42,12 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /** Opens {@code local}, {@code up} (what {@code make up} left, as it is), {@code k3s}, or a kubeconfig's cluster. */
-    static TestCluster open(String backEnd) throws IOException {
+    static TestCluster open(String name, String backEnd) throws IOException {
         Project project = Project.find();
         Tools tools = Tools.ofUser();
         try (Images images = new Images(project, tools)) {
             Cluster cluster = switch (backEnd) {
-                case "local" -> LocalCluster.start(project.passingCluster("test"), 2, tools, images);
+                case "local" -> LocalCluster.start(project.passingCluster(name), 2, tools, images);
                 case "up" -> LocalCluster.attach(project.standingCluster());
                 case "k3s" -> K3sCluster.start(project, tools, images);
                 default -> ExistingCluster.attach(project.root().resolve(Path.of(backEnd)), tools);

@@ -1,5 +1,8 @@
 package dev.sandglass.e2e.harness;
 
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -16,6 +19,12 @@ import java.util.List;
 
 /** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sandbox/NAME}. */
 public final class TestNamespace implements AutoCloseable {
+    private static final Map<String, String> PATHS = Map.of(
+            "pod", "/api/v1/namespaces/%s/pods/%s",
+            "sandbox", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxes/%s",
+            "sandboxpool", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxpools/%s",
+            "sandboxsnapshot", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxsnapshots/%s");
+
     private final String name;
     private final Clients clients;
     private final KubernetesClient client;
@@ -64,9 +73,17 @@ public final class TestNamespace implements AutoCloseable {
         return kubectl("exec", pod, "--").withAll(List.of(command)).run();
     }
 
+    /** Tests poll with this, so the usual kinds are spared the start of kubectl. */
     public JsonNode get(String resource) {
-        return client.getKubernetesSerialization()
-                .unmarshal(kubectl("get", resource, "--output=json").output(), JsonNode.class);
+        String[] parts = resource.split("/", -1);
+        String path = parts.length == 2 ? PATHS.get(parts[0].replace(".sandglass.dev", "")) : null;
+        String json = path == null ? null : client.raw(path.formatted(name, parts[1]));
+        JsonNode found = client.getKubernetesSerialization()
+                .unmarshal(json != null ? json : kubectl("get", resource, "--output=json").output(), JsonNode.class);
+        if (found.get("metadata") instanceof ObjectNode metadata) {
+            metadata.remove("managedFields");
+        }
+        return found;
     }
 
     /** Waits for a condition such as {@code Ready} or {@code Ready=False} of a resource that exists. */

@@ -16,9 +16,9 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it for longer. */
+/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it. */
 @Disruptive
-class SoakIT {
+class Soak {
     private static final long SEED = Long.getLong("sandglass.seed", 1);
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("sandglass.soakSeconds", 30));
     private static final Duration ROUND = Duration.ofMinutes(2);
