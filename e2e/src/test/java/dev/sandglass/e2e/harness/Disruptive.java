@@ -4,7 +4,6 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * As {@link EndToEnd}, for tests that disturb the whole cluster. The class has a cluster to itself, and what a test stopped, killed

@@ -1,7 +1,5 @@
 package dev.sandglass.e2e.harness;
 
-import static dev.sandglass.e2e.harness.Eventually.eventually;
-
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;

@@ -1,7 +1,6 @@
 package dev.sandglass.e2e.harness;
 
 import java.io.IOException;
-
 import java.util.concurrent.Semaphore;
 
 /** A cluster, and the places for classes on it. It starts when the first needs it. */

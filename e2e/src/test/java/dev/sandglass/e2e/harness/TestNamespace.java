@@ -1,11 +1,9 @@
 package dev.sandglass.e2e.harness;
 
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Result;
@@ -16,6 +14,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.NamespacedKubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
+import java.util.Map;
 
 /** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sandbox/NAME}. */
 public final class TestNamespace implements AutoCloseable {
@@ -79,7 +78,11 @@ public final class TestNamespace implements AutoCloseable {
         String path = parts.length == 2 ? PATHS.get(parts[0].replace(".sandglass.dev", "")) : null;
         String json = path == null ? null : client.raw(path.formatted(name, parts[1]));
         JsonNode found = client.getKubernetesSerialization()
-                .unmarshal(json != null ? json : kubectl("get", resource, "--output=json").output(), JsonNode.class);
+                .unmarshal(
+                        json != null
+                                ? json
+                                : kubectl("get", resource, "--output=json").output(),
+                        JsonNode.class);
         if (found.get("metadata") instanceof ObjectNode metadata) {
             metadata.remove("managedFields");
         }

@@ -75,6 +75,7 @@ final class StatusDraft {
     void follow(PodView pod) {
         if (!pod.uid().equals(podUid)) {
             release();
+            beginStartByNow();
             starts++;
             podUid = pod.uid();
             sandboxId = null;
