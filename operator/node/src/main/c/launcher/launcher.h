@@ -96,7 +96,7 @@ int delete_container(const struct call *call, const struct plan *plan);
 
 // suspension.c
 int suspension_serve(const struct call *call, const struct plan *plan);
-bool sandbox_is_paused(const struct call *call);
+bool sandbox_stays_paused(const struct call *call);
 void sandbox_await_capture(const struct call *call);
 void sandbox_hold(const struct call *call, const struct plan *plan);
 void sandbox_release(const struct call *call);

@@ -2,6 +2,7 @@
 // For an app container runsc takes stdio only at `start`, and has no process on the node. A stand-in bridges both: it
 // holds the stdio, starts the container when told, and exits with its code.
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,16 @@ enum { EXIT_START_FAILED = 128, EXIT_SANDBOX_DIED = 137 };
 
 // Relative, because a bundle's path is longer than a socket's address may be.
 static const struct sockaddr_un ADDRESS = {.sun_family = AF_UNIX, .sun_path = "stand-in.sock"};
+
+// The process that answers for the container's hold: `create`, then the stand-in until the start. If it fails, no
+// `delete` need follow, and a hold that stayed would forbid every pause.
+static pid_t holder;
+static const struct call *held_for;
+
+static void release_if_holder(void) {
+  if (holder == getpid()) sandbox_release(held_for);
+  holder = 0;
+}
 
 static int socket_in_bundle(const struct call *call) {
   if (chdir(call->bundle) != 0) fail("cannot enter %s: %m", call->bundle);
@@ -37,6 +48,7 @@ static int wait_for_exit(const struct call *call, const struct plan *plan) {
 }
 
 static _Noreturn void stand_in(const struct call *call, const struct plan *plan, int listener) {
+  holder = getpid();
   // With a terminal the container uses none of these, and the shim waits for them to close.
   if (call_option(call, "--console-socket")) release_stdio();
   int starter = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
@@ -46,7 +58,7 @@ static _Noreturn void stand_in(const struct call *call, const struct plan *plan,
   unsigned char code = start_or_restore(call, plan);
   release_stdio();
   if (code == 0 && !restore_files(call, plan)) code = EXIT_START_FAILED;
-  sandbox_release(call);
+  release_if_holder();
   send(starter, &code, 1, MSG_NOSIGNAL);
   close(starter);
   exit(code == 0 ? wait_for_exit(call, plan) : EXIT_START_FAILED);
@@ -56,12 +68,12 @@ int container_create(const struct call *call, const struct plan *plan) {
   const char *pid_file = call_option(call, "--pid-file");
   if (!pid_file) fail("create needs --pid-file");
   restore_prepare(call, plan);
+  holder = getpid();
+  held_for = call;
+  atexit(release_if_holder);
   sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
-  if (code != 0) {
-    sandbox_release(call);
-    return code;
-  }
+  if (code != 0) return code;
 
   int listener = socket_in_bundle(call);
   if (bind(listener, (const struct sockaddr *)&ADDRESS, sizeof ADDRESS) != 0 || listen(listener, 1) != 0)
@@ -74,7 +86,11 @@ int container_create(const struct call *call, const struct plan *plan) {
   // The shim takes a container's statistics and OOM events from its process's cgroup, and the sandbox's is where the
   // container's work is counted.
   join_cgroups_of(plan->sentry, child);
-  if (!write_number(pid_file, O_CREAT | O_TRUNC, child)) fail("cannot write %s: %m", pid_file);
+  if (!write_number(pid_file, O_CREAT | O_TRUNC, child)) {
+    kill(child, SIGKILL);  // the shim will never know of it
+    fail("cannot write %s: %m", pid_file);
+  }
+  holder = 0;
   return 0;
 }
 

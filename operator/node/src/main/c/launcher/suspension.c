@@ -20,7 +20,7 @@
 #include "launcher.h"
 
 enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, RESUME_PATIENCE_SECONDS = 5 };
-enum { CAPTURE_PATIENCE_SECONDS = 100, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
+enum { CAPTURE_PATIENCE_SECONDS = 100, AGENT_PATIENCE_SECONDS = 1, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
 enum { EXIT_HELD = 3, URGENT = -10 };
 
 static void file_of(char path[PATH_MAX], const struct call *call, const char *name, const char *id) {
@@ -169,7 +169,17 @@ int suspension_serve(const struct call *call, const struct plan *plan) {
   return 0;
 }
 
-bool sandbox_is_paused(const struct call *call) { return has(call, "paused"); }
+// The kubelet and the agent hear of a pod's deletion together, so its preStop hook can come before the resume that it
+// needs. A probe loses nothing by the wait: its timeout counts from the command's start.
+bool sandbox_stays_paused(const struct call *call) {
+  if (!has(call, "changing") && !has(call, "paused")) return false;
+  long long since = nanos(CLOCK_MONOTONIC);
+  while (has(call, "paused") && has_time_left(since, AGENT_PATIENCE_SECONDS)) usleep(10 * POLL_MICROS);
+  int locked = lock(call);  // waits for the end of a change that has begun
+  bool paused = has(call, "paused");
+  if (locked >= 0) close(locked);
+  return paused;
+}
 
 void sandbox_await_capture(const struct call *call) {
   char path[PATH_MAX];
@@ -194,8 +204,10 @@ void sandbox_hold(const struct call *call, const struct plan *plan) {
   if (clock_open(&clock, plan)) {
     if (locked >= 0) catch_up(call, plan, &clock);
     if (has(call, "paused")) {
+      mark(call, "changing", "", true);
       await_safety(call, plan, &clock, problem);
       resume_guest(call, plan, &clock, problem);
+      if (locked >= 0) mark(call, "changing", "", false);  // else the lock's holder is still among its steps
     }
     close(clock.memory);
   }

@@ -231,6 +231,34 @@ class LauncherTest {
     }
 
     @Test
+    void containerHoldsItsSandboxFromItsCreationToItsStart() throws Exception {
+        bundle("app", "pod");
+        plan("pod", "sentry " + ProcessHandle.current().pid() + "\n");
+        Path hold = folder.resolve("sandboxes/pod/hold.app");
+
+        assertThat(outcome("app", start("app", "create", "--pid-file", folder + "/app/init.pid", "app")))
+                .isEqualTo(new Outcome(0, ""));
+        boolean held = Files.exists(hold);
+        assertThat(outcome("app", start("app", "start", "app")).code()).isZero();
+
+        assertThat(held).isTrue();
+        assertThat(hold).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stand-in.sock", "init.pid"})
+    void failedCreationLeavesNoHold(String blocked) throws Exception {
+        bundle("app", "pod");
+        plan("pod", "sentry " + ProcessHandle.current().pid() + "\n");
+        Files.createDirectory(folder.resolve("app/" + blocked));
+
+        Outcome outcome = outcome("app", start("app", "create", "--pid-file", folder + "/app/init.pid", "app"));
+
+        assertThat(outcome.loggedError()).containsAnyOf("Address already in use", "init.pid: Is a directory");
+        assertThat(folder.resolve("sandboxes/pod/hold.app")).doesNotExist();
+    }
+
+    @Test
     void containerOfAnUnknownSandboxCanBeDeletedAndNothingElse() throws Exception {
         bundle("app", "pod");
 
