@@ -1,7 +1,7 @@
 // Watches a guest's clocks from inside while it is paused. Times are printed as JSON, in nanoseconds.
 //
 //   witness spin     reads both clocks, both ways, in a tight loop until /stop appears, and tells of each freeze
-//   witness timers   starts a sleep, a timerfd and a POSIX timer of 10 s, and tells when each fired
+//   witness timers   starts a sleep, a timerfd and a POSIX timer of 10 s, and tells when each fired, also by the TSC
 //   witness speed    tells how long one reading of the clock takes, by vDSO and by system call
 //   witness rate WAY tells how many readings by `vdso` or by `syscall` fit in a millisecond
 #define _GNU_SOURCE
@@ -54,11 +54,19 @@ static struct moment next_moment(void) {
   }
 }
 
+static double nanos_per_cycle;
+
+// Measures the TSC's rate, and returns the moment at which that was done.
+static struct moment calibrate(void) {
+  struct moment start = next_moment(), end;
+  do end = next_moment();
+  while (end.clock[1] - start.clock[1] < CALIBRATION_NANOS);
+  nanos_per_cycle = (double)(end.clock[1] - start.clock[1]) / (end.tsc - start.tsc);
+  return end;
+}
+
 static int spin(void) {
-  struct moment start = next_moment(), before;
-  do before = next_moment();
-  while (before.clock[1] - start.clock[1] < CALIBRATION_NANOS);
-  double nanos_per_cycle = (double)(before.clock[1] - start.clock[1]) / (before.tsc - start.tsc);
+  struct moment before = calibrate();
   announce();
   for (long long rounds = 0; rounds % 100 || access("/stop", F_OK) != 0; rounds++) {
     struct moment now = next_moment();
@@ -73,12 +81,13 @@ static int spin(void) {
   return printf("{\"stepsBack\":%lld}\n", steps_back) < 0;
 }
 
-static long long wall_start, monotonic_start;
+static struct moment armed;
 static const struct itimerspec DELAY = {.it_value = {TIMER_SECONDS, 0}};
 
 static void *fired(const char *name) {
-  printf("{\"timer\":\"%s\",\"wall\":%lld,\"monotonic\":%lld}\n", name, read_clock(CLOCK_REALTIME, 0) - wall_start,
-         read_clock(CLOCK_MONOTONIC, 0) - monotonic_start);
+  long long wall = read_clock(CLOCK_REALTIME, 0) - armed.clock[0], monotonic = read_clock(CLOCK_MONOTONIC, 0) - armed.clock[1];
+  long long real = ((long long)__builtin_ia32_rdtsc() - armed.tsc) * nanos_per_cycle;
+  printf("{\"timer\":\"%s\",\"real\":%lld,\"wall\":%lld,\"monotonic\":%lld}\n", name, real, wall, monotonic);
   return NULL;
 }
 
@@ -103,8 +112,7 @@ static int timers(void) {
   pthread_barrier_init(&started, NULL, 2);
   int timer = timerfd_create(CLOCK_REALTIME, 0);
 
-  wall_start = read_clock(CLOCK_REALTIME, 0);
-  monotonic_start = read_clock(CLOCK_MONOTONIC, 0);
+  armed = calibrate();
   if (timerfd_settime(timer, 0, &DELAY, NULL) != 0 || timer_create(CLOCK_MONOTONIC, NULL, &posix) != 0 ||
       timer_settime(posix, 0, &DELAY, NULL) != 0 || pthread_create(&sleeper, NULL, await_sleep, &started) != 0 ||
       pthread_create(&reader, NULL, await_timerfd, &timer) != 0)

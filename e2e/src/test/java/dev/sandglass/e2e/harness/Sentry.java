@@ -1,10 +1,14 @@
 package dev.sandglass.e2e.harness;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.Closeable;
+import java.io.IOException;
 import java.util.List;
 
 /** The gVisor kernel of a pod's current sandbox, on its node. */
@@ -51,8 +55,36 @@ public record Sentry(TestCluster cluster, String node, String sandboxId, List<St
 
     /** Gives runsc a verb, and leaves the node as a launcher does that is killed right after that. */
     public void interruptAfter(String verb) {
-        cluster.onNode(node, "sh", "-ec", "touch %s; %s".formatted(file(sandboxId, "changing"), runsc(verb)))
-                .output();
+        String steps = "touch %s; %s".formatted(file(sandboxId, "changing"), runsc(verb));
+        cluster.onNode(node, "flock", folder(sandboxId), "sh", "-ec", steps).output();
+    }
+
+    /**
+     * Stalls the step that a request leads to, by holding the launcher's lock, and does something in the midst of it.
+     *
+     * @param verb the launcher's: {@code freeze}, {@code pause} or {@code resume}
+     */
+    public void amid(String verb, Runnable request, Runnable meanwhile) throws IOException {
+        Process holder = cluster.onNode(node, "flock", folder(sandboxId), "sh", "-c", "echo locked; exec cat")
+                .start();
+        Closeable lock = holder.getOutputStream();
+        try (lock) {
+            assertThat(holder.inputReader(US_ASCII).readLine()).isEqualTo("locked");
+            request.run();
+            eventually("the launcher to begin to " + verb)
+                    .until(this::usersOfTheLock, users -> users.contains(" " + verb + " "));
+            meanwhile.run();
+        }
+    }
+
+    /** The command lines of the processes that hold it or wait for it. */
+    private String usersOfTheLock() {
+        String script = """
+                for file in $(grep -ls "$0" /proc/[0-9]*/cmdline); do
+                  if ls -l "${file%cmdline}fd" | grep -q "/$0$"; then tr '\\0' ' ' < "$file"; fi
+                done
+                """;
+        return cluster.onNode(node, "sh", "-c", script, sandboxId).run().stdout();
     }
 
     private String planned(String key) {
@@ -68,6 +100,10 @@ public record Sentry(TestCluster cluster, String node, String sandboxId, List<St
     }
 
     private static String file(String id, String name) {
-        return "/run/sandglass/sandboxes/" + id + "/" + name;
+        return folder(id) + "/" + name;
+    }
+
+    private static String folder(String id) {
+        return "/run/sandglass/sandboxes/" + id;
     }
 }

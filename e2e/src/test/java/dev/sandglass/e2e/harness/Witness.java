@@ -21,14 +21,25 @@ public final class Witness implements AutoCloseable {
 
     /** The gap between two readings that a freeze lay in: its real length, by the TSC, and that on each clock. */
     public record Freeze(Duration real, Duration wall, Duration monotonic) {
+        public static Freeze in(JsonNode gap) {
+            return new Freeze(
+                    Guests.length(gap.get("real")),
+                    Guests.length(gap.get("wall")),
+                    Guests.length(gap.get("monotonic")));
+        }
+
         public Duration seen() {
             return wall.compareTo(monotonic) > 0 ? wall : monotonic;
         }
 
         /** Holds at any speed: a slow machine lengthens the gap, but cannot shorten what the clocks leave out. */
-        public void assertHides(Duration paused) {
+        public boolean hides(Duration paused) {
             Duration errorOfTheRate = real.dividedBy(100).plusMillis(2);
-            assertThat(real.minus(seen())).as("what %s hid", this).isGreaterThan(paused.minus(errorOfTheRate));
+            return real.minus(seen()).compareTo(paused.minus(errorOfTheRate)) > 0;
+        }
+
+        public void assertHides(Duration paused) {
+            assertThat(hides(paused)).as("%s hides %s", this, paused).isTrue();
         }
     }
 
@@ -49,9 +60,7 @@ public final class Witness implements AutoCloseable {
 
     /** Waits until a {@code spin} has come out of its next freeze. */
     public Freeze nextFreeze() {
-        JsonNode gap = next();
-        return new Freeze(
-                Guests.length(gap.get("real")), Guests.length(gap.get("wall")), Guests.length(gap.get("monotonic")));
+        return Freeze.in(next());
     }
 
     /** Freezes the Sandbox of a {@code spin} at random, for a moment or for long, with its vDSO's fast path on or off. */

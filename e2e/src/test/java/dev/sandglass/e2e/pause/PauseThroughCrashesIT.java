@@ -12,12 +12,14 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.Witness;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 @Disruptive
@@ -31,52 +33,83 @@ class PauseThroughCrashesIT {
         Guests.apply(namespace, "mortal", ASLEEP + ", ttl: 1h");
         Guests.start(namespace, "frozen", YEAR_OFF);
         Guests.awaitPhase(namespace, "mortal", Phase.PAUSED);
+        Sentry frozen = Sentry.of(cluster, namespace, "frozen");
         Sentry mortal = Sentry.of(cluster, namespace, "mortal");
         assertThat(mortal.isAlive()).isTrue();
 
+        Instant expiry;
+        Instant working;
         try (Witness spin = new Witness(namespace, "frozen", "spin")) {
-            Instant expiry = shortenTtl(namespace);
-            // The kills land wherever the pause has got to.
-            Guests.ask(namespace, "frozen", "Paused");
-            cluster.agent().kill();
-            cluster.controller().kill();
-            cluster.agent().awaitRestart();
+            expiry = shortenTtl(namespace, "mortal", TTL_LEFT);
+            frozen.amid("freeze", () -> Guests.ask(namespace, "frozen", "Paused"), () -> {
+                cluster.agent().kill();
+                cluster.controller().kill();
+            });
             cluster.controller().awaitRestart();
+            working = awaitController(namespace);
+            cluster.agent().awaitRestart();
             Guests.awaitPhase(namespace, "frozen", Phase.PAUSED);
             Instant paused = Instant.now();
 
-            cluster.agent().kill();
+            AtomicReference<Duration> held = new AtomicReference<>();
+            frozen.amid("resume", () -> Guests.ask(namespace, "frozen", "Running"), () -> {
+                namespace.awaitCondition("sandbox/frozen", "Reconciling");
+                assertThat(status(namespace, "frozen").phase()).isEqualTo(Phase.PAUSED);
+                cluster.agent().kill();
+                held.set(Duration.between(paused, Instant.now()));
+            });
             cluster.agent().stop();
-            Guests.ask(namespace, "frozen", "Running");
-            namespace.awaitCondition("sandbox/frozen", "Reconciling");
-            assertExpires(namespace, expiry);
+            spin.nextFreeze().assertHides(held.get());
+            assertExpires(namespace, "mortal", expiry, working);
             eventually("a frozen sandbox to end without an agent").until(() -> !mortal.isAlive());
-            assertThat(status(namespace, "frozen").phase()).isEqualTo(Phase.PAUSED);
 
-            Duration held = Duration.between(paused, Instant.now());
+            // The next agent finds a resume that nobody reported, and a request that nobody heard.
+            Guests.ask(namespace, "frozen", "Paused");
             cluster.agent().start();
-            Guests.awaitPhase(namespace, "frozen", Phase.RUNNING);
-            spin.nextFreeze().assertHides(held);
+            Guests.awaitPhase(namespace, "frozen", Phase.PAUSED);
+            assertThat(frozen.isPaused()).isTrue();
+            Guests.resume(namespace, "frozen");
+            spin.nextFreeze();
             spin.stop();
         }
         assertThat(status(namespace, "frozen").starts()).isEqualTo(1);
         Guests.assertRunsAsReported(namespace, "frozen");
+
+        // A ttl that was overdue when the controller came back needed no timer, so a slow machine gets longer ones.
+        Duration left = TTL_LEFT;
+        while (working.plusSeconds(1).isAfter(expiry)) {
+            left = left.plus(Duration.between(expiry, working)).plus(TTL_LEFT);
+            String name = "mortal-" + left.toSeconds();
+            Guests.apply(namespace, name, ASLEEP + ", ttl: 1h");
+            Guests.awaitPhase(namespace, name, Phase.PAUSED);
+            expiry = shortenTtl(namespace, name, left);
+            cluster.controller().restart();
+            working = awaitController(namespace);
+            assertExpires(namespace, name, expiry, working);
+        }
     }
 
     /** No fixed ttl is both short and sure to outlast the starts. */
-    private static Instant shortenTtl(TestNamespace namespace) {
-        Instant readyAt = Instant.parse(status(namespace, "mortal").readyAt());
-        Duration ttl = Duration.between(readyAt, Instant.now()).plus(TTL_LEFT).truncatedTo(ChronoUnit.SECONDS);
-        Guests.apply(namespace, "mortal", ASLEEP + ", ttl: " + ttl);
-        Guests.awaitPhase(namespace, "mortal", Phase.PAUSED);
+    private static Instant shortenTtl(TestNamespace namespace, String name, Duration left) {
+        Instant readyAt = Instant.parse(status(namespace, name).readyAt());
+        Duration ttl = Duration.between(readyAt, Instant.now()).plus(left).truncatedTo(ChronoUnit.SECONDS);
+        Guests.apply(namespace, name, ASLEEP + ", ttl: " + ttl);
+        Guests.awaitPhase(namespace, name, Phase.PAUSED);
         return readyAt.plus(ttl);
     }
 
-    /** Call it once the controller is known to work again. A ttl that began anew at its restart would end later. */
-    private static void assertExpires(TestNamespace namespace, Instant expiry) {
-        Instant due = Collections.max(List.of(expiry, Instant.now()));
-        Guests.awaitPhase(namespace, "mortal", Phase.EXPIRED);
-        SandboxStatus status = status(namespace, "mortal");
+    /** Returns a time by which it worked. It refuses a Sandbox without a node's help. */
+    private static Instant awaitController(TestNamespace namespace) {
+        SandboxHandle.create(namespace, "refused-" + System.nanoTime(), SandboxHandle.BUSYBOX + ", ttl: 0s")
+                .await("InvalidSpec");
+        return Instant.now();
+    }
+
+    /** A ttl that began anew at the controller's restart would end later. */
+    private static void assertExpires(TestNamespace namespace, String name, Instant expiry, Instant working) {
+        Instant due = Collections.max(List.of(expiry, working));
+        Guests.awaitPhase(namespace, name, Phase.EXPIRED);
+        SandboxStatus status = status(namespace, name);
         assertThat(Instant.parse(status.expiresAt())).isEqualTo(expiry);
         assertThat(Instant.parse(status.finishedAt())).isBetween(expiry, due.plusSeconds(10));
     }

@@ -4,6 +4,8 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
@@ -32,23 +34,26 @@ class PausedSandboxIT {
         Guests.start(namespace, "frozen", "clock: {offset: -30d}, resources: {requests: {cpu: 100m}}");
         namespace.awaitCondition("sandbox/twin", "Ready");
 
-        try (Witness timers = new Witness(namespace, "frozen", "timers")) {
-            Guests.pause(namespace, "frozen");
-            assertThat(namespace.tryExec("frozen", "date").output()).contains("the sandbox is paused");
-            Thread.sleep(FREEZE.toMillis());
-            Guests.resume(namespace, "frozen");
-
-            List<JsonNode> fired = List.of(timers.next(), timers.next(), timers.next());
-            assertThat(fired)
-                    .extracting(timer -> timer.get("timer").asText())
-                    .containsExactlyInAnyOrder("sleep", "timerfd", "posix");
-            for (JsonNode timer : fired) {
-                // A timer that had counted the pause would fire at the resume, too early on the guest's clocks.
-                assertThat(List.of(Guests.length(timer.get("wall")), Guests.length(timer.get("monotonic"))))
-                        .as("%s", timer)
-                        .allSatisfy(delay -> assertThat(delay)
-                                .isBetween(Duration.ofSeconds(10).minus(TOLERANCE), FREEZE));
-            }
+        List<JsonNode> fired = timersThroughAFreeze(namespace);
+        // On a slow machine they can fire before the pause lands, which shows nothing.
+        for (int tries = 1;
+                tries < 3
+                        && !fired.stream()
+                                .allMatch(timer -> Witness.Freeze.in(timer).hides(FREEZE));
+                tries++) {
+            fired = timersThroughAFreeze(namespace);
+        }
+        assertThat(fired)
+                .extracting(timer -> timer.get("timer").asText())
+                .containsExactlyInAnyOrder("sleep", "timerfd", "posix");
+        for (JsonNode timer : fired) {
+            Witness.Freeze wait = Witness.Freeze.in(timer);
+            wait.assertHides(FREEZE);
+            // A timer that had counted the pause would fire at the resume, too early on the guest's clocks.
+            assertThat(List.of(wait.wall(), wait.monotonic()))
+                    .as("%s", timer)
+                    .allSatisfy(delay ->
+                            assertThat(delay).isBetween(Duration.ofSeconds(10).minus(TOLERANCE), FREEZE));
         }
 
         Duration lost = Guests.statusSeconds(namespace, "frozen", "frozenSeconds");
@@ -63,14 +68,38 @@ class PausedSandboxIT {
         }
     }
 
-    @Test
-    void quickPauseResumePauseEndsPausedAndExact(TestNamespace namespace) throws IOException {
-        Guests.start(namespace, "quick", "clock: {offset: -30d}");
-
-        for (String state : List.of("Paused", "Running", "Paused", "Running", "Paused")) {
-            Guests.ask(namespace, "quick", state);
+    private static List<JsonNode> timersThroughAFreeze(TestNamespace namespace) throws Exception {
+        try (Witness timers = new Witness(namespace, "frozen", "timers")) {
+            Guests.pause(namespace, "frozen");
+            Thread.sleep(FREEZE.toMillis());
+            Guests.resume(namespace, "frozen");
+            return List.of(timers.next(), timers.next(), timers.next());
         }
+    }
+
+    @Test
+    void pauseDuringAResumeEndsPausedAndExact(TestNamespace namespace, TestCluster cluster) throws IOException {
+        Guests.start(namespace, "quick", "clock: {offset: -30d}");
+        Guests.pause(namespace, "quick");
+
+        Sentry.of(cluster, namespace, "quick").amid("resume", () -> Guests.ask(namespace, "quick", "Running"), () -> {
+            Guests.ask(namespace, "quick", "Paused");
+            eventually("the pod to ask for the pause")
+                    .until(() -> StateRequest.fromAnnotations(namespace
+                                            .client()
+                                            .pods()
+                                            .withName("quick")
+                                            .require()
+                                            .getMetadata()
+                                            .getAnnotations())
+                                    .state()
+                            == RunState.PAUSED);
+        });
+
         Guests.awaitPhase(namespace, "quick", Phase.PAUSED);
+        assertThat(Guests.statusSeconds(namespace, "quick", "frozenSeconds"))
+                .as("the freeze that the resume ended")
+                .isPositive();
         assertThat(namespace.tryExec("quick", "date").output()).contains("the sandbox is paused");
         Guests.resume(namespace, "quick");
 

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.sandbox;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
@@ -63,7 +64,12 @@ class ExamplesIT {
                 .findFirst()
                 .orElseThrow()
                 .substring(COMMAND.length());
-        String printed = namespace.kubectl(command.split(" ", -1)).run().output();
+        // A sandbox can be running before its command has written to the log.
+        String printed = eventually("the output of kubectl " + command)
+                .until(
+                        namespace.kubectl(command.split(" ", -1))::run,
+                        result -> !result.succeeded() || !result.stdout().isBlank())
+                .output();
 
         switch (example) {
             case "offset.yaml" ->

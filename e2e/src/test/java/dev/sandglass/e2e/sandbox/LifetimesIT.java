@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestNamespace;
+import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
@@ -15,13 +16,16 @@ import org.junit.jupiter.api.Test;
 class LifetimesIT {
     @Test
     void sandboxThatIsNeverReadyFailsWithTheCauseAndLosesItsPod(TestNamespace namespace) {
-        SandboxHandle sandbox =
-                SandboxHandle.create(namespace, "late", BUSYBOX + ", nodeSelector: {place: nowhere}, startTimeout: 2s");
+        String homeless = BUSYBOX + ", nodeSelector: {place: nowhere}";
+        SandboxHandle sandbox = SandboxHandle.create(namespace, "late", homeless);
+        sandbox.await("Unschedulable");
 
+        sandbox.edit(homeless + ", startTimeout: 2s");
         JsonNode status = sandbox.await("StartTimeout");
 
         assertThat(status.get("phase").asText()).isEqualTo("Failed");
-        assertThat(condition(status, "Stalled", "message")).contains("not ready within its startTimeout (");
+        assertThat(condition(status, "Stalled", "message"))
+                .containsSubsequence("not ready within its startTimeout (", "node affinity/selector");
         eventually("the pod to go").until(() -> sandbox.pod() == null);
     }
 
@@ -37,14 +41,26 @@ class LifetimesIT {
         assertThat(namespace.kubectl("get", "sbxsnap", "--output=name").output())
                 .isEmpty();
 
-        sandbox.edit(BUSYBOX + ", ttl: 1, deleteAfterFinished: 2s");
+        sandbox.edit(BUSYBOX + ", ttl: 1, deleteAfterFinished: 1h").await("Expired");
+        assertThat(sandbox.get().get("metadata").has("deletionTimestamp")).isFalse();
+
+        Instant finishedAt = Instant.parse(status.get("finishedAt").asText());
+        long delay = Duration.between(finishedAt, Instant.now()).toSeconds() + 2;
+        // Unlike an apply, a patch fails if the Sandbox has gone.
+        namespace
+                .kubectl(
+                        "patch",
+                        "sbx",
+                        "brief",
+                        "--type=merge",
+                        "--patch={\"spec\": {\"deleteAfterFinished\": \"%ds\"}}".formatted(delay))
+                .output();
         eventually("the Sandbox to go")
                 .until(() -> namespace
                         .kubectl("get", "sbx", "--output=name")
                         .output()
                         .isEmpty());
-        assertThat(Instant.now())
-                .isAfter(Instant.parse(status.get("finishedAt").asText()).plusSeconds(2));
+        assertThat(Instant.now()).isAfter(finishedAt.plusSeconds(delay));
     }
 
     @Test
