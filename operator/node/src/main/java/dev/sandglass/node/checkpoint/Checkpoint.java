@@ -28,10 +28,21 @@ public final class Checkpoint {
     public static void retime(Path saved, Path target, long shiftNanos) throws IOException {
         Files.createDirectory(target);
         retimeStateFile(saved.resolve(STATE_FILE), target.resolve(STATE_FILE), shiftNanos);
+        boolean followsLinks;
+        try (StateFile state = StateFile.open(saved.resolve(STATE_FILE))) {
+            followsLinks = state.isOf2024();
+        }
         for (Path file : FileTree.list(saved)) {
-            if (!file.endsWith(STATE_FILE)) {
-                // A hard link would change the file's ctime, and so have its digest computed again.
-                Files.createSymbolicLink(target.resolve(file.getFileName()), file);
+            Path link = target.resolve(file.getFileName());
+            if (file.endsWith(STATE_FILE)) {
+                continue;
+            }
+            // A hard link changes the file's ctime, and so has its digest computed again. But later releases may refuse
+            // a link that leads out of the folder.
+            if (followsLinks) {
+                Files.createSymbolicLink(link, file);
+            } else {
+                Files.createLink(link, file);
             }
         }
     }

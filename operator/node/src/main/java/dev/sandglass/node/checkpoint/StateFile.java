@@ -54,6 +54,10 @@ final class StateFile implements Closeable {
         }
     }
 
+    boolean isOf2024() {
+        return framed;
+    }
+
     private byte[] readHeader() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         byte[] start = exactly(MAGIC.length + Long.BYTES);

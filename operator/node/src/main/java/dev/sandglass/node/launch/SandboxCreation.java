@@ -4,6 +4,7 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.HostProcess;
 import dev.sandglass.node.sandbox.LaunchPlan;

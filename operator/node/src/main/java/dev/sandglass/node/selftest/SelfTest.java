@@ -1,5 +1,8 @@
 package dev.sandglass.node.selftest;
 
+import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.node.engine.SandboxFlags;
+
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
@@ -56,12 +59,12 @@ public final class SelfTest {
     private final Engine engine;
     private final List<String> flags;
 
-    public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform) {
+    public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform) throws IOException {
         this.host = host;
         this.programs = programs;
         this.folder = folder;
         this.engine = engine;
-        this.flags = Stream.concat(platform.flags().stream(), Stream.of("--network=none", "--ignore-cgroups"))
+        this.flags = Stream.concat(new SandboxFlags(host).of(engine, platform, new RuntimeRequest(null, true)).stream(), Stream.of("--ignore-cgroups"))
                 .toList();
     }
 

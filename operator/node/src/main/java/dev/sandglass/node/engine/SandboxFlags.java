@@ -1,0 +1,47 @@
+package dev.sandglass.node.engine;
+
+import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.node.host.Host;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Chooses runsc's flags for a sandbox. A pod picks among them, and never supplies one. */
+public final class SandboxFlags {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    private final Host host;
+    private final Map<String, String> helpTexts = new ConcurrentHashMap<>();
+
+    public SandboxFlags(Host host) {
+        this.host = host;
+    }
+
+    public List<String> of(Engine engine, Platform platform, RuntimeRequest request) throws IOException {
+        List<String> flags = new ArrayList<>(platform.flags());
+        flags.add(request.loopbackOnly() ? "--network=none" : "--network=sandbox");
+        // Without this, one open connection would fail a memory capture.
+        flags.add("--net-disconnect-ok");
+        // Newer releases compare the two pods, and would refuse other resources or a source that was itself restored.
+        if (request.restoreFrom() != null && knows(engine, "restore-spec-validation")) {
+            flags.add("--restore-spec-validation=ignore");
+        }
+        // Releases from the end of 2026 on would write a checkpoint in a format that the agent cannot re-time.
+        if (knows(engine, "state-engine")) {
+            flags.add("--state-engine=wire");
+        }
+        return flags;
+    }
+
+    private boolean knows(Engine engine, String flag) throws IOException {
+        String help = helpTexts.get(engine.digest());
+        if (help == null) {
+            help = host.run(TIMEOUT, List.of(engine.runsc().toString(), "flags"));
+            helpTexts.put(engine.digest(), help);
+        }
+        return help.contains("  -" + flag + " ");
+    }
+}
