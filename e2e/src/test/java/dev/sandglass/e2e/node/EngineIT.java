@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Which gVisors become engines, and what a node says of the others. */
@@ -22,7 +25,9 @@ class EngineIT {
     @Test
     void nodesTakeAnyRunscThatKeepsTheClockAndNoOther(TestCluster cluster, TestNamespace namespace) throws IOException {
         unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(cluster, namespace);
+        SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "old", "sandbox: waits, type: memory");
         imagesRunscKeepsTheClockOnTheDefaultPlatform(cluster, namespace);
+        whatTheOldRunscStartedOrSavedStillWorks(cluster, namespace, snapshot);
     }
 
     private static void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(
@@ -78,7 +83,11 @@ class EngineIT {
         cluster.upgrade("agent.runsc=image", "agent.platform=systrap");
         cluster.agent().start();
 
-        Guests.start(namespace, "systrap", "clock: {offset: +3w}");
+        Guests.start(
+                namespace,
+                "systrap",
+                "clock: {offset: +3w}, nodeSelector: {kubernetes.io/hostname: "
+                        + cluster.nodes().get(0) + "}");
 
         try (ClockReader guest = new ClockReader(namespace, "systrap")) {
             guest.assertOffset(Duration.ofDays(21), Duration.ofMillis(50));
@@ -87,6 +96,20 @@ class EngineIT {
         assertThat(cluster.onNode(node, "sh", "-c", "cat /run/sandglass/sandboxes/*/plan")
                         .output())
                 .contains("--platform=systrap");
+    }
+
+    private static void whatTheOldRunscStartedOrSavedStillWorks(
+            TestCluster cluster, TestNamespace namespace, SnapshotHandle snapshot) throws IOException {
+        String old = snapshot.status().engine().digest().substring("sha256:".length());
+        Guests.pause(namespace, "waits");
+        Guests.resume(namespace, "waits");
+        snapshot.restore("restored", "clock: {offset: 1h}").await("Running");
+
+        for (String sandbox : List.of("waits", "restored")) {
+            Guests.assertRunsAsReported(namespace, sandbox);
+            assertThat(Sentry.of(cluster, namespace, sandbox).plan()).anyMatch(line -> line.contains(old));
+        }
+        assertThat(Sentry.of(cluster, namespace, "systrap").plan()).noneMatch(line -> line.contains(old));
     }
 
     private static void install(TestCluster cluster, String node, String makeNext) {

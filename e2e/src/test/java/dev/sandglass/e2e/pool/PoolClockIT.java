@@ -3,7 +3,6 @@ package dev.sandglass.e2e.pool;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.pool.PoolHandle.member;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.NodeReport;
@@ -58,6 +57,7 @@ class PoolClockIT {
 
     @Test
     void frozenMembersBeginAtTheSameDateHoweverLongTheyWaited(TestNamespace namespace) throws Exception {
+        Instant created = Instant.now();
         PoolHandle pool = PoolHandle.create(
                 namespace, "frozen", "size: 2, warm: 2, idle: Frozen, " + MEMBERS.formatted("continue"));
         Map<String, Instant> frozenAt =
@@ -77,7 +77,8 @@ class PoolClockIT {
                 dates.add(stood);
             }
         }
-        assertThat(dates.get(0)).isAfter(START).isCloseTo(dates.get(1), within(SAME_DATE));
+        assertThat(dates)
+                .allSatisfy(date -> assertThat(date).isBetween(START, START.plus(Duration.between(created, warm))));
     }
 
     /** The dates at which the two members stand. A busy machine may delay the start of one, and gets another try. */

@@ -110,8 +110,10 @@ public record PodView(Pod pod) {
         return condition("Ready", "True").map(PodCondition::getLastTransitionTime);
     }
 
-    public boolean hasReadinessProbe() {
-        return RecordedTemplate.containers(pod.getSpec()).anyMatch(container -> container.getReadinessProbe() != null);
+    public boolean hasNetworkReadinessProbe() {
+        return RecordedTemplate.containers(pod.getSpec())
+                .anyMatch(container -> container.getReadinessProbe() != null
+                        && container.getReadinessProbe().getExec() == null);
     }
 
     public boolean isPending() {
@@ -185,7 +187,7 @@ public record PodView(Pod pod) {
                 .findFirst();
     }
 
-    Stream<ContainerStatus> containers() {
+    public Stream<ContainerStatus> containers() {
         return Stream.concat(status().getInitContainerStatuses().stream(), status().getContainerStatuses().stream());
     }
 

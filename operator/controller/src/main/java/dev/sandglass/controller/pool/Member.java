@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -150,8 +151,8 @@ record Member(
 
     private Member started(RunState idle) {
         if (pod.asksFor(idle)) {
-            // A frozen guest answers no probe. Without one, a pod that is not ready has lost its node.
-            boolean ready = pod.isReady() || (idle == RunState.FROZEN && pod.hasReadinessProbe());
+            // A frozen guest answers no network probe. Without one, a pod that is not ready has lost its node.
+            boolean ready = pod.isReady() || (idle == RunState.FROZEN && pod.hasNetworkReadinessProbe());
             return as(ready && pod.hasReached(idle) ? State.WARM : State.STARTING);
         }
         if (!pod.isReady()) {
@@ -184,6 +185,9 @@ record Member(
                 .getOrDefault(SANDBOX_ID_ANNOTATION, report.sandboxId())
                 .equals(report.sandboxId())) {
             return Optional.of(failed("Its sandbox crashed, or its node restarted"));
+        }
+        if (pod.containers().anyMatch(container -> Objects.requireNonNullElse(container.getRestartCount(), 0) > 0)) {
+            return Optional.of(failed("One of its containers has restarted"));
         }
         return accident.or(() -> wasFrozenLate(report.clock())
                 ? Optional.of(failed("It ran on for more than " + FREEZE_WITHIN.toSeconds() + " s before it was frozen,"

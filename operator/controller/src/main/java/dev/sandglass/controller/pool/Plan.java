@@ -2,8 +2,10 @@ package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.pool.Idle;
 import dev.sandglass.api.pool.PoolSpec;
 import dev.sandglass.api.pool.SandboxPool;
@@ -62,8 +64,12 @@ sealed interface Plan {
         if (clock != null && clock.wall() instanceof WallClock.Offset) {
             throw new InvalidSpecException("spec.idle " + PoolSpec.FROZEN_WITH_OFFSET);
         }
-        Blueprint frozen = new Blueprint(
-                spec, blueprint.request(), blueprint.revision() + "-frozen", blueprint.templateRevision());
+        // Without options the node would report no clock, and the status would not show the time that a member has
+        // lost.
+        RuntimeRequest request = new RuntimeRequest(
+                Objects.requireNonNullElse(clock, new ClockOptions(new WallClock.Node(), PauseMode.FREEZE)),
+                blueprint.request().loopbackOnly());
+        Blueprint frozen = new Blueprint(spec, request, blueprint.revision() + "-frozen", blueprint.templateRevision());
         return new Valid(uid, frozen, size, warm, RunState.FROZEN);
     }
 }

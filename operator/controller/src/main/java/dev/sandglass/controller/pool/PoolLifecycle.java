@@ -9,6 +9,7 @@ import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -33,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 final class PoolLifecycle {
     /** The most steps of each kind in one decision, so that members are replaced in batches and none waits long. */
     static final int BATCH = 16;
+
+    /** How long a Ready pool without a usable member is in trouble before it is not Ready. */
+    private static final Duration BRIEF_TROUBLE = Duration.ofSeconds(30);
 
     private final Observed observed;
     private final Census census;
@@ -95,14 +99,24 @@ final class PoolLifecycle {
                 Stream.of(census.released(), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(-missing))
                         .flatMap(List::stream)));
 
+        List<Straggler> stragglers = stragglers(missing > 0 && toCreate <= 0);
         Verdict trouble = Optional.ofNullable(baseline.obstacle())
                 .or(() -> refusal.map(Refusal::verdict))
                 .or(this::troubleOfMembers)
+                .or(() -> stragglers.stream()
+                        .filter(late -> !late.due().isAfter(now))
+                        .map(Straggler::verdict)
+                        .findFirst())
                 .orElse(null);
         StatusDraft status = new StatusDraft(census, now);
         status.follow(plan, warm.size(), starting.size(), backoff);
         Verdict verdict = verdict(trouble, status.hasReport());
-        Instant again = Stream.concat(retry.stream(), refusal.map(Refusal::until).stream())
+        Stream<Instant> verdicts = Stream.concat(
+                        stragglers.stream().map(Straggler::due),
+                        Stream.ofNullable(trouble).map(any -> endOfBriefTrouble()))
+                .filter(now::isBefore);
+        Instant again = Stream.of(retry.stream(), refusal.map(Refusal::until).stream(), verdicts)
+                .flatMap(instants -> instants)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
         return new Decision(status.toStatus(verdict, trouble), verdict, trouble, steps, again);
@@ -113,6 +127,25 @@ final class PoolLifecycle {
                 .filter(member -> !baseline.hasReplacedSnapshotOf(member))
                 .sorted(Member.OLDEST_FIRST)
                 .toList();
+    }
+
+    private List<Straggler> stragglers(boolean lacksPlaces) {
+        Stream<Member> leaving = lacksPlaces ? current(State.LEAVING).stream() : Stream.empty();
+        return Stream.concat(
+                        starting.stream()
+                                .filter(member -> member.is(State.STARTING)
+                                        && !member.pod().isReady())
+                                .map(Straggler::unready),
+                        leaving.flatMap(member -> Straggler.undeleted(member).stream()))
+                .toList();
+    }
+
+    private Instant endOfBriefTrouble() {
+        return previous.condition(Conditions.DEGRADED)
+                .filter(degraded -> degraded.getStatus().equals("True"))
+                .map(degraded -> Instant.parse(degraded.getLastTransitionTime()))
+                .orElse(now)
+                .plus(BRIEF_TROUBLE);
     }
 
     private List<Member> outdated() {
@@ -182,7 +215,8 @@ final class PoolLifecycle {
                         .filter(told -> told.reason() == Reason.FILLED)
                         .isPresent();
         if (trouble != null) {
-            boolean usable = trouble.reason().kind() == Reason.Kind.TROUBLE && warm.size() + leased > 0;
+            boolean usable = trouble.reason().kind() == Reason.Kind.TROUBLE
+                    && (warm.size() + leased > 0 || now.isBefore(endOfBriefTrouble()));
             return wasReady && usable ? filled : trouble;
         }
         // The places that waiting leases will take are no reserve, or a busy pool would never be Ready.

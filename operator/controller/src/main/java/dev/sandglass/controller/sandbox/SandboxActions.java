@@ -10,6 +10,7 @@ import dev.sandglass.controller.pool.Desk;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -73,8 +74,11 @@ final class SandboxActions {
         updated.setSpec(sandbox.getSpec());
         updated.setStatus(decision.status());
         Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
-        // Only a lease is ready at first sight. An Event would be a fourth write beside its three, and tell nothing.
-        if (!(previous.conditions().isEmpty() && decision.verdict().reason() == Reason.RUNNING)) {
+        // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
+        boolean isHandOver = Verdict.in(previous.conditions())
+                .map(told -> told.reason() == Reason.RESUMING && previous.readyAt() == null)
+                .orElse(true);
+        if (!(isHandOver && decision.verdict().reason() == Reason.RUNNING)) {
             events.recordIfNew(sandbox, decision.verdict(), previous.conditions());
         }
         return stored;

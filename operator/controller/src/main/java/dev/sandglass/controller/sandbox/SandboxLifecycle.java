@@ -1,18 +1,14 @@
 package dev.sandglass.controller.sandbox;
 
-import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.NodeReport;
-import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
-import dev.sandglass.api.spec.Network;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -35,9 +31,6 @@ final class SandboxLifecycle {
             "; to run it again, create the Sandbox anew, or edit it with updatePolicy: Recreate";
     private static final Verdict RESTART = Reason.RESTARTING.because("The spec was edited; replacing the pod");
     private static final Verdict EXPIRY = Reason.EXPIRED.because("The ttl has run out");
-    private static final Verdict MISMATCH =
-            Reason.CLOCK_MISMATCH.because("The node applied another clock or network than"
-                    + " the spec's; stop whatever changes the pod's sandglass.dev annotations, then delete the pod");
 
     private final Sandbox sandbox;
     private final SandboxStatus previous;
@@ -46,6 +39,7 @@ final class SandboxLifecycle {
     private final Instant now;
     private final StatusDraft status;
     private final Saves saves;
+    private final ClockCheck clock;
     private final boolean isLease;
     private final String runAgain;
 
@@ -57,6 +51,7 @@ final class SandboxLifecycle {
         this.now = now;
         this.status = new StatusDraft(sandbox, now);
         this.saves = new Saves(sandbox, observed, status);
+        this.clock = new ClockCheck(sandbox, desired, observed, status);
         this.isLease = Leases.isLease(sandbox);
         this.runAgain = isLease ? Leases.RUN_AGAIN : saves.wayToResumeAgain().orElse(RUN_AGAIN);
     }
@@ -75,7 +70,7 @@ final class SandboxLifecycle {
         }
         Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
         SandboxStatus next =
-                status.toStatus(desired, move.verdict(), clockMismatch().orElse(null));
+                status.toStatus(desired, move.verdict(), clock.mismatch().orElse(null));
         return new Decision(next, move.verdict(), step, deadline);
     }
 
@@ -97,7 +92,7 @@ final class SandboxLifecycle {
         if ((pod.isReady() || pod.hasSucceeded())
                 && !pod.isPending()
                 && !status.isThawing(pod)
-                && clockProblem().isEmpty()) {
+                && clock.problem().isEmpty()) {
             status.becomeReady();
         }
     }
@@ -212,46 +207,18 @@ final class SandboxLifecycle {
         if (pod.isPending()) {
             return Reason.STARTING.because("The pod is starting");
         }
-        return clockProblem()
+        return clock.problem()
                 .orElseGet(() -> pod.isReady()
                         ? Reason.RUNNING.because("The sandbox is running")
                         : Reason.POD_NOT_READY.because("The pod is not ready; see kubectl describe pod " + pod.name()));
     }
 
     private Verdict completion() {
-        return specProblem()
-                .or(this::clockProblem)
-                .orElse(Reason.COMPLETED.because("All containers have exited with 0"));
+        return specProblem().or(clock::problem).orElse(Reason.COMPLETED.because("All containers have exited with 0"));
     }
 
     private Optional<Verdict> specProblem() {
         return desired instanceof Desired.Invalid invalid ? Optional.of(invalid.verdict()) : Optional.empty();
-    }
-
-    private Optional<Verdict> clockProblem() {
-        if (!status.hasReport()) {
-            return Optional.of(Reason.WAITING_FOR_CLOCK.because("The node has not reported the sandbox's clock"));
-        }
-        return clockMismatch();
-    }
-
-    /**
-     * An edited spec no longer tells what this start asked for, so the last finding then stands. A lease's spec never
-     * does, but its pool has checked the member.
-     */
-    private Optional<Verdict> clockMismatch() {
-        boolean differs = (desired instanceof Desired.Valid valid && !status.isBehind(desired))
-                ? !isLease && !fulfils(valid.blueprint().request())
-                : previous.condition(Conditions.CLOCK_APPLIED)
-                        .filter(told -> MISMATCH.reason().text().equals(told.getReason()))
-                        .isPresent();
-        return status.hasReport() && differs ? Optional.of(MISMATCH) : Optional.empty();
-    }
-
-    private boolean fulfils(RuntimeRequest request) {
-        PodView pod = observed.pod();
-        boolean exposed = request.loopbackOnly() && pod != null && RecordedTemplate.networkOf(pod) != Network.NONE;
-        return !exposed && AppliedClock.matches(status.clock(), request.clock());
     }
 
     /** An outcome stands, whatever becomes of the pod. */

@@ -42,6 +42,7 @@ public enum Reason {
     STATE_NOT_REACHED("StateNotReached", Kind.TROUBLE),
     SAVE_REFUSED("SaveRefused", Kind.TROUBLE),
     MEMBER_FAILED("MemberFailed", Kind.TROUBLE),
+    MEMBER_STUCK("MemberStuck", Kind.TROUBLE),
 
     INVALID_SPEC("InvalidSpec", Kind.STALLED),
     INVALID_CLOCK("InvalidClock", Kind.STALLED),

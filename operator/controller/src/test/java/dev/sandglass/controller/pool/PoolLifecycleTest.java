@@ -86,6 +86,13 @@ class PoolLifecycleTest {
             apply run evict                               | 1 0 0 0 | FILLED            | MEMBER_FAILED     | 2
             apply run evict wait=2 run                    | 2 0 0 0 | FILLED            |                   | 3
             offset run misreport                          | 1 0 0 0 | CLOCK_MISMATCH    | CLOCK_MISMATCH    | 2
+            apply run restarted                           | 1 0 0 0 | FILLED            | MEMBER_FAILED     | 2
+            apply wait=299                                | 0 2 0 0 | FILLING           |                   | 2
+            apply wait=300                                | 0 2 0 0 | MEMBER_STUCK      | MEMBER_STUCK      | 2
+            size=1&warm=1 run deletePod wait=59           | 0 0 0 0 | FILLED            |                   | 1
+            size=1&warm=1 run deletePod wait=61           | 0 0 0 0 | FILLED            | MEMBER_STUCK      | 1
+            size=1&warm=1 run deletePod wait=61 wait=31   | 0 0 0 0 | MEMBER_STUCK      | MEMBER_STUCK      | 1
+            size=1&warm=1 run deletePod wait=61 wait=31 run | 1 0 0 0 | FILLED          |                   | 2
             idle=Frozen run newSandbox                    | 1 0 0 0 | FILLED            | MEMBER_FAILED     | 2
             start&idle=Frozen&warm=1 tend tend wait=9 tend  | 1 0 0 0 | FILLED          |                   | 1
             start&idle=Frozen&warm=1 tend tend wait=11 tend | 0 0 0 0 | MEMBER_FAILED   | MEMBER_FAILED     | 1
@@ -172,6 +179,12 @@ class PoolLifecycleTest {
     }
 
     @Test
+    void frozenMembersWithoutAClockStillReportOne() {
+        play("idle=Frozen run");
+        assertThat(status().clock().pause()).isEqualTo("freeze");
+    }
+
+    @Test
     void eachChangeOfReasonIsOneEvent() {
         play("apply noImage noImage run lease run lease run");
         assertThat(api.told).containsExactly(Reason.FILLING, Reason.IMAGE_PULL_FAILED, Reason.FILLED);
@@ -235,6 +248,9 @@ class PoolLifecycleTest {
                     cluster.report(pod, "first", null);
                     cluster.setStatus(cluster.pods.get(pod.getMetadata().getName()), "phase: Failed");
                 });
+            case "restarted" ->
+                cluster.setStatus(
+                        firstToBeLeased(), "phase: Running, containerStatuses: [{name: main, restartCount: 1}]");
             case "finish" -> cluster.setStatus(firstToBeLeased(), "phase: Succeeded");
             case "evict" -> cluster.setStatus(firstToBeLeased(), "phase: Failed, reason: Evicted");
             case "deletePod" -> cluster.delete(firstToBeLeased());

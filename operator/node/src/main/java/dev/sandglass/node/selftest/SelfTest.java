@@ -1,16 +1,15 @@
 package dev.sandglass.node.selftest;
 
-import dev.sandglass.api.node.RuntimeRequest;
-import dev.sandglass.node.engine.SandboxFlags;
-
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.engine.Runsc;
+import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
@@ -59,12 +58,15 @@ public final class SelfTest {
     private final Engine engine;
     private final List<String> flags;
 
-    public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform) throws IOException {
+    public SelfTest(Host host, NativePrograms programs, Path folder, Engine engine, Platform platform)
+            throws IOException {
         this.host = host;
         this.programs = programs;
         this.folder = folder;
         this.engine = engine;
-        this.flags = Stream.concat(new SandboxFlags(host).of(engine, platform, new RuntimeRequest(null, true)).stream(), Stream.of("--ignore-cgroups"))
+        this.flags = Stream.concat(
+                        new SandboxFlags(host).of(engine, platform, new RuntimeRequest(null, true)).stream(),
+                        Stream.of("--ignore-cgroups"))
                 .toList();
     }
 
