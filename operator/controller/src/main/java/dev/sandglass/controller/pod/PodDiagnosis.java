@@ -70,7 +70,7 @@ public final class PodDiagnosis {
     }
 
     // The node refuses an exec while paused, which the kubelet counts as an error of its own and not as a failure.
-    private static boolean usesNetwork(@Nullable Probe probe) {
+    static boolean usesNetwork(@Nullable Probe probe) {
         return probe != null && probe.getExec() == null;
     }
 

@@ -112,8 +112,7 @@ public record PodView(Pod pod) {
 
     public boolean hasNetworkReadinessProbe() {
         return RecordedTemplate.containers(pod.getSpec())
-                .anyMatch(container -> container.getReadinessProbe() != null
-                        && container.getReadinessProbe().getExec() == null);
+                .anyMatch(container -> PodDiagnosis.usesNetwork(container.getReadinessProbe()));
     }
 
     public boolean isPending() {

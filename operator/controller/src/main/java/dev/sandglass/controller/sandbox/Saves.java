@@ -79,7 +79,7 @@ final class Saves {
                     pod, RunState.PAUSED, Reason.STOPPING.because("Waiting for the node to pause the sandbox"));
         }
         if (!save.isReady()) {
-            return Move.rest(Reason.STOPPING.because("Saving to the SandboxSnapshot " + save.name()));
+            return savingTo(save);
         }
         return awaitCaptures(pod).orElseGet(() -> {
             stopSaved(save);
@@ -91,7 +91,11 @@ final class Saves {
     Optional<Move> awaitLastCapture() {
         return Optional.ofNullable(own(nameFor(sandbox)))
                 .filter(save -> save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING && !save.isCaptured())
-                .map(save -> Move.rest(Reason.STOPPING.because("Saving to the SandboxSnapshot " + save.name())));
+                .map(Saves::savingTo);
+    }
+
+    private static Move savingTo(SnapshotView save) {
+        return Move.rest(Reason.STOPPING.because("Saving to the SandboxSnapshot " + save.name()));
     }
 
     /** Completes a stop whose pod is lost, if there was nothing more to take from the pod. */
