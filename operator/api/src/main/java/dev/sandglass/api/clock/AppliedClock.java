@@ -49,15 +49,13 @@ public record AppliedClock(
                 frozenAt == null ? null : frozenAt.toString());
     }
 
-    /** Whether this is what a node reports when it was asked for these options. */
-    public boolean fulfils(ClockOptions options) {
-        AppliedClock asked = of(options, Duration.ZERO, Duration.ZERO, null);
-        return asked.settings().equals(settings());
-    }
-
-    /** The same, where either may be absent. */
+    /** Whether a node that was asked for these options would report that clock. Null stands for no options. */
     public static boolean matches(@Nullable AppliedClock applied, @Nullable ClockOptions asked) {
-        return asked == null ? applied == null : applied != null && applied.fulfils(asked);
+        if (applied == null || asked == null) {
+            return applied == null && asked == null;
+        }
+        return applied.settings()
+                .equals(of(asked, Duration.ZERO, Duration.ZERO, null).settings());
     }
 
     /** For kubectl get: the offset, the start date, or "node". */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClockParser(String fieldPrefix) {
     /** The first instant after the latest start date. */
-    public static final Instant END_OF_STARTS = Instant.parse("2117-01-01T00:00:00Z");
+    private static final Instant END_OF_STARTS = Instant.parse("2117-01-01T00:00:00Z");
 
     private static final String WRITE_A_DATE = "write a date such as \"2025-03-01T09:00:00Z\"";
     private static final Pattern DATE = Pattern.compile(

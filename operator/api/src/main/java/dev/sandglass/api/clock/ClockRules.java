@@ -10,19 +10,19 @@ package dev.sandglass.api.clock;
 public final class ClockRules {
     static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
 
-    /** CEL cannot name a key that the schema lacks, but it counts it. */
+    /** CEL cannot name a key that the schema lacks, but size() counts it, so an unknown key makes the sides differ. */
     public static final String ONLY_KNOWN_KEYS =
             "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)";
 
     public static final String PAUSE_IS_A_MODE = "self.trim().lowerAscii() in ['freeze', 'continue']";
     public static final String WRITE_A_MODE = "is not a pause mode; write freeze or continue";
 
-    /** For lifetimes. The whole CRD has a budget too, which has no room for each of them to get all rules of an offset. */
+    /** For ttl and the other lifetimes. The cost limit of a whole CRD has no room for all rules of an offset on each. */
     public static final String IS_A_LENGTH = "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')";
 
     public static final String WRITE_A_LENGTH = "is not a length of time; write one such as 90s, 30m or 7d";
     public static final String WRITE_NO_MONTHS =
-            "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D)" + " or minutes (30m)";
+            "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)";
 
     static final String OFFSET_IS_A_DURATION = "type(self) == int || self.matches("
             + "r'(?i)^\\s*[+-]?\\s*([\\d.]+(e[+-]?\\d\\d?)?|([\\d.]+\\s*[a-z]+\\s*)+|P(T?[\\d.,]+[YMWDHS])+)\\s*$')";

@@ -1,6 +1,6 @@
 package dev.sandglass.api.clock;
 
-/** A clock option or a duration that cannot be used. The message is ready for users. */
+/** A clock option, a duration or a pod's annotation that cannot be used. The message is ready for users. */
 public final class InvalidClockException extends RuntimeException {
     private static final int SHOWN_LENGTH = 64;
 

@@ -42,9 +42,9 @@ public record RuntimeRequest(
     }
 
     /**
-     * Reads a pod's annotations, and ignores those of others.
+     * Reads a pod's annotations, and ignores those without the project's prefix.
      *
-     * @throws InvalidClockException if one under the project's prefix is unknown, or its value is refused
+     * @throws InvalidClockException if one is unknown, or its value is refused
      */
     public static RuntimeRequest fromAnnotations(Map<String, String> annotations, Instant now) {
         new TreeMap<>(annotations).forEach(RuntimeRequest::requireKnown);

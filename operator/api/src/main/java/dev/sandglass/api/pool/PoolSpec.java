@@ -1,5 +1,6 @@
 package dev.sandglass.api.pool;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.ClockSpec;
@@ -24,6 +25,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a pool. Unknown fields are kept, so that they stall it even where validation is off. */
+@JsonClassDescription("How many members to keep, of what, and on which clock.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(value = PodSource.ONE_SOURCE_RULE, message = PodSource.ONE_SOURCE_MESSAGE)
 @ValidationRule(value = PodSource.IMAGE_FIELDS_RULE, message = PodSource.IMAGE_FIELDS_MESSAGE)

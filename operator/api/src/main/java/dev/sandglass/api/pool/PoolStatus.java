@@ -1,18 +1,20 @@
 package dev.sandglass.api.pool;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.model.annotation.LabelSelector;
 import io.fabric8.kubernetes.model.annotation.StatusReplicas;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the controller has seen of a pool. Who holds which member is not here, but on the members' pods. */
+@JsonClassDescription("What the controller has seen.")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record PoolStatus(
@@ -52,12 +54,13 @@ public record PoolStatus(
         long observedGeneration,
 
         @JsonPropertyDescription("Ready, Reconciling, Stalled and Degraded.")
-        List<Condition> conditions) {
+        List<Condition> conditions)
+        implements ResourceStatus {
 
     /** The status of a pool that the controller has not seen. */
     public static final PoolStatus UNSEEN = new PoolStatus(0, 0, 0, 0, null, null, null, null, null, -1, List.of());
 
-    /** It is in the status so that a restart of the controller does not cut it short. */
+    /** The wait before failed members are replaced. It is in the status so that a restart of the controller does not cut it short. */
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Backoff(
             @JsonPropertyDescription("How many times in a row members have failed.")
@@ -71,11 +74,5 @@ public record PoolStatus(
 
     public PoolStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);
-    }
-
-    public Optional<Condition> condition(String type) {
-        return conditions.stream()
-                .filter(condition -> type.equals(condition.getType()))
-                .findFirst();
     }
 }

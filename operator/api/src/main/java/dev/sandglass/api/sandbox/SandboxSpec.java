@@ -1,5 +1,6 @@
 package dev.sandglass.api.sandbox;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.ClockRules;
@@ -20,6 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a Sandbox. Unknown fields are kept, so that they stall it even where validation is off. */
+@JsonClassDescription("What to run, and on which clock.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(value = PodSource.ONE_SOURCE_RULE, message = PodSource.ONE_SOURCE_MESSAGE)
 @ValidationRule(

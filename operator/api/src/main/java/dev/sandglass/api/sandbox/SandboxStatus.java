@@ -1,17 +1,19 @@
 package dev.sandglass.api.sandbox;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the controller has seen of a Sandbox. It is also all that the controller remembers. */
+@JsonClassDescription("What the controller has seen.")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record SandboxStatus(
@@ -90,7 +92,8 @@ public record SandboxStatus(
         long observedGeneration,
 
         @JsonPropertyDescription("Ready, Reconciling, Stalled, ClockApplied, Paused and UpToDate.")
-        List<Condition> conditions) {
+        List<Condition> conditions)
+        implements ResourceStatus {
 
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
@@ -99,11 +102,5 @@ public record SandboxStatus(
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);
-    }
-
-    public Optional<Condition> condition(String type) {
-        return conditions.stream()
-                .filter(condition -> type.equals(condition.getType()))
-                .findFirst();
     }
 }

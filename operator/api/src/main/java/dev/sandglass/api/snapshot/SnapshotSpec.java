@@ -1,5 +1,6 @@
 package dev.sandglass.api.snapshot;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.ClockRules;
@@ -13,6 +14,7 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import org.jspecify.annotations.Nullable;
 
 /** What a user asks of a SandboxSnapshot. Unknown fields are kept, so that they stall it. */
+@JsonClassDescription("What to capture. It cannot be changed.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(value = "self == oldSelf", message = "is immutable; create another SandboxSnapshot")
 @ValidationRule(

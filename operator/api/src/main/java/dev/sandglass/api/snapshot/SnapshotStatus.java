@@ -1,5 +1,6 @@
 package dev.sandglass.api.snapshot;
 
+import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -8,14 +9,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.spec.Network;
+import dev.sandglass.api.spec.ResourceStatus;
 import dev.sandglass.api.spec.ShallowTreeDeserializer;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of a SandboxSnapshot. The node writes {@code report}, and the controller all else. */
+@JsonClassDescription("What has been captured.")
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record SnapshotStatus(
@@ -69,7 +71,8 @@ public record SnapshotStatus(
         long observedGeneration,
 
         @JsonPropertyDescription("Ready, Reconciling and Stalled.")
-        List<Condition> conditions) {
+        List<Condition> conditions)
+        implements ResourceStatus {
 
     /** The status of a snapshot that the controller has not seen. */
     public static final SnapshotStatus UNSEEN = new SnapshotStatus(
@@ -78,11 +81,5 @@ public record SnapshotStatus(
     public SnapshotStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);
         podTemplate = podTemplate == null || podTemplate.isNull() ? null : podTemplate;
-    }
-
-    public Optional<Condition> condition(String type) {
-        return conditions.stream()
-                .filter(condition -> type.equals(condition.getType()))
-                .findFirst();
     }
 }

@@ -12,10 +12,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Binds a spec to its type, strictly. Resources hold their specs as plain JSON until then, because one object that an
- * informer cannot read stops it for all.
- */
+/** Binds the JSON of a spec to its type, strictly, and words what is wrong with it. */
 public final class Specs {
     private static final JsonMapper JSON = JsonMapper.builder()
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -47,7 +44,7 @@ public final class Specs {
         }
     }
 
-    /** Reads JSON that the controller has stored; empty if it is absent, or someone has spoilt it. */
+    /** Reads JSON that the controller has stored. Empty, and no exception, if it is absent or does not bind. */
     public static <T> Optional<T> readLeniently(@Nullable String json, Class<T> type) {
         try {
             return json == null ? Optional.empty() : Optional.ofNullable(JSON.readValue(json, type));

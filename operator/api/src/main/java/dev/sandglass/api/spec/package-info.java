@@ -1,5 +1,5 @@
 /**
- * What the specs of all resources share: how they are read, and how they describe a pod.
+ * What the three resources share: their base class, how a spec is read, and how it describes a pod.
  */
 @NullMarked
 package dev.sandglass.api.spec;
