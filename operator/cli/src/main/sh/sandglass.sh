@@ -18,25 +18,25 @@ stdin=false stderr=false
 # In an ASCII locale, Java would spoil other characters in the arguments.
 [ "$(locale charmap 2>/dev/null || echo ANSI_X3.4-1968)" != ANSI_X3.4-1968 ] || export LC_ALL=C.UTF-8
 
-# An archive of loaded classes shortens the start. The JVM writes one as it exits, and the command marks it if the run
-# went well. A later start adopts it once its writer has gone. An archive fits only the same JVM and the same jars.
+# An archive of loaded classes shortens the start. The JVM writes a draft as it exits, and the command approves it if
+# the run went well. A later start adopts it once its writer has gone. An archive fits only the same JVM and jars.
 cache=${XDG_CACHE_HOME:-${HOME-}/.cache}/sandglass/command/$(echo "$lib" | cksum | tr ' ' -)
 archive=$cache/$({ ls -lLi "$java" "$lib" && cat "$lib"/sandglass-*.jar; } | cksum | tr ' ' -).jsa
 for draft in "$archive".*.draft; do
   writer=${draft%.draft}
   if [ -e "$draft" ] && ! kill -0 "${writer##*.}" 2>/dev/null; then
-    { [ ! -e "$draft.typical" ] || mv -f "$draft" "$archive"; } 2>/dev/null || true
+    { [ ! -e "$draft.approved" ] || mv -f "$draft" "$archive"; } 2>/dev/null || true
     find "$cache" -type f ! -path "$archive" -exec rm -f {} + 2>/dev/null || true
   fi
 done
-sharing=-XX:SharedArchiveFile=$archive mark=
+sharing=-XX:SharedArchiveFile=$archive approval=
 if [ ! -e "$archive" ]; then
   sharing=-Xshare:auto
   case " $* " in
   *" --help "* | *" -h "* | *" help "*) ;;
   *" create "* | *" run "* | *" exec "*)
     if mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ] && "$java" -Xshare:on -version 2>/dev/null; then
-      sharing=-XX:ArchiveClassesAtExit=$archive.$$.draft mark=$archive.$$.draft.typical
+      sharing=-XX:ArchiveClassesAtExit=$archive.$$.draft approval=$archive.$$.draft.approved
     fi
     ;;
   esac
@@ -45,4 +45,4 @@ fi
 # shellcheck disable=SC2086 # SANDGLASS_JAVA_OPTS holds any number of options
 exec "$java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable "$sharing" \
   "-Dsandglass.name=$name" "-Dsandglass.stdin.terminal=$stdin" "-Dsandglass.stderr.terminal=$stderr" \
-  ${mark:+"-Dsandglass.typical.mark=$mark"} ${SANDGLASS_JAVA_OPTS-} -cp "$lib/*" dev.sandglass.cli.Main "$@"
+  ${approval:+"-Dsandglass.archive.approval=$approval"} ${SANDGLASS_JAVA_OPTS-} -cp "$lib/*" dev.sandglass.cli.Main "$@"

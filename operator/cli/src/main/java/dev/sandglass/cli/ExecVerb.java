@@ -1,10 +1,10 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.client.internal.Cluster;
-import dev.sandglass.client.internal.Guest;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         customSynopsis = "${ROOT-COMMAND-NAME} exec [OPTIONS] SANDBOX -- COMMAND...")
 final class ExecVerb extends GuestVerb {
     @Mixin
-    private Patience patience = new Patience();
+    private TimeoutOption timeoutOption = new TimeoutOption();
 
     @Parameters(index = "0", paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
     private String name = "";
@@ -29,7 +29,7 @@ final class ExecVerb extends GuestVerb {
     @Override
     public Integer call() {
         requireCommand(command);
-        Duration timeout = patience.timeout();
+        Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Resource sandbox = new Sandboxes(waits(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
             return execute(new Guest(cluster, sandbox), command);

@@ -1,8 +1,9 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.client.SandglassException;
-import dev.sandglass.client.internal.Guest;
-import dev.sandglass.client.internal.Invocation;
+import dev.sandglass.client.internal.ClientReason;
+import dev.sandglass.client.internal.guest.Guest;
+import dev.sandglass.client.internal.guest.Invocation;
 import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,7 @@ abstract class GuestVerb extends Verb {
         // A terminal would echo piped input, and never see its end.
         boolean terminal = tty && (!withStdin || shell.stdinIsTerminal());
         if (tty && !terminal) {
-            err().println("sandglass: stdin is not a terminal, so --tty is left out");
+            warn("stdin is not a terminal, so --tty is left out");
         }
         try (UserTerminal screen = terminal ? UserTerminal.open(shell.stdinIsTerminal(), withStdin) : null) {
             return guest.run(new Invocation(
@@ -61,17 +62,17 @@ abstract class GuestVerb extends Verb {
                     null,
                     screen));
         } catch (SandglassException e) {
-            if (!e.reason().equals(Guest.NO_SUCH_PROGRAM)) {
+            if (!ClientReason.NO_SUCH_PROGRAM.matches(e)) {
                 throw e;
             }
-            err().println("sandglass: " + e.getMessage());
+            warn(e.getMessage());
             return NOT_FOUND;
         } catch (UncheckedIOException e) {
             String cause = String.valueOf(e.getMessage()).replace("java.io.IOException: ", "");
             if (cause.contains("Broken pipe")) {
                 return BROKEN_PIPE;
             }
-            throw new SandglassException("StreamFailed", "cannot pass on the command's input or output: " + cause, e);
+            throw ClientReason.STREAM_FAILED.because("cannot pass on the command's input or output: " + cause, e);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
@@ -24,7 +25,7 @@ final class ListVerb extends Verb {
     private boolean allNamespaces;
 
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Parameters(
             arity = "0..1",
@@ -53,12 +54,11 @@ final class ListVerb extends Verb {
         try {
             return cluster.list(kind, allNamespaces);
         } catch (SandglassException e) {
-            if (only != null
-                    || kind == Kind.SANDBOX
-                    || !List.of("Forbidden", "NotInstalled").contains(e.reason())) {
+            boolean optional = only == null && kind != Kind.SANDBOX;
+            if (!optional || !(ClientReason.FORBIDDEN.matches(e) || ClientReason.NOT_INSTALLED.matches(e))) {
                 throw e;
             }
-            err().println("sandglass: " + kind.noun() + "s are left out: " + e.getMessage());
+            warn(kind.noun() + "s are left out: " + e.getMessage());
             return List.of();
         }
     }

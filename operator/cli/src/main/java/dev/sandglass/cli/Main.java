@@ -19,9 +19,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
     private Main() {}
 
-    /** The launcher sets the properties, since Java 17 cannot tell which streams are terminals. */
+    /** sandglass.sh sets the properties, since Java 17 cannot tell which streams are terminals. */
     public static void main(String[] arguments) {
-        // The command says all that it has to say itself, so the libraries' lack of a logger is no news.
+        // The command has no logger, which SLF4J would warn of at each start.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
         // System.out would hide a closed pipe.
         Shell shell = new Shell(
@@ -33,7 +33,7 @@ public final class Main {
                 Boolean.getBoolean("sandglass.stderr.terminal"));
         int exitCode = run(shell, List.of(arguments));
         if (exitCode == 0) {
-            markAsTypical();
+            approveClassArchive();
         }
         System.exit(exitCode);
     }
@@ -77,7 +77,7 @@ public final class Main {
     }
 
     private static int lostOutput(CommandLine parser, String cause) {
-        // A reader such as head has had enough, which needs no words.
+        // A reader such as head has stopped reading, which needs no message.
         if (cause.contains("Broken pipe")) {
             return GuestVerb.BROKEN_PIPE;
         }
@@ -95,12 +95,12 @@ public final class Main {
         return command.getCommandSpec().exitCodeOnInvalidInput();
     }
 
-    /** Tells the launcher that the classes which this run has loaded are worth keeping for the next. */
-    private static void markAsTypical() {
-        String mark = System.getProperty("sandglass.typical.mark");
+    /** Tells sandglass.sh that this run went well, so that its archive of loaded classes is worth keeping. */
+    private static void approveClassArchive() {
+        String approval = System.getProperty("sandglass.archive.approval");
         try {
-            if (mark != null) {
-                Files.writeString(Path.of(mark), "");
+            if (approval != null) {
+                Files.writeString(Path.of(approval), "");
             }
         } catch (IOException e) {
             // The next start is slower, and that is all.

@@ -22,18 +22,18 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         versionProvider = Root.Version.class,
         subcommands = {
-            Create.class,
-            Run.class,
+            CreateVerb.class,
+            RunVerb.class,
             ExecVerb.class,
-            Info.class,
+            InfoVerb.class,
             ListVerb.class,
             StateVerb.Pause.class,
             StateVerb.Resume.class,
             StateVerb.Stop.class,
             StateVerb.Start.class,
-            Snapshot.class,
-            Delete.class,
-            Doctor.class
+            SnapshotVerb.class,
+            DeleteVerb.class,
+            DoctorVerb.class
         })
 @SuppressWarnings({"NullAway.Init", "UnusedVariable"}) // picocli sets the fields, and reads those for help.
 final class Root implements Callable<Integer> {

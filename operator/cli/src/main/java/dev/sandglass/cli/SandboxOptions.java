@@ -2,7 +2,7 @@ package dev.sandglass.cli;
 
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.Plan;
+import dev.sandglass.client.internal.SandboxDraft;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ final class SandboxOptions {
             description = "The default is a new name.")
     private @Nullable String name;
 
-    @Option(names = "--image", paramLabel = "IMAGE", description = "The default is " + Plan.DEFAULT_IMAGE + ".")
+    @Option(names = "--image", paramLabel = "IMAGE", description = "The default is " + SandboxDraft.DEFAULT_IMAGE + ".")
     private @Nullable String image;
 
     @Option(
@@ -70,30 +70,30 @@ final class SandboxOptions {
     }
 
     /** Checks the options together. An empty command leaves the image's or the snapshot's. */
-    Plan toPlan(Verb verb, List<String> command) {
+    SandboxDraft toDraft(Verb verb, List<String> command) {
         if (Stream.of(image, snapshot, pool).filter(Objects::nonNull).count() > 1) {
             throw verb.misuse("more than one of --image, --snapshot and --pool is set; keep one");
         }
         if (image != null && image.isBlank()) {
-            throw verb.misuse("--image is empty; name one, such as " + Plan.DEFAULT_IMAGE);
+            throw verb.misuse("--image is empty; name one, such as " + SandboxDraft.DEFAULT_IMAGE);
         }
-        Plan plan = pool == null ? own(verb, command) : lease(verb, pool, command);
-        return name == null ? plan : plan.named(name);
+        SandboxDraft draft = pool == null ? own(verb, command) : lease(verb, pool, command);
+        return name == null ? draft : draft.named(name);
     }
 
-    private Plan lease(Verb verb, String from, List<String> command) {
+    private SandboxDraft lease(Verb verb, String from, List<String> command) {
         if (offset != null || start != null || pause != null || noNetwork || !env.isEmpty() || !command.isEmpty()) {
             throw verb.misuse("a lease has its pool's clock, network, environment and main command;"
                     + " set them on the pool, or leave out --pool");
         }
-        return Plan.from(Kind.POOL, from);
+        return SandboxDraft.from(Kind.POOL, from);
     }
 
-    private Plan own(Verb verb, List<String> command) {
-        Plan source = snapshot == null
-                ? Plan.ofImage(Objects.requireNonNullElse(image, Plan.DEFAULT_IMAGE))
-                : Plan.from(Kind.SNAPSHOT, snapshot);
-        Plan plan = new ClockParser("--clock-")
+    private SandboxDraft own(Verb verb, List<String> command) {
+        SandboxDraft source = snapshot == null
+                ? SandboxDraft.ofImage(Objects.requireNonNullElse(image, SandboxDraft.DEFAULT_IMAGE))
+                : SandboxDraft.from(Kind.SNAPSHOT, snapshot);
+        SandboxDraft draft = new ClockParser("--clock-")
                 .parse(offset, start, pause, Instant.now())
                 .map(source::withClock)
                 .orElse(source);
@@ -102,9 +102,9 @@ final class SandboxOptions {
             if (equals < 1) {
                 throw verb.misuse("--env \"" + variable + "\" is not NAME=VALUE; write one such as TZ=UTC");
             }
-            plan = plan.withEnv(variable.substring(0, equals), variable.substring(equals + 1));
+            draft = draft.withEnv(variable.substring(0, equals), variable.substring(equals + 1));
         }
-        plan = command.isEmpty() ? plan : plan.withCommand(command);
-        return noNetwork ? plan.withoutNetwork() : plan;
+        draft = command.isEmpty() ? draft : draft.withCommand(command);
+        return noNetwork ? draft.withoutNetwork() : draft;
     }
 }

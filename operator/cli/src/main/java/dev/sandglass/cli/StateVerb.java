@@ -16,10 +16,10 @@ import picocli.CommandLine.Parameters;
 /** A verb that asks for another state of a sandbox, and waits until it is reached. */
 abstract class StateVerb extends Verb {
     @Mixin
-    private Patience patience = new Patience();
+    private TimeoutOption timeoutOption = new TimeoutOption();
 
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
     private String name = "";
@@ -28,7 +28,7 @@ abstract class StateVerb extends Verb {
 
     @Override
     public final Integer call() {
-        Duration timeout = patience.timeout();
+        Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Resource changed = change(new Sandboxes(waits(cluster, timeout)), cluster.get(Kind.SANDBOX, name));
             output.print(out(), changed, Summaries.of(changed, Instant.now()));

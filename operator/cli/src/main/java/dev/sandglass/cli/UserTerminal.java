@@ -1,6 +1,6 @@
 package dev.sandglass.cli;
 
-import dev.sandglass.client.internal.Invocation;
+import dev.sandglass.client.internal.guest.Invocation;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;

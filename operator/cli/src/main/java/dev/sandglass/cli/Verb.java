@@ -1,7 +1,11 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Progress;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
 import dev.sandglass.client.internal.Waits;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -43,6 +47,10 @@ abstract class Verb implements Callable<Integer> {
         return spec.commandLine().getErr();
     }
 
+    final void warn(String message) {
+        err().println("sandglass: " + Text.printable(message));
+    }
+
     final ParameterException misuse(String message) {
         return new ParameterException(spec.commandLine(), message);
     }
@@ -56,5 +64,20 @@ abstract class Verb implements Callable<Integer> {
                     + "\" is out of place; a command for the guest goes last, after --, such as -- date -u");
         }
         return command;
+    }
+
+    /** What does not become ready is left, to be looked at or mended, and the error says so. */
+    static Resource awaitLasting(Sandboxes sandboxes, Resource submitted) {
+        try {
+            return sandboxes.awaitReady(submitted);
+        } catch (SandglassException e) {
+            throw ClientReason.NOT_FOUND.matches(e)
+                    ? e
+                    : new SandglassException(
+                            e.reason(),
+                            e.getMessage() + "\nIt still exists; to remove it: sandglass delete "
+                                    + Reference.to(submitted),
+                            e);
+        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.sandglass.client;
 
-import dev.sandglass.client.internal.Invocation;
+import dev.sandglass.client.internal.guest.Invocation;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;

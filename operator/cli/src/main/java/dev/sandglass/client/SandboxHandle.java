@@ -3,13 +3,13 @@ package dev.sandglass.client;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.client.internal.Capture;
-import dev.sandglass.client.internal.FileCopies;
-import dev.sandglass.client.internal.Guest;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.Sandboxes;
 import dev.sandglass.client.internal.Temporaries;
 import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.guest.FileCopies;
+import dev.sandglass.client.internal.guest.Guest;
+import dev.sandglass.client.internal.guest.OutputBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -60,8 +60,8 @@ public final class SandboxHandle implements AutoCloseable {
      * @throws UncheckedIOException if one of its streams fails
      */
     public ExecResult exec(Exec command) {
-        Capture stdout = new Capture();
-        Capture stderr = new Capture();
+        OutputBuffer stdout = new OutputBuffer();
+        OutputBuffer stderr = new OutputBuffer();
         int exitCode = guest().run(command.toInvocation(stdout, stderr));
         return new ExecResult(exitCode, stdout.text(), stderr.text());
     }

@@ -5,7 +5,7 @@ import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.Plan;
+import dev.sandglass.client.internal.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What sandbox to create. It is immutable: each method returns another request. */
 public final class SandboxRequest {
-    private final Plan plan;
+    private final SandboxDraft draft;
     private final @Nullable String offset;
     private final @Nullable String start;
     private final @Nullable String pause;
 
-    private SandboxRequest(Plan plan, @Nullable String offset, @Nullable String start, @Nullable String pause) {
-        this.plan = plan;
+    private SandboxRequest(
+            SandboxDraft draft, @Nullable String offset, @Nullable String start, @Nullable String pause) {
+        this.draft = draft;
         this.offset = offset;
         this.start = start;
         this.pause = pause;
@@ -28,17 +29,17 @@ public final class SandboxRequest {
 
     /** One container of this image. Its stdin is held open, so that a shell or an interpreter stays up. */
     public static SandboxRequest fromImage(String image) {
-        return new SandboxRequest(Plan.ofImage(Objects.requireNonNull(image, "image")), null, null, null);
+        return new SandboxRequest(SandboxDraft.ofImage(Objects.requireNonNull(image, "image")), null, null, null);
     }
 
     /** A restore of the SandboxSnapshot of this name. The snapshot passes on no clock. */
     public static SandboxRequest fromSnapshot(String snapshot) {
-        return new SandboxRequest(Plan.from(Kind.SNAPSHOT, snapshot), null, null, null);
+        return new SandboxRequest(SandboxDraft.from(Kind.SNAPSHOT, snapshot), null, null, null);
     }
 
     /** Without a name, each sandbox gets a new one. */
     public SandboxRequest name(String name) {
-        return with(plan.named(name));
+        return with(draft.named(name));
     }
 
     /**
@@ -66,38 +67,38 @@ public final class SandboxRequest {
 
     /** Replaces the image's entrypoint and arguments. The sandbox ends when this command does. */
     public SandboxRequest command(String... command) {
-        return with(plan.withCommand(List.of(command)));
+        return with(draft.withCommand(List.of(command)));
     }
 
     /** Sets an environment variable. */
     public SandboxRequest env(String name, String value) {
-        return with(plan.withEnv(Objects.requireNonNull(name, "name"), value));
+        return with(draft.withEnv(Objects.requireNonNull(name, "name"), value));
     }
 
     /** Leaves the guest only its loopback interface. */
     public SandboxRequest withoutNetwork() {
-        return with(plan.withoutNetwork());
+        return with(draft.withoutNetwork());
     }
 
-    Plan toPlan() {
-        return plan;
+    SandboxDraft toDraft() {
+        return draft;
     }
 
     @Override
     public String toString() {
-        return "SandboxRequest" + plan.spec().without("env");
+        return "SandboxRequest" + draft.spec().without("env");
     }
 
-    private SandboxRequest with(Plan newPlan) {
-        return new SandboxRequest(newPlan, offset, start, pause);
+    private SandboxRequest with(SandboxDraft newDraft) {
+        return new SandboxRequest(newDraft, offset, start, pause);
     }
 
     private SandboxRequest withClock(@Nullable String newOffset, @Nullable String newStart, @Nullable String newPause) {
         try {
-            Plan clocked = new ClockParser("clock ")
+            SandboxDraft clocked = new ClockParser("clock ")
                     .parse(newOffset, newStart, newPause, Instant.now())
-                    .map(plan::withClock)
-                    .orElse(plan);
+                    .map(draft::withClock)
+                    .orElse(draft);
             return new SandboxRequest(clocked, newOffset, newStart, newPause);
         } catch (InvalidClockException e) {
             throw new IllegalArgumentException(e.getMessage(), e);

@@ -2,9 +2,9 @@ package dev.sandglass.client;
 
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.Plan;
 import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Target;
 import dev.sandglass.client.internal.Temporaries;
 import dev.sandglass.client.internal.Waits;
@@ -39,12 +39,12 @@ public final class Sandglass implements AutoCloseable {
 
     /** Creates a sandbox, and waits until it is ready. It lasts until its handle or this client is closed. */
     public SandboxHandle create(SandboxRequest request) {
-        return handle(temporaries.create(request.toPlan()));
+        return handle(temporaries.create(request.toDraft()));
     }
 
     /** Leases a member of a SandboxPool, with the pool's clock, until the handle or this client is closed. */
     public SandboxHandle lease(String pool) {
-        return handle(temporaries.create(Plan.from(Kind.POOL, pool)));
+        return handle(temporaries.create(SandboxDraft.from(Kind.POOL, pool)));
     }
 
     /** Gives a handle for a sandbox that exists, in whatever phase. Closing that handle leaves the sandbox alone. */

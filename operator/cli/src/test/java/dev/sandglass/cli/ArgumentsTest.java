@@ -96,6 +96,18 @@ class ArgumentsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"sandbox, 63", "pool, 63", "snapshot, 253"})
+    void nameIsAsLongAsItsKindAllows(String kind, int longest) {
+        assertThat(cluster.run("info " + kind + "/" + "n".repeat(longest + 1)).stderr())
+                .contains("write up to " + longest);
+        assertThat(cluster.requests()).isEmpty();
+
+        cluster.run("info " + kind + "/" + "n".repeat(longest));
+
+        assertThat(cluster.requests()).hasSize(1);
+    }
+
+    @ParameterizedTest
     @CsvSource({"info box, team", "info box --context second, other", "-n mine info box, mine", "info box -n x, x"})
     void namespaceIsChosenAsByKubectl(String words, String namespace) {
         cluster.run(words);

@@ -74,6 +74,12 @@ public final class FakeCluster implements AutoCloseable {
         answers.put(path, request -> refusal(code, message));
     }
 
+    /** Unlike a 404 for an unknown kind, this one names the object. */
+    void refuseAsMissing(String path) {
+        String status = "{apiVersion: v1, kind: Status, status: Failure, code: 404, details: {name: it}}";
+        answers.put(path, request -> new Answer(404, yaml(status).toString()));
+    }
+
     public Path kubeconfig() {
         return kubeconfig;
     }

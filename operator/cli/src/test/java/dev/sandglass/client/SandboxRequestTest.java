@@ -20,11 +20,11 @@ class SandboxRequestTest {
         SandboxRequest start = image.clockStart(Instant.parse("2038-01-19T03:14:07.000000001Z"));
 
         assertThat(Durations.parse(
-                        "offset", offset.toPlan().spec().at("/clock/offset").asText()))
+                        "offset", offset.toDraft().spec().at("/clock/offset").asText()))
                 .isEqualTo(Duration.ofDays(-400).plusNanos(1));
-        assertThat(offset.toPlan().spec().at("/clock/pause").asText()).isEqualTo("continue");
-        assertThat(start.toPlan().spec().at("/clock/start").asText()).isEqualTo("2038-01-19T03:14:07.000000001Z");
-        assertThat(image.toPlan().spec().has("clock")).isFalse();
+        assertThat(offset.toDraft().spec().at("/clock/pause").asText()).isEqualTo("continue");
+        assertThat(start.toDraft().spec().at("/clock/start").asText()).isEqualTo("2038-01-19T03:14:07.000000001Z");
+        assertThat(image.toDraft().spec().has("clock")).isFalse();
     }
 
     @Test

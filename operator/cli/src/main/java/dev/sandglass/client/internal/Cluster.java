@@ -31,8 +31,7 @@ public final class Cluster implements AutoCloseable {
         try {
             client = new KubernetesClientBuilder().withConfig(config).build();
         } catch (KubernetesClientException | IllegalArgumentException e) {
-            throw new SandglassException(
-                    "InvalidConfig",
+            throw ClientReason.INVALID_CONFIG.because(
                     "the kubeconfig's address, certificates or key for " + config.getMasterUrl()
                             + " cannot be used; see kubectl config view --minify",
                     e);
@@ -48,7 +47,7 @@ public final class Cluster implements AutoCloseable {
         return client.getConfiguration().getMasterUrl().replaceFirst("/$", "");
     }
 
-    KubernetesClient client() {
+    public KubernetesClient client() {
         return client;
     }
 
@@ -66,9 +65,8 @@ public final class Cluster implements AutoCloseable {
         try {
             return new Resource(kind, read(path(kind) + "/" + kind.checked(name)));
         } catch (SandglassException e) {
-            throw e.reason().equals("NotFound")
-                    ? new SandglassException(
-                            "NotFound",
+            throw ClientReason.NOT_FOUND.matches(e)
+                    ? ClientReason.NOT_FOUND.because(
                             "there is no %s %s in the namespace %s; see sandglass list --all-namespaces"
                                     .formatted(kind.noun(), name, namespace()),
                             e)
@@ -128,7 +126,7 @@ public final class Cluster implements AutoCloseable {
         try {
             send("DELETE", path(known.kind()) + "/" + known.name(), Optional.of(options));
         } catch (SandglassException e) {
-            if (!e.reason().equals("NotFound") && !e.reason().equals("Conflict")) {
+            if (!ClientReason.NOT_FOUND.matches(e) && !ClientReason.CONFLICT.matches(e)) {
                 throw e;
             }
         }
@@ -148,7 +146,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     static SandglassException deleted(Resource known) {
-        return new SandglassException("NotFound", known + " has been deleted");
+        return ClientReason.NOT_FOUND.because(known + " has been deleted");
     }
 
     @Override

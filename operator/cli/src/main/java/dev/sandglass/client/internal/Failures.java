@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Words what went wrong with a request for the user who made it. */
-final class Failures {
+public final class Failures {
     private Failures() {}
 
-    static SandglassException of(Throwable failure, String server) {
+    public static SandglassException of(Throwable failure, String server) {
         if (causes(failure)
                 .anyMatch(cause ->
                         cause instanceof InterruptedException || cause.getClass() == InterruptedIOException.class)) {
@@ -26,53 +26,47 @@ final class Failures {
                         : Stream.empty())
                 .findFirst()
                 .map(status -> ofStatus(status, server, failure))
-                .orElseGet(() -> new SandglassException(
-                        "Unreachable",
+                .orElseGet(() -> ClientReason.UNREACHABLE.because(
                         "cannot reach the cluster at " + server + " (" + rootCause(failure)
                                 + "); check that it runs, and that the kubeconfig and its context are the right ones",
                         failure));
     }
 
-    static SandglassException ofStatus(Status status, String server, @Nullable Throwable cause) {
+    public static SandglassException ofStatus(Status status, String server, @Nullable Throwable cause) {
         String said = Objects.toString(status.getMessage(), "").strip();
         int code = Objects.requireNonNullElse(status.getCode(), 0);
         String name = status.getDetails() == null ? null : status.getDetails().getName();
         return switch (code) {
             case 401 ->
-                new SandglassException(
-                        "Unauthorized",
-                        "the cluster at " + server + " does not accept your credentials; log in again",
-                        cause);
+                ClientReason.UNAUTHORIZED.because(
+                        "the cluster at " + server + " does not accept your credentials; log in again", cause);
             case 403 ->
-                new SandglassException(
-                        "Forbidden",
+                ClientReason.FORBIDDEN.because(
                         said.contains(" cannot ") ? said + "; ask the cluster's administrator for that right" : said,
                         cause);
             // The answer for an object names it; the one for a kind that the server does not know names nothing.
             case 404 ->
                 name == null
-                        ? new SandglassException(
-                                "NotInstalled",
+                        ? ClientReason.NOT_INSTALLED.because(
                                 "the cluster at " + server
                                         + " lacks a CRD of Sandglass; install or upgrade its Helm chart",
                                 cause)
-                        : new SandglassException("NotFound", said + "; check the name and the namespace", cause);
+                        : ClientReason.NOT_FOUND.because(said + "; check the name and the namespace", cause);
             case 409 ->
                 "AlreadyExists".equals(status.getReason())
-                        ? new SandglassException(
-                                "AlreadyExists", said + "; choose another name, or delete that one", cause)
-                        : new SandglassException("Conflict", said, cause);
-            case 400, 422 -> new SandglassException("Invalid", said, cause);
+                        ? ClientReason.ALREADY_EXISTS.because(said + "; choose another name, or delete that one", cause)
+                        : ClientReason.CONFLICT.because(said, cause);
+            case 400, 422 -> ClientReason.INVALID.because(said, cause);
             default ->
-                new SandglassException(
-                        "ServerError", "the cluster at " + server + " answered " + code + ": " + said, cause);
+                ClientReason.SERVER_ERROR.because(
+                        "the cluster at " + server + " answered " + code + ": " + said, cause);
         };
     }
 
     /** Leaves the thread's flag set, for the caller's caller. */
-    static SandglassException interrupted(Throwable cause) {
+    public static SandglassException interrupted(Throwable cause) {
         Thread.currentThread().interrupt();
-        return new SandglassException("Interrupted", "the thread was interrupted", cause);
+        return ClientReason.INTERRUPTED.because("the thread was interrupted", cause);
     }
 
     private static String rootCause(Throwable failure) {

@@ -1,13 +1,12 @@
 package dev.sandglass.client.internal;
 
-import dev.sandglass.client.SandglassException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** The resources of Sandglass. */
 public enum Kind {
     SANDBOX("Sandbox", "sandboxes", 63),
-    POOL("SandboxPool", "sandboxpools", 253),
+    POOL("SandboxPool", "sandboxpools", 63),
     SNAPSHOT("SandboxSnapshot", "sandboxsnapshots", 253);
 
     public static final String GROUP = "sandglass.dev";
@@ -43,8 +42,7 @@ public enum Kind {
     /** Names become parts of URLs and selectors, so none goes out unchecked. */
     public String checked(String name) {
         if (name.length() > longestName || !NAME.matcher(name).matches()) {
-            throw new SandglassException(
-                    "Invalid",
+            throw ClientReason.INVALID.because(
                     "\"%s\" cannot name a %s; write up to %d lower-case letters, digits and inner dashes, such as my-%s"
                             .formatted(name, noun(), longestName, noun()));
         }

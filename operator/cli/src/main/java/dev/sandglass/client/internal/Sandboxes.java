@@ -26,11 +26,11 @@ public final class Sandboxes {
     }
 
     /** Creates the resource, and does not wait. */
-    public Resource submit(Plan plan, Map<String, String> labels) {
+    public Resource submit(SandboxDraft draft, Map<String, String> labels) {
         for (Kind kind : List.of(Kind.SNAPSHOT, Kind.POOL)) {
-            plan.source(kind).ifPresent(name -> requireExistence(kind, name));
+            draft.source(kind).ifPresent(name -> requireExistence(kind, name));
         }
-        return cluster.create(Kind.SANDBOX, plan.pickName(), plan.spec(), labels);
+        return cluster.create(Kind.SANDBOX, draft.pickName(), draft.spec(), labels);
     }
 
     /** Creates a snapshot's resource, and does not wait. */
@@ -48,7 +48,8 @@ public final class Sandboxes {
         if (pause != null) {
             spec.putObject("clock").put("pause", pause.text());
         }
-        return cluster.create(Kind.SNAPSHOT, name == null ? Plan.uniqueName(sandbox.name()) : name, spec, labels);
+        return cluster.create(
+                Kind.SNAPSHOT, name == null ? SandboxDraft.uniqueName(sandbox.name()) : name, spec, labels);
     }
 
     /** A sandbox whose command has already completed counts as ready. */
@@ -110,7 +111,8 @@ public final class Sandboxes {
     }
 
     private Resource reach(Resource sandbox, String action, Phase phase, String state, @Nullable SaveOnStop save) {
-        // The refusal of a request that nobody waited for would answer this one too, with no new attempt.
+        // If the spec still holds this request from an earlier refusal, asking again would change nothing, and the
+        // controller would make no new attempt.
         boolean wasRefused = REFUSALS.contains(sandbox.reason())
                 && sandbox.text("/spec/state").equals(state);
         Resource before = wasRefused ? takeBack(sandbox, sandbox) : sandbox;
@@ -129,7 +131,7 @@ public final class Sandboxes {
         return reached;
     }
 
-    /** The earlier spec alone is no guide, since it may hold a request that was never met. */
+    /** Asks for the state that the sandbox really had. Its earlier spec may hold a request that was never met. */
     private Resource takeBack(Resource asked, Resource before) {
         boolean wasPaused =
                 before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
@@ -142,7 +144,7 @@ public final class Sandboxes {
             cluster.get(kind, name);
         } catch (SandglassException e) {
             // To use a source needs no right to read it.
-            if (!e.reason().equals("Forbidden")) {
+            if (!ClientReason.FORBIDDEN.matches(e)) {
                 throw e;
             }
         }

@@ -30,7 +30,7 @@ record StateChange(ObjectNode spec, ObjectNode annotations) {
         return change;
     }
 
-    /** Leaves the state as it is. */
+    /** Puts the sandbox's own saveOnStop back, and leaves the state as it is. */
     static StateChange endingChoice(Resource sandbox) {
         StateChange change =
                 new StateChange(JsonNodeFactory.instance.objectNode(), JsonNodeFactory.instance.objectNode());

@@ -76,12 +76,12 @@ public record Target(
             // The parser's message quotes the file, which holds credentials.
             String files =
                     kubeconfig == null ? String.join(", ", Config.getKubeconfigFilenames()) : kubeconfig.toString();
-            throw new SandglassException(
-                    "InvalidConfig", "the kubeconfig " + files + " cannot be read; see kubectl config view", e);
+            throw ClientReason.INVALID_CONFIG.because(
+                    "the kubeconfig " + files + " cannot be read; see kubectl config view", e);
         }
     }
 
     private static SandglassException invalid(String message) {
-        return new SandglassException("InvalidConfig", message);
+        return ClientReason.INVALID_CONFIG.because(message);
     }
 }

@@ -55,14 +55,14 @@ public final class Temporaries implements AutoCloseable {
     }
 
     /** Returns the sandbox once it is ready. One that does not get there is deleted. */
-    public Resource create(Plan plan) {
+    public Resource create(SandboxDraft draft) {
         Instant asked = Instant.now();
         // The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far.
-        Plan mortal = plan.failingWhenLost()
+        SandboxDraft expiring = draft.failingWhenLost()
                 .withLifetime("startTimeout", timeout.plus(abandonAfter))
                 .withLifetime("ttl", abandonAfter)
                 .withLifetime("deleteAfterFinished", abandonAfter);
-        Resource ready = readyOrDeleted(register(() -> sandboxes.submit(mortal, LABELS)));
+        Resource ready = readyOrDeleted(register(() -> sandboxes.submit(expiring, LABELS)));
         ttlsByUid.put(ready.uid(), new Ttl(ready, Expiry.of(ready, asked, Instant.now(), abandonAfter)));
         return ready;
     }
@@ -81,6 +81,7 @@ public final class Temporaries implements AutoCloseable {
         }
         ttl.extend(timeout.plus(abandonAfter));
         stop.run();
+        // Not in a finally block: after a timeout, the save may still be running.
         ttl.extend(abandonAfter);
     }
 
@@ -94,8 +95,7 @@ public final class Temporaries implements AutoCloseable {
         ttlsByUid.remove(resource.uid());
         boolean interrupted = Thread.interrupted();
         try {
-            // It stays listed until it has gone, so that a close on another thread does not end the process before
-            // then.
+            // It stays listed until it is deleted, so that a close on another thread cannot return before that.
             if (byUid.containsKey(resource.uid())) {
                 cluster.delete(resource);
                 byUid.remove(resource.uid());
@@ -133,7 +133,7 @@ public final class Temporaries implements AutoCloseable {
         gate.readLock().lock();
         try {
             if (renewals.isShutdown()) {
-                throw new SandglassException("Closed", "the client has been closed");
+                throw ClientReason.CLOSED.because("the client has been closed");
             }
             Resource created = creation.get();
             byUid.put(created.uid(), created);
@@ -161,7 +161,7 @@ public final class Temporaries implements AutoCloseable {
             try {
                 ttl.renewIfDue();
             } catch (RuntimeException e) {
-                if (e instanceof SandglassException refusal && refusal.reason().equals("NotFound")) {
+                if (e instanceof SandglassException refusal && ClientReason.NOT_FOUND.matches(refusal)) {
                     ttlsByUid.remove(uid);
                 } else if (ttlsByUid.containsKey(uid)) {
                     log.warn("Could not renew the ttl of {}, and will try again: {}", ttl.sandbox, e.getMessage());

@@ -16,10 +16,10 @@ import java.util.concurrent.TimeUnit;
 public record Waits(Cluster cluster, Duration timeout, Progress progress) {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(5);
 
-    /** The controller keeps trying after these, but they mostly come of a typing error, and seldom pass. */
-    private static final Set<String> SELDOM_PASSING = Set.of("ImagePullFailed", "NameTaken");
+    /** The controller keeps trying after these, but their cause is mostly a typing error, so a wait gives up early. */
+    private static final Set<String> LIKELY_MISTAKES = Set.of("ImagePullFailed", "NameTaken");
 
-    private static final Duration PATIENCE_WITH_THOSE = Duration.ofSeconds(30);
+    private static final Duration LONGEST_WAIT_ON_MISTAKE = Duration.ofSeconds(30);
     private static final long TICK_MILLIS = 200;
 
     /** Decides whether a wait is over. */
@@ -36,12 +36,11 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
                 .orElseThrow();
     }
 
-    /** Takes the resource as it was before its deletion. Throws at once if only a person can let it go. */
+    /** Takes the resource as it was before its deletion. Throws at once for a snapshot that a pool still names. */
     public void untilGone(Resource deleted) {
         List<String> pools = poolsThatHold(deleted);
         if (!pools.isEmpty()) {
-            throw new SandglassException(
-                    "InUse",
+            throw ClientReason.IN_USE.because(
                     "%s is marked for deletion, but stays while it is the source of %s; delete that, or give it another"
                             .formatted(deleted, String.join(" and ", pools)));
         }
@@ -62,7 +61,7 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
                     .toList();
         } catch (SandglassException e) {
             // To delete a snapshot needs no right to see pools.
-            if (!e.reason().equals("Forbidden")) {
+            if (!ClientReason.FORBIDDEN.matches(e)) {
                 throw e;
             }
             return List.of();
@@ -75,7 +74,8 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
             return false;
         }
         if (resource.holds("Stalled")
-                || (SELDOM_PASSING.contains(resource.reason()) && inThisReason.compareTo(PATIENCE_WITH_THOSE) >= 0)) {
+                || (LIKELY_MISTAKES.contains(resource.reason())
+                        && inThisReason.compareTo(LONGEST_WAIT_ON_MISTAKE) >= 0)) {
             throw new SandglassException(resource.reason(), resource + ": " + state(resource));
         }
         return resource.holds("Ready");
@@ -117,10 +117,8 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
     }
 
     private SandglassException timedOut(Resource resource) {
-        return new SandglassException(
-                "Timeout",
-                "gave up on %s after %s: %s; %s"
-                        .formatted(resource, Durations.format(timeout), state(resource), wayOut(resource)));
+        return ClientReason.TIMEOUT.because("gave up on %s after %s: %s; %s"
+                .formatted(resource, Durations.format(timeout), state(resource), wayOut(resource)));
     }
 
     static String wayOut(Resource resource) {

@@ -7,7 +7,7 @@ import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.client.SandboxHandle;
 import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
-import dev.sandglass.client.internal.Plan;
+import dev.sandglass.client.internal.SandboxDraft;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
@@ -51,32 +51,37 @@ final class TempSandboxExtension implements ParameterResolver {
             throw new ExtensionConfigurationException(
                     "@TempSandbox is on " + parameter.getParameter() + "; give it the type SandboxHandle");
         }
-        TempSandbox wish = parameter.findAnnotation(TempSandbox.class).orElseThrow();
-        SandboxHandle sandbox = opening(wish).apply(client(context));
+        TempSandbox annotation = parameter.findAnnotation(TempSandbox.class).orElseThrow();
+        SandboxHandle sandbox = opener(annotation).apply(client(context));
         context.getStore(STORE).put(sandbox.name(), new Stored<>(sandbox, sandbox::close));
         return sandbox;
     }
 
     /** Checks the annotation, before any cluster is needed. */
-    static Function<Sandglass, SandboxHandle> opening(TempSandbox wish) {
-        if (Stream.of(wish.image(), wish.snapshot(), wish.pool())
+    static Function<Sandglass, SandboxHandle> opener(TempSandbox annotation) {
+        if (Stream.of(annotation.image(), annotation.snapshot(), annotation.pool())
                         .filter(source -> !source.isEmpty())
                         .count()
                 > 1) {
             throw new ExtensionConfigurationException("@TempSandbox has more than one of image, snapshot and pool");
         }
         Optional<ClockOptions> clock = new ClockParser("@TempSandbox clock ")
-                .parse(given(wish.clockOffset()), given(wish.clockStart()), given(wish.clockPause()), Instant.now());
-        if (!wish.pool().isEmpty()) {
+                .parse(
+                        given(annotation.clockOffset()),
+                        given(annotation.clockStart()),
+                        given(annotation.clockPause()),
+                        Instant.now());
+        if (!annotation.pool().isEmpty()) {
             if (clock.isPresent()) {
                 throw new ExtensionConfigurationException(
                         "@TempSandbox has a pool and a clock, but a lease has its pool's clock; remove one");
             }
-            return client -> client.lease(wish.pool());
+            return client -> client.lease(annotation.pool());
         }
-        SandboxRequest source = wish.snapshot().isEmpty()
-                ? SandboxRequest.fromImage(wish.image().isEmpty() ? Plan.DEFAULT_IMAGE : wish.image())
-                : SandboxRequest.fromSnapshot(wish.snapshot());
+        SandboxRequest source = annotation.snapshot().isEmpty()
+                ? SandboxRequest.fromImage(
+                        annotation.image().isEmpty() ? SandboxDraft.DEFAULT_IMAGE : annotation.image())
+                : SandboxRequest.fromSnapshot(annotation.snapshot());
         SandboxRequest request =
                 clock.map(options -> withClock(source, options)).orElse(source);
         return client -> client.create(request);

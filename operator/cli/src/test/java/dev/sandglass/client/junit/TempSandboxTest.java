@@ -17,8 +17,10 @@ class TempSandboxTest {
     @ParameterizedTest
     @CsvSource({"0, more than one of", "1, a lease has its pool's clock", "2, has no time zone"})
     void mistakeIsNamedBeforeAClusterIsNeeded(int parameter, String message) {
-        TempSandbox wish = Mistakes.class.getMethods()[0].getParameters()[parameter].getAnnotation(TempSandbox.class);
+        TempSandbox annotation =
+                Mistakes.class.getMethods()[0].getParameters()[parameter].getAnnotation(TempSandbox.class);
 
-        assertThatThrownBy(() -> TempSandboxExtension.opening(wish)).hasMessageContainingAll("@TempSandbox", message);
+        assertThatThrownBy(() -> TempSandboxExtension.opener(annotation))
+                .hasMessageContainingAll("@TempSandbox", message);
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class DoctorTest {
+class DoctorVerbTest {
     private static final String CONTROLLER = "/apis/apps/v1/deployments";
     private static final String RUNTIME_CLASS = "/apis/node.k8s.io/v1/runtimeclasses/gvisor-sandglass";
     private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
@@ -23,7 +23,7 @@ class DoctorTest {
 
     private final FakeCluster cluster;
 
-    DoctorTest(@TempDir Path folder) throws IOException {
+    DoctorVerbTest(@TempDir Path folder) throws IOException {
         cluster = new FakeCluster(folder);
     }
 

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "snapshot", description = "Captures a sandbox, for create --snapshot and for pools.")
-final class Snapshot extends Verb {
+final class SnapshotVerb extends Verb {
     @Option(
             names = "--name",
             paramLabel = "NAME",
@@ -42,10 +42,10 @@ final class Snapshot extends Verb {
     private @Nullable String pause;
 
     @Mixin
-    private Patience patience = new Patience();
+    private TimeoutOption timeoutOption = new TimeoutOption();
 
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
     private String sandbox = "";
@@ -59,12 +59,12 @@ final class Snapshot extends Verb {
         if (mode != null && type == SnapshotType.MEMORY) {
             throw misuse("--clock-pause " + SnapshotSpec.FILESYSTEM_ONLY);
         }
-        Duration timeout = patience.timeout();
+        Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
             Resource submitted =
                     sandboxes.submitSnapshot(cluster.get(Kind.SANDBOX, sandbox), name, type, mode, Map.of());
-            Resource ready = Create.awaitLasting(sandboxes, submitted);
+            Resource ready = awaitLasting(sandboxes, submitted);
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             return 0;
         }

@@ -1,6 +1,6 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
-import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -65,7 +65,7 @@ public record FileCopies(Guest guest, Duration timeout) {
         String path = guestPath.startsWith("/") ? guestPath : "./" + guestPath;
         // containerd never reports the end of a command that has left much of its input unread.
         String draining = stdin == null ? script : script + "; code=$?; cat > /dev/null; exit $code";
-        Capture stderr = new Capture();
+        OutputBuffer stderr = new OutputBuffer();
         int exitCode;
         try {
             exitCode = guest.run(new Invocation(
@@ -74,14 +74,9 @@ public record FileCopies(Guest guest, Duration timeout) {
             throw new IOException(e.getMessage(), e.getCause());
         }
         if (exitCode != 0) {
-            throw new SandglassException(
-                    "CopyFailed",
-                    "the copy of %s in %s ended with the code %d: %s"
-                            .formatted(
-                                    guestPath,
-                                    guest.sandbox(),
-                                    exitCode,
-                                    stderr.text().strip()));
+            throw ClientReason.COPY_FAILED.because("the copy of %s in %s ended with the code %d: %s"
+                    .formatted(
+                            guestPath, guest.sandbox(), exitCode, stderr.text().strip()));
         }
     }
 }

@@ -13,34 +13,34 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A Sandbox that is yet to be created. Each method gives a new plan. */
-public final class Plan {
+/** A Sandbox that is yet to be created. Each method gives a new draft. */
+public final class SandboxDraft {
     public static final String DEFAULT_IMAGE = "busybox:stable";
 
     private final @Nullable String name;
     private final ObjectNode spec;
 
-    private Plan(@Nullable String name, ObjectNode spec) {
+    private SandboxDraft(@Nullable String name, ObjectNode spec) {
         this.name = name;
         this.spec = spec;
     }
 
-    public static Plan ofImage(String image) {
-        return new Plan(null, JsonNodeFactory.instance.objectNode().put("image", image));
+    public static SandboxDraft ofImage(String image) {
+        return new SandboxDraft(null, JsonNodeFactory.instance.objectNode().put("image", image));
     }
 
     /** A restore of a snapshot, or a lease from a pool. */
-    public static Plan from(Kind source, String name) {
+    public static SandboxDraft from(Kind source, String name) {
         ObjectNode spec = JsonNodeFactory.instance.objectNode();
         spec.putObject("from").put(source.noun(), source.checked(name));
-        return new Plan(null, spec);
+        return new SandboxDraft(null, spec);
     }
 
-    public Plan named(String newName) {
-        return new Plan(Kind.SANDBOX.checked(newName), spec);
+    public SandboxDraft named(String newName) {
+        return new SandboxDraft(Kind.SANDBOX.checked(newName), spec);
     }
 
-    public Plan withClock(ClockOptions options) {
+    public SandboxDraft withClock(ClockOptions options) {
         return edited(copy -> {
             ObjectNode clock =
                     copy.putObject("clock").put("pause", options.pause().text());
@@ -52,7 +52,7 @@ public final class Plan {
         });
     }
 
-    public Plan withCommand(List<String> command) {
+    public SandboxDraft withCommand(List<String> command) {
         return edited(copy -> {
             ArrayNode words = copy.putArray("command");
             command.forEach(word -> words.add(literal(word)));
@@ -60,7 +60,7 @@ public final class Plan {
     }
 
     /** A later value of a variable replaces an earlier one. */
-    public Plan withEnv(String variable, String value) {
+    public SandboxDraft withEnv(String variable, String value) {
         return edited(copy -> {
             ArrayNode env = copy.withArrayProperty("env");
             for (int i = env.size() - 1; i >= 0; i--) {
@@ -72,17 +72,17 @@ public final class Plan {
         });
     }
 
-    public Plan withoutNetwork() {
+    public SandboxDraft withoutNetwork() {
         return edited(copy -> copy.put("network", "None"));
     }
 
     /** Sets ttl, startTimeout or deleteAfterFinished. */
-    public Plan withLifetime(String field, Duration length) {
+    public SandboxDraft withLifetime(String field, Duration length) {
         return edited(copy -> copy.put(field, Durations.format(length)));
     }
 
-    /** For a user who would not notice that the guest and its files had been replaced. */
-    Plan failingWhenLost() {
+    /** A lost pod fails the sandbox, since a program would not notice that its guest and files had been replaced. */
+    SandboxDraft failingWhenLost() {
         return edited(copy -> copy.put("onPodLost", "Fail"));
     }
 
@@ -110,9 +110,9 @@ public final class Plan {
         return text.replaceAll("\\$(?=[$(])", "\\$\\$");
     }
 
-    private Plan edited(Consumer<ObjectNode> edit) {
+    private SandboxDraft edited(Consumer<ObjectNode> edit) {
         ObjectNode copy = spec.deepCopy();
         edit.accept(copy);
-        return new Plan(name, copy);
+        return new SandboxDraft(name, copy);
     }
 }

@@ -2,12 +2,12 @@ package dev.sandglass.cli;
 
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
-import dev.sandglass.client.internal.Guest;
-import dev.sandglass.client.internal.Plan;
 import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Sandboxes;
 import dev.sandglass.client.internal.Temporaries;
 import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "run",
         description = "Runs one command in a new sandbox, deletes it, and ends with the command's exit code.",
         customSynopsis = "${ROOT-COMMAND-NAME} run [OPTIONS] -- COMMAND...")
-final class Run extends GuestVerb {
+final class RunVerb extends GuestVerb {
     @Mixin
     private SandboxOptions options = new SandboxOptions();
 
@@ -32,33 +32,33 @@ final class Run extends GuestVerb {
     private @Nullable String main;
 
     @Mixin
-    private Patience patience = new Patience();
+    private TimeoutOption timeoutOption = new TimeoutOption();
 
     @Parameters(paramLabel = "COMMAND", description = "The program and its arguments.")
     private List<String> command = new ArrayList<>();
 
-    /** The command is not the container's own, whose first output would be lost before anything could attach. */
-    Plan plan() {
+    /** The command runs by exec. As the container's own, its first output would be lost before anything could attach. */
+    private SandboxDraft draft() {
         requireCommand(command);
         if (main != null) {
-            return options.toPlan(this, List.of(main));
+            return options.toDraft(this, List.of(main));
         }
-        return options.toPlan(this, options.isFromImage() ? List.of("sh") : List.of());
+        return options.toDraft(this, options.isFromImage() ? List.of("sh") : List.of());
     }
 
     @Override
     public Integer call() {
-        Plan plan = plan();
-        Duration timeout = patience.timeout();
+        SandboxDraft draft = draft();
+        Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Waits waits = waits(cluster, timeout);
             Temporaries temporaries = new Temporaries(waits, Temporaries.DEFAULT_ABANDON_AFTER);
             Cleanup cleanup = new Cleanup(() -> delete(temporaries));
             try {
-                Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(plan));
+                Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(draft));
                 return execute(new Guest(cluster, sandbox), command);
             } catch (SandglassException e) {
-                // After Ctrl-C the sandbox vanishes under the command, which is no news.
+                // After Ctrl-C the sandbox is deleted under the command, which needs no message.
                 if (cleanup.isExiting()) {
                     return OWN_FAILURE;
                 }
@@ -74,7 +74,7 @@ final class Run extends GuestVerb {
         try {
             temporaries.close();
         } catch (SandglassException e) {
-            err().println("sandglass: the sandbox could not be deleted, and is left to expire: " + e.getMessage());
+            warn("the sandbox could not be deleted, and is left to expire: " + e.getMessage());
         }
     }
 }

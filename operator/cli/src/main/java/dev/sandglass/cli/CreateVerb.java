@@ -1,9 +1,8 @@
 package dev.sandglass.cli;
 
-import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
-import dev.sandglass.client.internal.Plan;
 import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Sandboxes;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,7 +19,7 @@ import picocli.CommandLine.Parameters;
         name = "create",
         description = "Creates a sandbox that lasts, and waits until it is ready.",
         customSynopsis = "${ROOT-COMMAND-NAME} create [OPTIONS] [-- COMMAND...]")
-final class Create extends Verb {
+final class CreateVerb extends Verb {
     private static final Duration SHORTEST_KEEP = Duration.ofHours(1);
 
     @Mixin
@@ -34,51 +33,36 @@ final class Create extends Verb {
     private @Nullable String ttl;
 
     @Mixin
-    private Patience patience = new Patience();
+    private TimeoutOption timeoutOption = new TimeoutOption();
 
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Parameters(
             paramLabel = "COMMAND",
             description = "Replaces the image's entrypoint. The sandbox ends when this command does.")
     private List<String> command = new ArrayList<>();
 
-    Plan plan() {
-        Plan plan = options.toPlan(this, afterSeparator(command));
+    private SandboxDraft draft() {
+        SandboxDraft draft = options.toDraft(this, afterSeparator(command));
         if (ttl == null) {
-            return plan;
+            return draft;
         }
-        Duration length = Patience.positive("--ttl", ttl);
+        Duration length = TimeoutOption.positive("--ttl", ttl);
         // A job that ends early must still have its logs when its owner comes back at the end of the ttl.
-        return plan.withLifetime("ttl", length)
+        return draft.withLifetime("ttl", length)
                 .withLifetime("deleteAfterFinished", length.compareTo(SHORTEST_KEEP) > 0 ? length : SHORTEST_KEEP);
     }
 
     @Override
     public Integer call() {
-        Plan plan = plan();
-        Duration timeout = patience.timeout();
+        SandboxDraft draft = draft();
+        Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
-            Resource ready = awaitLasting(sandboxes, sandboxes.submit(plan, Map.of()));
+            Resource ready = awaitLasting(sandboxes, sandboxes.submit(draft, Map.of()));
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             return 0;
-        }
-    }
-
-    /** What does not become ready is left, to be looked at or mended, and the error says so. */
-    static Resource awaitLasting(Sandboxes sandboxes, Resource submitted) {
-        try {
-            return sandboxes.awaitReady(submitted);
-        } catch (SandglassException e) {
-            throw e.reason().equals("NotFound")
-                    ? e
-                    : new SandglassException(
-                            e.reason(),
-                            e.getMessage() + "\nIt still exists; to remove it: sandglass delete "
-                                    + Reference.to(submitted),
-                            e);
         }
     }
 }

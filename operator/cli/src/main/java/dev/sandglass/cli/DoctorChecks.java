@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Doctor's checks. What the user has no right to read is a note, and no fault. */
-record Examination(Cluster cluster) {
+record DoctorChecks(Cluster cluster) {
     private static final int OLDEST_MINOR_VERSION = 30;
     private static final String COMPONENT =
             "?labelSelector=app.kubernetes.io/name%3Dsandglass,app.kubernetes.io/component%3D";
@@ -41,7 +42,7 @@ record Examination(Cluster cluster) {
         try {
             return examination.apply(check);
         } catch (SandglassException e) {
-            if (e.reason().equals("Forbidden")) {
+            if (ClientReason.FORBIDDEN.matches(e)) {
                 return List.of(Finding.note(check, "not checked: " + e.getMessage()));
             }
             return List.of(Finding.fault(check, e.getMessage()));
@@ -227,7 +228,7 @@ record Examination(Cluster cluster) {
         try {
             return Optional.of(cluster.read(path));
         } catch (SandglassException e) {
-            if (e.reason().equals("NotFound") || e.reason().equals("NotInstalled")) {
+            if (ClientReason.NOT_FOUND.matches(e) || ClientReason.NOT_INSTALLED.matches(e)) {
                 return Optional.empty();
             }
             throw e;

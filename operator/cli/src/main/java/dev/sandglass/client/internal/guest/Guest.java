@@ -1,4 +1,4 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,6 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Failures;
+import dev.sandglass.client.internal.Resource;
+import dev.sandglass.client.internal.Sandboxes;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
@@ -25,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs commands in a running sandbox. */
 public record Guest(Cluster cluster, Resource sandbox) {
-    public static final String NO_SUCH_PROGRAM = "NoSuchProgram";
 
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
@@ -91,8 +95,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
             pod.at(group).forEach(container -> names.add(container.path("name").asText()));
         }
         if (asked != null && !names.contains(asked)) {
-            throw new SandglassException(
-                    "NotFound",
+            throw ClientReason.NOT_FOUND.because(
                     sandbox + " has no container \"" + asked + "\"; choose from " + String.join(", ", names));
         }
         String preferred =
@@ -140,10 +143,8 @@ public record Guest(Cluster cluster, Resource sandbox) {
             } else if (event instanceof ExecSocket.Closed closed) {
                 throw failed(invocation, "the connection ended before the command did (" + closed.cause() + ")");
             } else {
-                throw new SandglassException(
-                        "Timeout",
-                        "%s did not end within %s, and may still be running in %s"
-                                .formatted(invocation.command().get(0), Durations.format(limit), sandbox));
+                throw ClientReason.TIMEOUT.because("%s did not end within %s, and may still be running in %s"
+                        .formatted(invocation.command().get(0), Durations.format(limit), sandbox));
             }
         }
     }
@@ -165,8 +166,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
                 .replaceFirst("\\s*: unknown$", "");
         String program = invocation.command().get(0);
         if (NO_PROGRAM.matcher(cause).find()) {
-            throw new SandglassException(
-                    NO_SUCH_PROGRAM,
+            throw ClientReason.NO_SUCH_PROGRAM.because(
                     "%s has no program \"%s\"; check its name and the image, or put a command line after sh -c"
                             .formatted(sandbox, program));
         }
@@ -177,8 +177,8 @@ public record Guest(Cluster cluster, Resource sandbox) {
     private SandglassException failed(Invocation invocation, String cause) {
         Resource now = cluster.refresh(sandbox);
         return now.phase() == Phase.RUNNING
-                ? new SandglassException(
-                        "ExecFailed", "cannot run " + invocation.command().get(0) + " in " + sandbox + ": " + cause)
+                ? ClientReason.EXEC_FAILED.because(
+                        "cannot run " + invocation.command().get(0) + " in " + sandbox + ": " + cause)
                 : Sandboxes.wrongPhase(now, "run a command in");
     }
 

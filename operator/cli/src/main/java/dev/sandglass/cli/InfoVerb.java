@@ -9,9 +9,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "info", description = "Describes a sandbox, with its guest's present time, or a pool or a snapshot.")
-final class Info extends Verb {
+final class InfoVerb extends Verb {
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Parameters(paramLabel = "NAME", description = Reference.DESCRIPTION)
     private Reference reference = new Reference(Kind.SANDBOX, "");

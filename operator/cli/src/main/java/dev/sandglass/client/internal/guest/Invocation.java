@@ -1,4 +1,4 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
 import java.io.IOException;
 import java.io.OutputStream;

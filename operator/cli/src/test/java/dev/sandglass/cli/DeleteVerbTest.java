@@ -11,10 +11,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class DeleteTest {
+class DeleteVerbTest {
     private final FakeCluster cluster;
 
-    DeleteTest(@TempDir Path folder) throws IOException {
+    DeleteVerbTest(@TempDir Path folder) throws IOException {
         cluster = new FakeCluster(folder);
         cluster.answer(RESOURCES + "sandboxsnapshots/base", """
                 metadata: {name: base, finalizers: [sandglass.dev/in-use], deletionTimestamp: "2026-01-01T00:00:00Z"}
@@ -41,5 +41,16 @@ class DeleteTest {
         assertThat(outcome.stderr()).contains("snapshot base is marked for deletion", "the source of pool shells;");
         assertThat(outcome.exitCode()).isEqualTo(1);
         assertThat(cluster.requests()).extracting(Request::method).containsExactly("GET", "DELETE", "GET");
+    }
+
+    @Test
+    void missingNameFailsUnlessItIsIgnored() {
+        cluster.refuseAsMissing(RESOURCES + "sandboxes/box");
+
+        Outcome outcome = cluster.run("delete box box");
+
+        assertThat(outcome.stderr()).contains("there is no sandbox box").hasLineCount(1);
+        assertThat(outcome.exitCode()).isEqualTo(1);
+        assertThat(cluster.run("delete box --ignore-not-found")).isEqualTo(new Outcome(0, "", ""));
     }
 }

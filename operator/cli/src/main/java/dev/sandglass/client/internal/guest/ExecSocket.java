@@ -1,4 +1,4 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

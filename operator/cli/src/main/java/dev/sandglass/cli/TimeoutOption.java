@@ -7,8 +7,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The option of the verbs that wait for the controller. */
-final class Patience {
+/** The option --timeout, of the verbs that wait for the controller. */
+final class TimeoutOption {
     @Option(
             names = "--timeout",
             paramLabel = "DURATION",

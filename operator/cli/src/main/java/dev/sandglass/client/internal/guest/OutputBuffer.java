@@ -1,13 +1,13 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.ClientReason;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 
 /** Collects a command's output, but not so much that a runaway guest could fill the heap. */
-public final class Capture extends OutputStream {
+public final class OutputBuffer extends OutputStream {
     private static final int LIMIT = 16 << 20;
 
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -20,8 +20,7 @@ public final class Capture extends OutputStream {
     @Override
     public void write(byte[] data, int offset, int length) {
         if (length > LIMIT - bytes.size()) {
-            throw new SandglassException(
-                    "OutputTooLarge",
+            throw ClientReason.OUTPUT_TOO_LARGE.because(
                     "the command has printed more than 16 MiB; give it a stream with Exec.stdout or Exec.stderr");
         }
         bytes.write(data, offset, length);

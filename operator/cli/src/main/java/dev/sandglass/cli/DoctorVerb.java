@@ -11,9 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "doctor", description = "Checks the installation and each node, and says what to do about a fault.")
-final class Doctor extends Verb {
+final class DoctorVerb extends Verb {
     @Mixin
-    private Output output = new Output();
+    private OutputOption output = new OutputOption();
 
     @Override
     public Integer call() {
@@ -39,7 +39,7 @@ final class Doctor extends Verb {
 
     private List<Finding> examine() {
         try (Cluster cluster = connect()) {
-            return new Examination(cluster).findings();
+            return new DoctorChecks(cluster).findings();
         } catch (SandglassException e) {
             return List.of(Finding.fault("cluster", e.getMessage()));
         }

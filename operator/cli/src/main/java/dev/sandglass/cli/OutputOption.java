@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
 /** The option -o, and its formats. */
-final class Output {
+final class OutputOption {
     enum Format {
         TEXT,
         JSON,
@@ -76,7 +76,7 @@ final class Output {
         return format == Format.TEXT;
     }
 
-    /** The resource as kubectl would show it, and a sandbox's present time where a snapshot has its own. */
+    /** The resource as kubectl would show it. A sandbox gets status.guestTime added, which a snapshot already has. */
     private static JsonNode withGuestTime(Resource resource, Instant now) {
         ObjectNode copy = resource.json().deepCopy();
         copy.withObjectProperty("metadata").remove("managedFields");
