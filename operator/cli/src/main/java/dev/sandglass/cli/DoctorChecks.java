@@ -164,9 +164,9 @@ record DoctorChecks(Cluster cluster) {
                         agent.at("/metadata/namespace").asText(),
                         agent.at("/metadata/name").asText());
         String json = node.at("/metadata/annotations")
-                .path(Names.NODE_REPORT_ANNOTATION)
+                .path(Names.SELF_TEST_ANNOTATION)
                 .asText();
-        SelfTestReport report = SelfTestReport.fromAnnotations(Map.of(Names.NODE_REPORT_ANNOTATION, json))
+        SelfTestReport report = SelfTestReport.fromAnnotations(Map.of(Names.SELF_TEST_ANNOTATION, json))
                 .orElse(null);
         if (report == null) {
             return Finding.fault(check, "its agent has reported no self-test yet" + logs);

@@ -39,7 +39,7 @@ final class NodeLabel {
         }
         Map<String, Object> metadata = Map.of(
                 "labels", Collections.singletonMap(Names.NODE_READY_LABEL, label), // A null removes the label.
-                "annotations", Map.of(Names.NODE_REPORT_ANNOTATION, report.toJson()));
+                "annotations", Map.of(Names.SELF_TEST_ANNOTATION, report.toJson()));
         client.resource(node).patch(PatchContext.of(PatchType.JSON_MERGE), Json.write(Map.of("metadata", metadata)));
         recordEvent(report);
     }

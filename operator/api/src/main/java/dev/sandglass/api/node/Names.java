@@ -14,7 +14,7 @@ public final class Names {
     public static final String NODE_READY_LABEL = PREFIX + "ready";
 
     /** Holds a {@link SelfTestReport}, on a node. */
-    public static final String NODE_REPORT_ANNOTATION = PREFIX + "self-test";
+    public static final String SELF_TEST_ANNOTATION = PREFIX + "self-test";
 
     /** Holds a {@link NodeReport}, on a pod. */
     public static final String REPORT_ANNOTATION = PREFIX + "report";

@@ -17,7 +17,7 @@ public record SelfTestReport(
 
     /** The report among a node's annotations; empty if it is absent or unreadable. */
     public static Optional<SelfTestReport> fromAnnotations(Map<String, String> annotations) {
-        return Reports.read(annotations.get(Names.NODE_REPORT_ANNOTATION), SelfTestReport.class);
+        return Reports.read(annotations.get(Names.SELF_TEST_ANNOTATION), SelfTestReport.class);
     }
 
     public String toJson() {

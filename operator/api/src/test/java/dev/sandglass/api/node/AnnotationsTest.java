@@ -105,7 +105,7 @@ class AnnotationsTest {
     @Test
     void selfTestReportIsReadBack() {
         SelfTestReport report = new SelfTestReport(false, "unknown binary", null, null);
-        assertThat(SelfTestReport.fromAnnotations(Map.of(Names.NODE_REPORT_ANNOTATION, report.toJson())))
+        assertThat(SelfTestReport.fromAnnotations(Map.of(Names.SELF_TEST_ANNOTATION, report.toJson())))
                 .contains(report);
     }
 }

@@ -103,6 +103,6 @@ public final class SurroundingsWatch<P extends HasMetadata> {
 
     private static String selfTest(Node node) {
         return node.getMetadata().getLabels().get(Names.NODE_READY_LABEL)
-                + node.getMetadata().getAnnotations().get(Names.NODE_REPORT_ANNOTATION);
+                + node.getMetadata().getAnnotations().get(Names.SELF_TEST_ANNOTATION);
     }
 }

@@ -54,7 +54,7 @@ class PodDiagnosisTest {
         Node node = new NodeBuilder()
                 .withNewMetadata()
                 .withName("n1")
-                .addToAnnotations(Names.NODE_REPORT_ANNOTATION, new SelfTestReport(false, "arm64", null, null).toJson())
+                .addToAnnotations(Names.SELF_TEST_ANNOTATION, new SelfTestReport(false, "arm64", null, null).toJson())
                 .endMetadata()
                 .build();
         PodView pod = pod("conditions: [{type: PodScheduled, status: 'False'}]");
