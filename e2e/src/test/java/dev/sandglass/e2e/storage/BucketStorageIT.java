@@ -11,7 +11,7 @@ import dev.sandglass.node.host.Digests;
 import dev.sandglass.node.storage.DataUnavailableException;
 import dev.sandglass.node.storage.Draft;
 import dev.sandglass.node.storage.EngineUnavailableException;
-import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.Stored;
 import dev.sandglass.node.storage.TooLargeException;
@@ -125,15 +125,15 @@ class BucketStorageIT {
         }
         StoreNode other = node();
         Callable<Object> restore = () -> {
-            try (Lease lease = other.store().open(ONE, stored.digest())) {
-                assertThat(Digests.ofFile(lease.folder().resolve("pages.img"))).isEqualTo(Digests.of(pages));
-                assertThat(lease.folder().resolve("empty")).isEmptyFile();
-                assertThat(lease.facts()).isEqualTo(StoreNode.FACTS);
-                assertThat(lease.engine().orElseThrow().runsc())
+            try (OpenSnapshot opened = other.store().open(ONE, stored.digest())) {
+                assertThat(Digests.ofFile(opened.folder().resolve("pages.img"))).isEqualTo(Digests.of(pages));
+                assertThat(opened.folder().resolve("empty")).isEmptyFile();
+                assertThat(opened.facts()).isEqualTo(StoreNode.FACTS);
+                assertThat(opened.engine().orElseThrow().runsc())
                         .startsWith(other.folder())
                         .isExecutable()
                         .hasContent("program");
-                return Files.readAttributes(lease.folder().resolve("pages.img"), "unix:ino,ctime");
+                return Files.readAttributes(opened.folder().resolve("pages.img"), "unix:ino,ctime");
             }
         };
 
@@ -173,13 +173,13 @@ class BucketStorageIT {
     void damagedCopyOnTheNodeIsFetchedAgainAndAnIdleOneDropped() throws IOException {
         StoreNode node = node();
         String digest = node.capture(ONE, "abcd").digest();
-        try (Lease lease = node.store().open(ONE, digest)) {
-            Files.writeString(lease.folder().resolve("pages.img"), "ab");
+        try (OpenSnapshot opened = node.store().open(ONE, digest)) {
+            Files.writeString(opened.folder().resolve("pages.img"), "ab");
         }
-        try (Lease lease = node.store().open(ONE, digest)) {
+        try (OpenSnapshot opened = node.store().open(ONE, digest)) {
             elapsed = Duration.ofHours(2);
             node.store().sweep(id -> true);
-            assertThat(lease.folder().resolve("pages.img")).hasContent("abcd");
+            assertThat(opened.folder().resolve("pages.img")).hasContent("abcd");
         }
         node.store().sweep(id -> true);
         assertThat(node.snapshotFiles()).isNotEmpty();
@@ -202,8 +202,8 @@ class BucketStorageIT {
         assertThat(other.folder().resolve("engines")).isEmptyDirectory();
 
         source.capture(TWO, "efgh");
-        try (Lease lease = other.store().open(ONE, digest)) {
-            assertThat(lease.engine().orElseThrow().runsc()).hasContent("program");
+        try (OpenSnapshot opened = other.store().open(ONE, digest)) {
+            assertThat(opened.engine().orElseThrow().runsc()).hasContent("program");
         }
     }
 
@@ -273,8 +273,8 @@ class BucketStorageIT {
                     .get(0);
 
             sweeper.engines().retain(Set.of());
-            try (Lease lease = sweeper.store().open(id, digest)) {
-                assertThat(lease.engine()).isPresent();
+            try (OpenSnapshot opened = sweeper.store().open(id, digest)) {
+                assertThat(opened.engine()).isPresent();
             }
             source.store().remove(id);
         }

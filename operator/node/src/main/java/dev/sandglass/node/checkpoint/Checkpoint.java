@@ -55,7 +55,7 @@ public final class Checkpoint {
     public static void requireRestorable(Path saved, Set<String> containers) throws IOException {
         Path stateFile = saved.resolve(STATE_FILE);
         Volumes volumes = new Volumes(containers);
-        ObjectGraphs.walk(stateFile, new WallTimes(), new Streams(containers), new Sockets(), volumes);
+        ObjectGraphs.walk(stateFile, new WallTimes(), new ExecStreams(containers), new Sockets(), volumes);
         volumes.requireNoFileInUse(stateFile);
     }
 

@@ -54,13 +54,13 @@ final class ObjectGraphs {
     private record Type(String name, List<String> fields) {}
 
     /** The way from a chosen struct down to the value being read. */
-    private record Capture(Set<String> wanted, String path, Map<String, Struct.Value> found) {
+    private record Selection(Set<String> wanted, String path, Map<String, Struct.Value> found) {
         @Nullable
-        Capture into(String field) {
+        Selection into(String field) {
             String inner = path.isEmpty() ? field : path + "." + field;
             boolean leadsSomewhere =
                     wanted.stream().anyMatch(goal -> goal.equals(inner) || goal.startsWith(inner + "."));
-            return leadsSomewhere ? new Capture(wanted, inner, found) : null;
+            return leadsSomewhere ? new Selection(wanted, inner, found) : null;
         }
     }
 
@@ -140,48 +140,48 @@ final class ObjectGraphs {
         types.add(new Type(name.substring(name.lastIndexOf('/') + 1), fields));
     }
 
-    private void value(Kind kind, @Nullable Capture capture, int depth) throws IOException {
+    private void value(Kind kind, @Nullable Selection selection, int depth) throws IOException {
         checkDepth(depth);
         long position = in.position();
         switch (kind) {
-            case INT -> note(capture, position, in.signed(), true);
-            case BOOL, UINT -> note(capture, position, in.unsigned(), false);
-            case REF -> note(capture, position, reference(depth), false);
+            case INT -> note(selection, position, in.signed(), true);
+            case BOOL, UINT -> note(selection, position, in.unsigned(), false);
+            case REF -> note(selection, position, reference(depth), false);
             case FLOAT32, FLOAT64 -> in.unsigned();
             case COMPLEX64, COMPLEX128 -> twoNumbers();
-            case NIL -> note(capture, position, 0, false); // gVisor writes any zero value as nil.
-            case STRING -> string(capture, position);
+            case NIL -> note(selection, position, 0, false); // gVisor writes any zero value as nil.
+            case STRING -> string(selection, position);
             case SLICE -> {
                 twoNumbers();
                 reference(depth);
             }
-            case ARRAY -> rows(1, capture, depth);
+            case ARRAY -> rows(1, selection, depth);
             case MAP -> rows(2, null, depth);
-            case STRUCT -> struct(capture, depth);
+            case STRUCT -> struct(selection, depth);
             case INTERFACE -> {
                 typeSpec(depth);
-                value(kind(), capture, depth + 1);
+                value(kind(), selection, depth + 1);
             }
             case NO_FIELDS, FIELDS, TYPE -> throw in.invalid("a misplaced " + kind);
         }
     }
 
-    private static void note(@Nullable Capture capture, long position, long number, boolean signed) {
-        if (capture != null) {
-            capture.found().put(capture.path(), new Struct.Value(position, number, signed, ""));
+    private static void note(@Nullable Selection selection, long position, long number, boolean signed) {
+        if (selection != null) {
+            selection.found().put(selection.path(), new Struct.Value(position, number, signed, ""));
         }
     }
 
-    private void string(@Nullable Capture capture, long position) throws IOException {
+    private void string(@Nullable Selection selection, long position) throws IOException {
         long length = in.count("bytes in a string", Long.MAX_VALUE);
-        if (capture == null) {
+        if (selection == null) {
             in.skip(length);
             return;
         }
         ByteArrayOutputStream kept = new ByteArrayOutputStream();
         in.copy(Math.min(length, MAX_KEPT_BYTES), kept);
         in.skip(length - kept.size());
-        capture.found().put(capture.path(), new Struct.Value(position, length, false, kept.toString(UTF_8)));
+        selection.found().put(selection.path(), new Struct.Value(position, length, false, kept.toString(UTF_8)));
     }
 
     private void twoNumbers() throws IOException {
@@ -222,7 +222,7 @@ final class ObjectGraphs {
     }
 
     /** Arrays and maps name the kind of each column once, in their first row. */
-    private void rows(int columns, @Nullable Capture capture, int depth) throws IOException {
+    private void rows(int columns, @Nullable Selection selection, int depth) throws IOException {
         long count = in.count("elements", Long.MAX_VALUE);
         Kind[] kinds = new Kind[columns];
         for (long row = 0; row < count; row++) {
@@ -231,7 +231,7 @@ final class ObjectGraphs {
                 if (row == 0) {
                     kinds[column] = kind();
                 }
-                value(kinds[column], capture == null ? null : capture.into(Long.toString(row)), depth + 1);
+                value(kinds[column], selection == null ? null : selection.into(Long.toString(row)), depth + 1);
             }
             if (in.position() == start) {
                 return; // Rows of nil take no bytes, however many there are.
@@ -239,11 +239,11 @@ final class ObjectGraphs {
         }
     }
 
-    private void struct(@Nullable Capture outer, int depth) throws IOException {
+    private void struct(@Nullable Selection outer, int depth) throws IOException {
         long id = in.count("types", types.size());
         Type type = id == 0 ? new Type("", List.of()) : types.get((int) id - 1);
         Set<String> paths = wanted.get(type.name());
-        Capture capture = paths == null ? outer : new Capture(paths, "", new HashMap<>());
+        Selection selection = paths == null ? outer : new Selection(paths, "", new HashMap<>());
 
         Kind first = kind();
         long count = switch (first) {
@@ -256,13 +256,13 @@ final class ObjectGraphs {
                     + type.fields().size());
         }
         for (String field : type.fields()) {
-            value(first == Kind.FIELDS ? kind() : first, capture == null ? null : capture.into(field), depth + 1);
+            value(first == Kind.FIELDS ? kind() : first, selection == null ? null : selection.into(field), depth + 1);
         }
         sawKernel |= type.name().equals(TIMEKEEPER);
-        if (paths != null && capture != null) {
+        if (paths != null && selection != null) {
             for (Visitor visitor : visitors) {
                 if (visitor.fields().containsKey(type.name())) {
-                    visitor.visit(new Struct(type.name(), object, capture.found()));
+                    visitor.visit(new Struct(type.name(), object, selection.found()));
                 }
             }
         }

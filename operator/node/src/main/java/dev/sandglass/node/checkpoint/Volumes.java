@@ -54,7 +54,7 @@ final class Volumes implements Visitor {
     private void addMount(Struct filesystem) throws IOException {
         Place place =
                 new Place(filesystem.text(CONTAINER), filesystem.text(PATH).replaceAll("(?<=.)/+$", ""));
-        if (!containers.contains(place.container()) && !Streams.isSandbox(place.container())) {
+        if (!containers.contains(place.container()) && !ExecStreams.isSandbox(place.container())) {
             throw new NotRestorableException(
                     "a process holds a file of the container " + place.container() + ", which has ended", "close it");
         }

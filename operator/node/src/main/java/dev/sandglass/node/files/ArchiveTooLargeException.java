@@ -6,15 +6,15 @@ import java.io.IOException;
 public final class ArchiveTooLargeException extends IOException {
     private static final long serialVersionUID = 1;
 
-    private final boolean ofBytes;
+    private final boolean overCallersLimit;
 
-    ArchiveTooLargeException(String message, boolean ofBytes) {
+    ArchiveTooLargeException(String message, boolean overCallersLimit) {
         super(message);
-        this.ofBytes = ofBytes;
+        this.overCallersLimit = overCallersLimit;
     }
 
     /** Whether the limit was the caller's, and not one of the format. */
-    public boolean isOfBytes() {
-        return ofBytes;
+    public boolean isOverCallersLimit() {
+        return overCallersLimit;
     }
 }

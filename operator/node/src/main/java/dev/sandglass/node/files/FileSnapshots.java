@@ -35,14 +35,14 @@ public final class FileSnapshots {
      *
      * @throws ArchiveTooLargeException if the archive would be larger than {@code maxBytes}
      */
-    public void capture(GuestContainer container, Path archive, long maxBytes, Watchman watchman) throws IOException {
+    public void capture(GuestContainer container, Path archive, long maxBytes, CaptureGuard guard) throws IOException {
         ContainerConfig config = ContainerConfig.read(host, container);
         ImageFolders image = new ImageFolders(config.rootfs());
         try (OutputStream file = new BufferedOutputStream(Files.newOutputStream(archive), GuestHelper.BUFFER_BYTES);
                 GuestHelper helper = start(container, config, "pack")) {
             helper.converse(timeFor(maxBytes), (from, to) -> {
                 image.listRoot(to);
-                new ArchiveCopier(watchman.over(from), file, maxBytes, (depth, folder) -> image.list(depth, folder, to))
+                new ArchiveCopier(guard.over(from), file, maxBytes, (depth, folder) -> image.list(depth, folder, to))
                         .copy();
             });
         } catch (IOException e) {

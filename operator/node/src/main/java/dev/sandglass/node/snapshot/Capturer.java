@@ -9,7 +9,7 @@ import dev.sandglass.node.checkpoint.NotRestorableException;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.files.ArchiveTooLargeException;
 import dev.sandglass.node.files.FileSnapshots;
-import dev.sandglass.node.files.Watchman;
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
@@ -65,7 +65,7 @@ public final class Capturer {
     }
 
     /** Fails only when the agent is stopping, which leaves the order to the next one. */
-    CaptureReport fulfil(SnapshotId id, CaptureOrder order, Watchman wanted) throws InterruptedIOException {
+    CaptureReport fulfil(SnapshotId id, CaptureOrder order, CaptureGuard wanted) throws InterruptedIOException {
         Timer.Sample sample = Timer.start(metrics);
         String outcome = "Captured";
         try {
@@ -94,7 +94,7 @@ public final class Capturer {
                 : NodeReport.Failure.CAPTURE_FAILED;
     }
 
-    private Stored capture(SnapshotId id, CaptureOrder order, Watchman wanted) throws IOException {
+    private Stored capture(SnapshotId id, CaptureOrder order, CaptureGuard wanted) throws IOException {
         PodId podId = new PodId(id.namespace(), order.podName(), order.podUid());
         SandboxRecord record = sandboxes
                 .latestFor(podId.uid())
@@ -109,7 +109,7 @@ public final class Capturer {
         }
     }
 
-    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, Draft draft, Watchman wanted)
+    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, Draft draft, CaptureGuard wanted)
             throws IOException {
         Pod pod = pods.fetch(record.pod());
         // Some of its containers may have ended already.
@@ -118,7 +118,7 @@ public final class Capturer {
         }
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
-            Source source = new Source(pod, sandbox, engine);
+            CaptureSource source = new CaptureSource(pod, sandbox, engine);
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {
                 return order.type() == SnapshotType.MEMORY

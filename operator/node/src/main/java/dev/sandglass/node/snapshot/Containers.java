@@ -57,7 +57,7 @@ public final class Containers {
     }
 
     /** The names of those that will get a snapshot's files again if they are down. */
-    List<String> dueFilesAtRestart(Source source) {
+    List<String> dueFilesAtRestart(CaptureSource source) {
         RestoreMarks marks = sandboxes.marksOf(source.sandbox().record());
         boolean restarts = "Always".equals(source.pod().getSpec().getRestartPolicy());
         return lastingIn(source.pod()).stream()

@@ -5,7 +5,7 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.files.ArchiveTooLargeException;
 import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.files.Watchman;
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.storage.Draft;
@@ -24,13 +24,13 @@ final class FilesystemCapture {
         this.files = files;
     }
 
-    CaptureFacts run(Source source, @Nullable PauseMode override, Draft draft, Watchman wanted) throws IOException {
-        Watchman probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
-        Watchman watchman = () -> {
+    CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted) throws IOException {
+        CaptureGuard probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
+        CaptureGuard guard = () -> {
             wanted.check();
             probes.check();
         };
-        watchman.check();
+        guard.check();
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
         boolean wasPaused = suspension.isPaused() && !suspension.isHalted();
@@ -39,7 +39,7 @@ final class FilesystemCapture {
         PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
         suspension.pause(mode);
         try {
-            return save(source, mode, draft, watchman);
+            return save(source, mode, draft, guard);
         } finally {
             if (wasPaused && suspension.isPaused()) {
                 suspension.pause(wasFrozen ? PauseMode.FREEZE : PauseMode.CONTINUE);
@@ -49,7 +49,7 @@ final class FilesystemCapture {
         }
     }
 
-    private CaptureFacts save(Source source, PauseMode mode, Draft draft, Watchman watchman) throws IOException {
+    private CaptureFacts save(CaptureSource source, PauseMode mode, Draft draft, CaptureGuard guard) throws IOException {
         RunningSandbox sandbox = source.sandbox();
         Map<String, GuestContainer> running = containers.of(sandbox.record());
         sandbox.suspension()
@@ -73,9 +73,9 @@ final class FilesystemCapture {
                         container.getValue(),
                         CaptureFacts.archiveIn(draft.folder(), container.getKey()),
                         room,
-                        watchman);
+                        guard);
             } catch (ArchiveTooLargeException e) {
-                throw e.isOfBytes() ? draft.tooLarge() : e;
+                throw e.isOverCallersLimit() ? draft.tooLarge() : e;
             }
         }
         // The launcher wakes a sandbox in which a container must start or end.

@@ -37,7 +37,7 @@ final class MemoryCapture {
         this.containers = containers;
     }
 
-    CaptureFacts run(Source source, Draft draft) throws IOException {
+    CaptureFacts run(CaptureSource source, Draft draft) throws IOException {
         Map<String, GuestContainer> running = settled(source);
         Set<String> lasting = Containers.lastingIn(source.pod());
         if (!running.keySet().equals(lasting)) {
@@ -55,14 +55,14 @@ final class MemoryCapture {
         return attempt(source, running, draft);
     }
 
-    private Map<String, GuestContainer> settled(Source source) throws IOException {
+    private Map<String, GuestContainer> settled(CaptureSource source) throws IOException {
         if (source.sandbox().suspension().isHeld()) {
             throw new Suspension.HeldException();
         }
         return containers.of(source.sandbox().record());
     }
 
-    private CaptureFacts attempt(Source source, Map<String, GuestContainer> running, Draft draft) throws IOException {
+    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft) throws IOException {
         for (Path earlier : FileTree.list(draft.folder())) {
             Files.delete(earlier);
         }

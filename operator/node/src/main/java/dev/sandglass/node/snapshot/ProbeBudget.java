@@ -1,6 +1,6 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.files.Watchman;
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.host.Deadline;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Probe;
@@ -31,7 +31,7 @@ record ProbeBudget(String container, Duration length) {
     }
 
     /** Starts the count. */
-    Watchman watch() {
+    CaptureGuard watch() {
         Deadline deadline = Deadline.after(length);
         return () -> {
             if (deadline.hasPassed()) {

@@ -2,7 +2,7 @@ package dev.sandglass.node.snapshot;
 
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.sandbox.SandboxRecord;
-import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
 import java.io.Closeable;
 import java.nio.file.Path;
@@ -11,19 +11,19 @@ import java.util.Optional;
 /** A snapshot whose data has been checked, for a sandbox that is being created. */
 public final class Restore implements Closeable {
     private final SnapshotId id;
-    private final Lease lease;
+    private final OpenSnapshot opened;
     private final CaptureFacts facts;
     private boolean handedOn;
 
-    Restore(SnapshotId id, Lease lease, CaptureFacts facts) {
+    Restore(SnapshotId id, OpenSnapshot opened, CaptureFacts facts) {
         this.id = id;
-        this.lease = lease;
+        this.opened = opened;
         this.facts = facts;
     }
 
     /** The engine that the sandbox must run on; empty if any will do. */
     public Optional<Engine> engine() {
-        return lease.engine();
+        return opened.engine();
     }
 
     public SandboxRecord.Origin origin() {
@@ -35,19 +35,19 @@ public final class Restore implements Closeable {
     }
 
     Path folder() {
-        return lease.folder();
+        return opened.folder();
     }
 
     /** Keeps the data past {@link #close}, for the caller to release. */
-    Lease handOn() {
+    OpenSnapshot handOn() {
         handedOn = true;
-        return lease;
+        return opened;
     }
 
     @Override
     public void close() {
         if (!handedOn) {
-            lease.close();
+            opened.close();
         }
     }
 }

@@ -14,7 +14,7 @@ import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
-import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.OpenSnapshot;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ public final class Restores {
     private final Containers containers;
     private final FileSnapshots files;
     private final Path folder;
-    private final Map<String, Lease> beingRead = new ConcurrentHashMap<>();
+    private final Map<String, OpenSnapshot> beingRead = new ConcurrentHashMap<>();
 
     /**
      * The restores of one node.
@@ -71,13 +71,13 @@ public final class Restores {
         refuseAfter(NodeReport.fromAnnotations(pod.getMetadata().getAnnotations()));
         refuseAfter(sandboxes.failureOf(podId));
         SandboxSnapshot snapshot = fetcher.find(podId.namespace(), name, uid);
-        Lease lease = fetcher.open(snapshot);
+        OpenSnapshot opened = fetcher.open(snapshot);
         try {
-            CaptureFacts facts = CaptureFacts.read(lease.facts());
+            CaptureFacts facts = CaptureFacts.read(opened.facts());
             requireContainers(pod, facts);
-            return new Restore(SnapshotApi.idOf(snapshot), lease, facts);
+            return new Restore(SnapshotApi.idOf(snapshot), opened, facts);
         } catch (IOException | RuntimeException e) {
-            lease.close();
+            opened.close();
             throw e;
         }
     }
@@ -153,8 +153,8 @@ public final class Restores {
         if (!files.awaitsRestore(container)) {
             return;
         }
-        try (Lease lease = open(sandbox)) {
-            files.restore(container, CaptureFacts.archiveIn(lease.folder(), name));
+        try (OpenSnapshot opened = open(sandbox)) {
+            files.restore(container, CaptureFacts.archiveIn(opened.folder(), name));
             sandboxes.marksOf(sandbox).markFilled(name);
         } catch (IOException e) {
             // The kubelet tries a restart again, and the launcher asks the next agent.
@@ -170,7 +170,7 @@ public final class Restores {
         }
     }
 
-    private Lease open(SandboxRecord sandbox) throws IOException {
+    private OpenSnapshot open(SandboxRecord sandbox) throws IOException {
         SandboxRecord.Origin origin = originOf(sandbox);
         return Retries.within(
                 PATIENCE,
@@ -203,7 +203,7 @@ public final class Restores {
         for (String id : ids) {
             if (!sandboxes.isRestoringMemory(id)) {
                 FileTree.delete(folder.resolve(id));
-                Optional.ofNullable(beingRead.remove(id)).ifPresent(Lease::close);
+                Optional.ofNullable(beingRead.remove(id)).ifPresent(OpenSnapshot::close);
             }
         }
     }

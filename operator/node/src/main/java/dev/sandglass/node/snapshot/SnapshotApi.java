@@ -8,7 +8,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Json;
-import dev.sandglass.node.storage.Existence;
+import dev.sandglass.node.storage.WantedSnapshots;
 import dev.sandglass.node.storage.SnapshotId;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
@@ -28,7 +28,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the agent reads and writes of snapshots at the API server itself, past any cache. */
-public final class SnapshotApi implements Existence {
+public final class SnapshotApi implements WantedSnapshots {
     private static final long PAGE = 100;
 
     private final KubernetesClient client;
@@ -67,13 +67,13 @@ public final class SnapshotApi implements Existence {
 
     /** The data of a failed snapshot is not wanted. */
     @Override
-    public boolean exists(SnapshotId id) {
+    public boolean isWanted(SnapshotId id) {
         return get(id).filter(snapshot -> !hasFailed(snapshot)).isPresent();
     }
 
     /** One listing clears most of many, so that a sweep does not ask about each. */
     @Override
-    public Set<SnapshotId> goneOf(Collection<SnapshotId> ids) throws IOException {
+    public Set<SnapshotId> unwantedOf(Collection<SnapshotId> ids) throws IOException {
         Set<SnapshotId> doubtful = new HashSet<>(ids);
         String next = null;
         while (doubtful.size() > PAGE / 10) {
@@ -92,7 +92,7 @@ public final class SnapshotApi implements Existence {
                 break;
             }
         }
-        return Existence.super.goneOf(doubtful);
+        return WantedSnapshots.super.unwantedOf(doubtful);
     }
 
     void report(SnapshotId id, CaptureReport report) {

@@ -6,7 +6,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.storage.DataUnavailableException;
 import dev.sandglass.node.storage.EngineUnavailableException;
-import dev.sandglass.node.storage.Lease;
+import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.SnapshotStore;
 import java.io.IOException;
@@ -54,7 +54,7 @@ public final class SnapshotFetcher {
         return snapshot.get();
     }
 
-    Lease open(SandboxSnapshot snapshot) throws IOException {
+    OpenSnapshot open(SandboxSnapshot snapshot) throws IOException {
         SnapshotId id = SnapshotApi.idOf(snapshot);
         Captured data = SnapshotApi.dataOf(snapshot)
                 .orElseThrow(() -> new IOException("the SandboxSnapshot " + id.name() + " is not captured yet"));
@@ -78,21 +78,21 @@ public final class SnapshotFetcher {
 
     /** A download that takes longer goes on, and a later try finds its copy. */
     @SuppressWarnings("FutureReturnValueIgnored") // The later try meets any failure again.
-    private Lease openInTime(SnapshotId id, String digest) throws IOException {
-        CompletableFuture<Lease> lease = new CompletableFuture<>();
+    private OpenSnapshot openInTime(SnapshotId id, String digest) throws IOException {
+        CompletableFuture<OpenSnapshot> opened = new CompletableFuture<>();
         downloads.execute(() -> {
             try {
-                lease.complete(store.open(id, digest));
+                opened.complete(store.open(id, digest));
             } catch (IOException | RuntimeException e) {
-                lease.completeExceptionally(e);
+                opened.completeExceptionally(e);
             }
         });
         try {
-            return lease.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return opened.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
         } catch (TimeoutException | InterruptedException e) {
-            lease.thenAccept(Lease::close);
+            opened.thenAccept(OpenSnapshot::close);
             throw new IOException("the node is still fetching and checking the data of snapshot " + id, e);
         }
     }

@@ -57,7 +57,7 @@ public final class SnapshotReconciler implements AutoCloseable {
 
     private void requireWanted(SnapshotId id) throws IOException {
         SandboxSnapshot cached = snapshots.getStore().getByKey(id.toString());
-        if ((cached == null || !SnapshotApi.idOf(cached).equals(id)) && !api.exists(id)) {
+        if ((cached == null || !SnapshotApi.idOf(cached).equals(id)) && !api.isWanted(id)) {
             throw new IOException("the SandboxSnapshot was deleted");
         }
     }

@@ -67,7 +67,7 @@ public final class SnapshotUpkeep implements AutoCloseable {
                 .filter(snapshot -> !SnapshotApi.hasFailed(snapshot))
                 .map(SnapshotApi::idOf)
                 .collect(Collectors.toSet());
-        store.sweepNode(id -> wanted.contains(id) || api.exists(id));
+        store.sweepNode(id -> wanted.contains(id) || api.isWanted(id));
     }
 
     private void check(String storage) throws IOException {

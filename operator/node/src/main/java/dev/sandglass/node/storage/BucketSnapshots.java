@@ -109,7 +109,7 @@ final class BucketSnapshots implements Closeable {
         bucket.deleteAll(folderOf(id));
     }
 
-    void sweep(Existence snapshots, Predicate<SnapshotId> held, Instant now) throws IOException {
+    void sweep(WantedSnapshots snapshots, Predicate<SnapshotId> held, Instant now) throws IOException {
         Map<SnapshotId, Instant> lastWrite = new HashMap<>();
         Set<SnapshotId> complete = new HashSet<>();
         Consumer<Bucket.Item> note = item -> ownerOf(item.key()).ifPresent(id -> {
@@ -120,11 +120,11 @@ final class BucketSnapshots implements Closeable {
         });
         bucket.listUnfinished(ROOT, note);
         bucket.list(ROOT, note);
-        Set<SnapshotId> gone = snapshots.goneOf(lastWrite.keySet());
+        Set<SnapshotId> unwanted = snapshots.unwantedOf(lastWrite.keySet());
         for (Map.Entry<SnapshotId, Instant> entry : lastWrite.entrySet()) {
             SnapshotId id = entry.getKey();
             boolean abandoned = !complete.contains(id) && entry.getValue().isBefore(now.minus(ABANDONED_AFTER));
-            if ((abandoned || gone.contains(id)) && !held.test(id)) {
+            if ((abandoned || unwanted.contains(id)) && !held.test(id)) {
                 remove(id);
             }
         }

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The data of a capture that is under way. Closing it without a commit clears it away. */
 public final class Draft implements Closeable {
-    private final Captures captures;
+    private final Drafts drafts;
     private final SnapshotId id;
     private final Path root;
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile boolean committed;
 
-    Draft(Captures captures, SnapshotId id, Path root) {
-        this.captures = captures;
+    Draft(Drafts drafts, SnapshotId id, Path root) {
+        this.drafts = drafts;
         this.id = id;
         this.root = root;
     }
@@ -30,12 +30,12 @@ public final class Draft implements Closeable {
     /** How many more bytes the folder may take under every limit; negative once it holds too many. It asks nothing of the bucket. */
     public long room() throws IOException {
         long size = size();
-        return captures.allowance(this, size).bytes() - size;
+        return drafts.allowance(this, size).bytes() - size;
     }
 
     /** Names the tightest limit. */
     public TooLargeException tooLarge() throws IOException {
-        return new TooLargeException(captures.allowance(this, size()).refusal());
+        return new TooLargeException(drafts.allowance(this, size()).refusal());
     }
 
     public void checkSize() throws IOException {
@@ -49,7 +49,7 @@ public final class Draft implements Closeable {
         if (committed || closed.get()) {
             throw new IllegalStateException("the capture of " + id + " has ended");
         }
-        Stored stored = captures.commit(this, facts, engineToKeep);
+        Stored stored = drafts.commit(this, facts, engineToKeep);
         committed = true;
         return stored;
     }
@@ -57,7 +57,7 @@ public final class Draft implements Closeable {
     @Override
     public void close() throws IOException {
         if (!closed.getAndSet(true)) {
-            captures.end(this, committed);
+            drafts.end(this, committed);
         }
     }
 

@@ -22,16 +22,16 @@ public final class SnapshotStore implements Closeable {
     private final NodeDisk disk;
     private final @Nullable BucketSnapshots bucket;
     private final InstantSource clock;
-    private final Captures captures;
-    private final Restores restores;
+    private final Drafts drafts;
+    private final Retrievals retrievals;
 
     private SnapshotStore(
             Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines, InstantSource clock) {
         this.disk = disk;
         this.bucket = bucket;
         this.clock = clock;
-        this.captures = new Captures(limits, disk, bucket, engines);
-        this.restores = new Restores(limits, disk, bucket, engines);
+        this.drafts = new Drafts(limits, disk, bucket, engines);
+        this.retrievals = new Retrievals(limits, disk, bucket, engines);
     }
 
     /**
@@ -57,7 +57,7 @@ public final class SnapshotStore implements Closeable {
 
     /** Starts a capture, unless the snapshot has a draft or is there to {@link #find}. */
     public Draft begin(SnapshotId id) throws IOException {
-        return captures.begin(id);
+        return drafts.begin(id);
     }
 
     /** What a commit returned, for an agent that did not live to report it. */
@@ -76,8 +76,8 @@ public final class SnapshotStore implements Closeable {
      * @throws DataUnavailableException if the data is missing or damaged
      * @throws EngineUnavailableException if its engine is
      */
-    public Lease open(SnapshotId id, String digest) throws IOException {
-        return restores.open(id, digest);
+    public OpenSnapshot open(SnapshotId id, String digest) throws IOException {
+        return retrievals.open(id, digest);
     }
 
     /** Reads all of a snapshot's data, and fails as {@link #open} would. */
@@ -105,7 +105,7 @@ public final class SnapshotStore implements Closeable {
         }
     }
 
-    /** Deletes a snapshot's data. What a draft or a lease holds on this node is left to a later sweep. */
+    /** Deletes a snapshot's data. What a draft or an open snapshot holds on this node is left to a later sweep. */
     public void remove(SnapshotId id) throws IOException {
         disk.removeIfIdle(id);
         if (bucket != null && !disk.holds().isHeld(id)) {
@@ -114,14 +114,14 @@ public final class SnapshotStore implements Closeable {
     }
 
     /** Clears away what nothing needs, on the node and then in the bucket. */
-    public void sweep(Existence snapshots) throws IOException {
+    public void sweep(WantedSnapshots snapshots) throws IOException {
         sweepNode(snapshots);
         sweepBucket(snapshots);
     }
 
     /** Asks about each snapshot that has data on this node. */
-    public void sweepNode(Existence snapshots) throws IOException {
-        for (SnapshotId id : snapshots.goneOf(disk.ids())) {
+    public void sweepNode(WantedSnapshots snapshots) throws IOException {
+        for (SnapshotId id : snapshots.unwantedOf(disk.ids())) {
             disk.removeIfIdle(id);
         }
         disk.dropCopiesIdleFor(COPY_LIFE);
@@ -129,7 +129,7 @@ public final class SnapshotStore implements Closeable {
     }
 
     /** Lists the bucket, if there is one, and asks about every snapshot of the cluster. Many agents may do so at once. */
-    public void sweepBucket(Existence snapshots) throws IOException {
+    public void sweepBucket(WantedSnapshots snapshots) throws IOException {
         if (bucket != null) {
             bucket.sweep(snapshots, disk.holds()::isHeld, clock.instant());
         }

@@ -89,10 +89,10 @@ class SnapshotStoreTest {
         assertThat(store.problem(ONE, stored.digest(), false)).isEmpty();
         assertThat(store.enginesInUse()).containsExactly(engine.digest());
         assertThatThrownBy(() -> store.begin(ONE)).hasMessageContaining("already been captured");
-        try (Lease lease = store.open(ONE, stored.digest())) {
-            assertThat(lease.folder().resolve("pages.img")).hasContent("x".repeat(100));
-            assertThat(lease.facts()).isEqualTo(FACTS);
-            assertThat(lease.engine()).contains(engine);
+        try (OpenSnapshot opened = store.open(ONE, stored.digest())) {
+            assertThat(opened.folder().resolve("pages.img")).hasContent("x".repeat(100));
+            assertThat(opened.facts()).isEqualTo(FACTS);
+            assertThat(opened.engine()).contains(engine);
         }
     }
 
@@ -215,12 +215,12 @@ class SnapshotStoreTest {
     }
 
     @Test
-    void leaseKeepsItsEngine() throws IOException {
+    void openSnapshotKeepsItsEngine() throws IOException {
         Engine engine = engine();
         String digest = capture(ONE, 4, engine).digest();
-        try (Lease lease = store.open(ONE, digest)) {
+        try (OpenSnapshot opened = store.open(ONE, digest)) {
             engines.retain(Set.of());
-            assertThat(lease.engine().orElseThrow().runsc()).isExecutable();
+            assertThat(opened.engine().orElseThrow().runsc()).isExecutable();
         }
         engines.retain(Set.of());
 
@@ -235,14 +235,14 @@ class SnapshotStoreTest {
         store = open("--snapshot-disk-reserve=0");
         String digest = capture(ONE, 4, null).digest();
         capture(FOREIGN, 4, null);
-        try (Lease lease = store.open(ONE, digest);
+        try (OpenSnapshot opened = store.open(ONE, digest);
                 Draft draft = store.begin(TWO)) {
             store.remove(ONE);
             store.sweep(FOREIGN::equals);
 
             assertThat(dead).doesNotExist();
             assertThat(draft.folder()).exists();
-            assertThat(lease.folder().resolve("pages.img")).exists();
+            assertThat(opened.folder().resolve("pages.img")).exists();
             assertThat(store.find(FOREIGN)).isPresent();
         }
         store.sweep(id -> false);

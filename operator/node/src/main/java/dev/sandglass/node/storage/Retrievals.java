@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Brings a snapshot's data and engine to this node, checks them, and lends them out. */
-final class Restores {
-    private static final Logger LOG = LoggerFactory.getLogger(Restores.class);
+final class Retrievals {
+    private static final Logger LOG = LoggerFactory.getLogger(Retrievals.class);
 
     private final Limits limits;
     private final NodeDisk disk;
@@ -23,14 +23,14 @@ final class Restores {
     private final AtomicLong bytesOnTheirWay = new AtomicLong();
     private final Object engineDownload = new Object();
 
-    Restores(Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
+    Retrievals(Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
         this.limits = limits;
         this.disk = disk;
         this.bucket = bucket;
         this.engines = engines;
     }
 
-    Lease open(SnapshotId id, String digest) throws IOException {
+    OpenSnapshot open(SnapshotId id, String digest) throws IOException {
         disk.holds().take(id);
         try {
             return disk.holds().inTurn(id, () -> {
@@ -86,12 +86,12 @@ final class Restores {
         return bytes <= disk.scratch().freeBytes() - limits.reserve().bytes();
     }
 
-    private Lease lend(Shelf shelf, Manifest manifest) throws IOException {
+    private OpenSnapshot lend(Shelf shelf, Manifest manifest) throws IOException {
         SnapshotId id = manifest.id();
         Optional<String> engine = Optional.ofNullable(manifest.engine());
         engine.ifPresent(engines::hold);
         try {
-            return new Lease(
+            return new OpenSnapshot(
                     shelf.dataOf(id), manifest.facts(), engine.isEmpty() ? null : engine(id, engine.get()), () -> {
                         disk.used(id);
                         engine.ifPresent(engines::release);

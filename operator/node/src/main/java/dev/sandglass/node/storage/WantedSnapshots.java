@@ -6,18 +6,18 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** Tells whether a snapshot's data is still wanted. */
-public interface Existence {
+public interface WantedSnapshots {
     /** Answer false only from the API server itself: a cache may not yet know a new snapshot. */
-    boolean exists(SnapshotId id) throws IOException;
+    boolean isWanted(SnapshotId id) throws IOException;
 
     /** Asks about all before the caller acts on any. */
-    default Set<SnapshotId> goneOf(Collection<SnapshotId> ids) throws IOException {
-        Set<SnapshotId> gone = new HashSet<>();
+    default Set<SnapshotId> unwantedOf(Collection<SnapshotId> ids) throws IOException {
+        Set<SnapshotId> unwanted = new HashSet<>();
         for (SnapshotId id : ids) {
-            if (!exists(id)) {
-                gone.add(id);
+            if (!isWanted(id)) {
+                unwanted.add(id);
             }
         }
-        return gone;
+        return unwanted;
     }
 }

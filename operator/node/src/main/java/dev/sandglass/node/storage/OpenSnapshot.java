@@ -8,15 +8,15 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot's checked data and its engine, which stay on this node until the lease is closed. Only read them. */
-public final class Lease implements Closeable {
+/** A snapshot's checked data and its engine, which stay on this node until this is closed. Only read them. */
+public final class OpenSnapshot implements Closeable {
     private final Path folder;
     private final Map<String, String> facts;
     private final @Nullable Engine engine;
     private final Runnable release;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    Lease(Path folder, Map<String, String> facts, @Nullable Engine engine, Runnable release) {
+    OpenSnapshot(Path folder, Map<String, String> facts, @Nullable Engine engine, Runnable release) {
         this.folder = folder;
         this.facts = facts;
         this.engine = engine;

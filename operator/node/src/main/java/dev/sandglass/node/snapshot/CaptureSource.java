@@ -4,5 +4,5 @@ import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import io.fabric8.kubernetes.api.model.Pod;
 
-/** A sandbox whose turn a capture holds. */
-record Source(Pod pod, RunningSandbox sandbox, Engine engine) {}
+/** What is being captured. The sandbox is open, so nothing else pauses or resumes it meanwhile. */
+record CaptureSource(Pod pod, RunningSandbox sandbox, Engine engine) {}

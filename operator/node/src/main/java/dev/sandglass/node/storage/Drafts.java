@@ -18,18 +18,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes drafts from their beginning to the shelf or the bucket, within the limits. */
-final class Captures {
-    private static final Logger LOG = LoggerFactory.getLogger(Captures.class);
+final class Drafts {
+    private static final Logger LOG = LoggerFactory.getLogger(Drafts.class);
 
     private final Limits limits;
     private final NodeDisk disk;
     private final @Nullable BucketSnapshots bucket;
     private final EngineStore engines;
-    private final Map<SnapshotId, Draft> drafts = new ConcurrentHashMap<>();
+    private final Map<SnapshotId, Draft> underWay = new ConcurrentHashMap<>();
     /** For each draft, what the rest of its namespace took in the bucket at the last look. */
     private final Map<SnapshotId, Long> othersInBucket = new ConcurrentHashMap<>();
 
-    Captures(Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
+    Drafts(Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
         this.limits = limits;
         this.disk = disk;
         this.bucket = bucket;
@@ -38,7 +38,7 @@ final class Captures {
 
     Draft begin(SnapshotId id) throws IOException {
         Draft draft = new Draft(this, id, disk.scratch().reserve());
-        if (drafts.putIfAbsent(id, draft) != null) {
+        if (underWay.putIfAbsent(id, draft) != null) {
             disk.scratch().discard(draft.root());
             throw new IOException("snapshot " + id + " is already being captured");
         }
@@ -67,14 +67,14 @@ final class Captures {
         Map<SnapshotId, Long> sizes = bucket.sizesIn(id.namespace());
         // This node's drafts are counted on its disk.
         sizes.keySet()
-                .removeIf(other -> drafts.containsKey(other) && !disk.copies().has(other));
+                .removeIf(other -> underWay.containsKey(other) && !disk.copies().has(other));
         othersInBucket.put(id, sizes.values().stream().mapToLong(size -> size).sum());
     }
 
     Limits.Allowance allowance(Draft draft, long size) throws IOException {
         String namespace = draft.id().namespace();
         long others = disk.kept().bytesOf(namespace) + othersInBucket.getOrDefault(draft.id(), 0L);
-        for (Draft other : drafts.values()) {
+        for (Draft other : underWay.values()) {
             if (!other.equals(draft) && other.id().namespace().equals(namespace)) {
                 others += other.size();
             }
@@ -145,7 +145,7 @@ final class Captures {
 
     private void forget(Draft draft) throws IOException {
         othersInBucket.remove(draft.id());
-        drafts.remove(draft.id());
+        underWay.remove(draft.id());
         disk.holds().release(draft.id());
         disk.scratch().discard(draft.root());
     }

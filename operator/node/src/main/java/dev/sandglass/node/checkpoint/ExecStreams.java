@@ -5,13 +5,13 @@ import java.util.Map;
 import java.util.Set;
 
 /** Refuses the input and output of an exec session, for which gVisor's releases of 2024 panic at the restore. */
-final class Streams implements Visitor {
+final class ExecStreams implements Visitor {
     private static final String CONTAINER = "restoreKey.ContainerName";
     private static final String RESTORABLE = "restorable";
 
     private final Set<String> containers;
 
-    Streams(Set<String> containers) {
+    ExecStreams(Set<String> containers) {
         this.containers = containers;
     }
 

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Is asked again and again during a capture, and ends it by throwing. */
-public interface Watchman {
+public interface CaptureGuard {
     void check() throws IOException;
 
     /** The same stream, with a check before each read. */
