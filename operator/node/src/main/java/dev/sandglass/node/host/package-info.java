@@ -1,4 +1,4 @@
-/** The node as the agent reaches it from its pod: files, programs, processes and clocks. */
+/** The node as the agent reaches it from its pod: files, programs and processes, with deadlines and failures. */
 @NullMarked
 package dev.sandglass.node.host;
 

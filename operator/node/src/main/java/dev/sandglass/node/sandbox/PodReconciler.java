@@ -1,5 +1,7 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.node.watch.WorkQueue;
+import dev.sandglass.node.watch.Watches;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;

@@ -1,8 +1,8 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.node.sandbox.Watches;
-import dev.sandglass.node.sandbox.WorkQueue;
+import dev.sandglass.node.watch.Watches;
+import dev.sandglass.node.watch.WorkQueue;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.SnapshotStore;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;

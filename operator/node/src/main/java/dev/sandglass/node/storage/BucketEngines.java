@@ -1,5 +1,6 @@
 package dev.sandglass.node.storage;
 
+import dev.sandglass.node.bucket.Bucket;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Digests;

@@ -1,5 +1,6 @@
 package dev.sandglass.node.storage;
 
+import dev.sandglass.node.bucket.BucketAddress;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.sandglass.node.sandbox;
+package dev.sandglass.node.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,4 +1,4 @@
-package dev.sandglass.node.sandbox;
+package dev.sandglass.node.watch;
 
 import java.io.IOException;
 import java.util.HashMap;

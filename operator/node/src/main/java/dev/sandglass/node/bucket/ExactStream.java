@@ -1,4 +1,4 @@
-package dev.sandglass.node.storage;
+package dev.sandglass.node.bucket;
 
 import java.io.EOFException;
 import java.io.IOException;

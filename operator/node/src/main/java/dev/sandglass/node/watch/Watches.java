@@ -1,4 +1,4 @@
-package dev.sandglass.node.sandbox;
+package dev.sandglass.node.watch;
 
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;

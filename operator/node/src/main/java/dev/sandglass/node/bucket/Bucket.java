@@ -1,4 +1,4 @@
-package dev.sandglass.node.storage;
+package dev.sandglass.node.bucket;
 
 import dev.sandglass.node.host.Causes;
 import java.io.Closeable;
@@ -38,7 +38,7 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.model.NoSuchUploadException;
 
 /** This cluster's part of an S3 bucket. Keys are relative to it, and contents are streamed. */
-final class Bucket implements Closeable {
+public final class Bucket implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Bucket.class);
     private static final long PART_BYTES = 32L << 20;
     private static final int MAX_PARTS = 10_000;
@@ -48,9 +48,9 @@ final class Bucket implements Closeable {
     /** Ends a write to a server that has stopped reading, which no socket timeout does. */
     private static final Duration REQUEST_TIMEOUT = Duration.ofMinutes(5);
 
-    record Item(String key, long size, Instant written) {}
+    public record Item(String key, long size, Instant written) {}
 
-    interface Reader<T> {
+    public interface Reader<T> {
         T read(long size, InputStream content) throws IOException;
     }
 
@@ -58,7 +58,7 @@ final class Bucket implements Closeable {
     private final S3Client client;
 
     /** Everything is given, so that the SDK never searches files or a cloud's metadata service for it. */
-    Bucket(BucketAddress address) {
+    public Bucket(BucketAddress address) {
         this.address = address;
         this.client = S3Client.builder()
                 .endpointOverride(address.endpoint())
@@ -81,11 +81,11 @@ final class Bucket implements Closeable {
                 .build();
     }
 
-    void put(String key, byte[] content) throws IOException {
+    public void put(String key, byte[] content) throws IOException {
         send("write " + key, () -> put(key, RequestBody.fromBytes(content)));
     }
 
-    void put(String key, Path path) throws IOException {
+    public void put(String key, Path path) throws IOException {
         try (FileChannel file = FileChannel.open(path)) {
             long size = file.size();
             send("write " + key, () -> {
@@ -140,7 +140,7 @@ final class Bucket implements Closeable {
     }
 
     /** Empty if the bucket answers that there is no such object. */
-    <T> Optional<T> get(String key, Reader<T> reader) throws IOException {
+    public <T> Optional<T> get(String key, Reader<T> reader) throws IOException {
         try (ResponseInputStream<GetObjectResponse> content =
                 client.getObject(request -> request.bucket(address.name()).key(address.root() + key))) {
             Long size = content.response().contentLength();
@@ -155,7 +155,7 @@ final class Bucket implements Closeable {
         }
     }
 
-    void list(String prefix, Consumer<Item> visitor) throws IOException {
+    public void list(String prefix, Consumer<Item> visitor) throws IOException {
         send(
                 "list " + prefix,
                 () -> client.listObjectsV2Paginator(
@@ -170,14 +170,14 @@ final class Bucket implements Closeable {
     }
 
     /** The size of each object, by the rest of its key. */
-    Map<String, Long> sizes(String prefix) throws IOException {
+    public Map<String, Long> sizes(String prefix) throws IOException {
         Map<String, Long> sizes = new TreeMap<>();
         list(prefix, item -> sizes.put(item.key().substring(prefix.length()), item.size()));
         return sizes;
     }
 
     /** Lists the multipart uploads that have not been completed. One without a date counts as new. */
-    void listUnfinished(String prefix, Consumer<Item> visitor) throws IOException {
+    public void listUnfinished(String prefix, Consumer<Item> visitor) throws IOException {
         for (MultipartUpload upload : unfinished(prefix)) {
             visitor.accept(
                     new Item(relative(upload.key()), 0, Objects.requireNonNullElse(upload.initiated(), Instant.MAX)));
@@ -195,7 +195,7 @@ final class Bucket implements Closeable {
         return uploads;
     }
 
-    void delete(String key) throws IOException {
+    public void delete(String key) throws IOException {
         send(
                 "delete " + key,
                 () -> client.deleteObject(
@@ -203,7 +203,7 @@ final class Bucket implements Closeable {
     }
 
     /** Deletes the objects and the unfinished uploads under a prefix. */
-    void deleteAll(String prefix) throws IOException {
+    public void deleteAll(String prefix) throws IOException {
         for (MultipartUpload upload : unfinished(prefix)) {
             send("abort the upload to " + relative(upload.key()), () -> abort(upload));
         }

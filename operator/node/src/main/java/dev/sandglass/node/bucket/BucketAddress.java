@@ -1,4 +1,4 @@
-package dev.sandglass.node.storage;
+package dev.sandglass.node.bucket;
 
 import java.net.URI;
 
@@ -7,7 +7,7 @@ import java.net.URI;
  *
  * @param root what the keys of this cluster begin with, up to and with a slash
  */
-record BucketAddress(
+public record BucketAddress(
         URI endpoint, String region, String name, String root, boolean pathStyle, String accessKey, String secretKey) {
     @Override
     public String toString() {
