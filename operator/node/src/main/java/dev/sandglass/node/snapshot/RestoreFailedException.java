@@ -1,11 +1,11 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.node.storage.LastingException;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.host.Causes;
-import java.io.IOException;
 
 /** A restore that another try would not mend. */
-public final class RestoreFailedException extends IOException {
+public final class RestoreFailedException extends LastingException {
     private final String reason;
 
     RestoreFailedException(String reason, String message) {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.node.storage.LastingException;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.storage.EngineUnavailableException;
 import dev.sandglass.node.storage.TooLargeException;
@@ -23,7 +24,7 @@ final class Retries {
         while (true) {
             try {
                 return step.run();
-            } catch (TooLargeException | EngineUnavailableException | RestoreFailedException lasting) {
+            } catch (LastingException lasting) {
                 throw lasting;
             } catch (IOException | KubernetesClientException e) {
                 IOException fault = e instanceof IOException known ? known : new IOException(e.getMessage(), e);

@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The data of snapshots, for any number of threads. An {@link IOException} that is not one of this package's own means
+ * The data of snapshots, for any number of threads. An {@link IOException} that is no {@link LastingException} means
  * that another try may succeed.
  */
 public final class SnapshotStore implements Closeable {

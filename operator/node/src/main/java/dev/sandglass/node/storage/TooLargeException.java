@@ -1,9 +1,7 @@
 package dev.sandglass.node.storage;
 
-import java.io.IOException;
-
 /** A capture has outgrown a limit. The message names the limit and its Helm value. */
-public final class TooLargeException extends IOException {
+public final class TooLargeException extends LastingException {
     TooLargeException(String message) {
         super(message);
     }

@@ -172,6 +172,7 @@ class SnapshotStoreTest {
 
         assertThatThrownBy(() -> store.open(ONE, digest))
                 .isInstanceOf(DataUnavailableException.class)
+                .isInstanceOf(LastingException.class)
                 .hasMessageContaining(cause);
         assertThat(store.problem(ONE, digest, false).orElseThrow()).contains(cause);
         store.remove(ONE);
