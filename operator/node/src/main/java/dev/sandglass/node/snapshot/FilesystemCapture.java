@@ -31,6 +31,7 @@ final class FilesystemCapture {
             probes.check();
         };
         guard.check();
+        draft.clear();
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
         boolean wasPaused = suspension.isPaused() && !suspension.isHalted();

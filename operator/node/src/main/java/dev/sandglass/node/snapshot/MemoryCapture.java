@@ -63,9 +63,7 @@ final class MemoryCapture {
     }
 
     private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft) throws IOException {
-        for (Path earlier : FileTree.list(draft.folder())) {
-            Files.delete(earlier);
-        }
+        draft.clear();
         RunningSandbox sandbox = source.sandbox();
         CaptureFacts facts =
                 CaptureFacts.of(SnapshotType.MEMORY, sandbox.clock(), null, source.engine(), running.keySet());

@@ -1,5 +1,7 @@
 package dev.sandglass.node.storage;
 
+import java.nio.file.Files;
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.engine.Engine;
 import java.io.Closeable;
 import java.io.IOException;
@@ -31,6 +33,13 @@ public final class Draft implements Closeable {
     public long room() throws IOException {
         long size = size();
         return drafts.allowance(this, size).bytes() - size;
+    }
+
+    /** Empties the folder for another try, which the files of the last must neither join nor take room from. */
+    public void clear() throws IOException {
+        for (Path file : FileTree.list(folder())) {
+            Files.delete(file);
+        }
     }
 
     /** Names the tightest limit. */

@@ -107,6 +107,18 @@ class SnapshotStoreTest {
     }
 
     @Test
+    void clearedDraftHasAllItsRoomAndNoneOfItsFiles() throws IOException {
+        try (Draft draft = store.begin(ONE)) {
+            Files.write(draft.folder().resolve("first-try"), new byte[600]);
+
+            draft.clear();
+
+            assertThat(draft.room()).isEqualTo(1000);
+            assertThat(draft.folder()).isEmptyDirectory();
+        }
+    }
+
+    @Test
     void linkInDraftIsRefused() throws IOException {
         try (Draft draft = store.begin(ONE)) {
             Files.createSymbolicLink(draft.folder().resolve("link"), Files.writeString(folder.resolve("file"), "x"));
