@@ -27,23 +27,10 @@ public final class Checkpoint {
      */
     public static void retime(Path saved, Path target, long shiftNanos) throws IOException {
         Files.createDirectory(target);
-        retimeStateFile(saved.resolve(STATE_FILE), target.resolve(STATE_FILE), shiftNanos);
-        boolean followsLinks;
+        List<Edit> edits = editsFor(saved.resolve(STATE_FILE), shiftNanos);
         try (StateFile state = StateFile.open(saved.resolve(STATE_FILE))) {
-            followsLinks = state.isOf2024();
-        }
-        for (Path file : FileTree.list(saved)) {
-            Path link = target.resolve(file.getFileName());
-            if (file.endsWith(STATE_FILE)) {
-                continue;
-            }
-            // A hard link changes the file's ctime, and so has its digest computed again. But later releases may refuse
-            // a link that leads out of the folder.
-            if (followsLinks) {
-                Files.createSymbolicLink(link, file);
-            } else {
-                Files.createLink(link, file);
-            }
+            copyWithEdits(state, target.resolve(STATE_FILE), edits);
+            linkMemory(saved, target, state.isOf2024());
         }
     }
 
@@ -59,17 +46,35 @@ public final class Checkpoint {
         volumes.requireNoFileInUse(stateFile);
     }
 
-    static void retimeStateFile(Path source, Path target, long shiftNanos) throws IOException {
+    private static void linkMemory(Path saved, Path target, boolean followsLinks) throws IOException {
+        for (Path file : FileTree.list(saved)) {
+            Path link = target.resolve(file.getFileName());
+            if (file.endsWith(STATE_FILE)) {
+                continue;
+            }
+            // A hard link changes the file's ctime, and so has its digest computed again. But later releases may refuse
+            // a link that leads out of the folder.
+            if (followsLinks) {
+                Files.createSymbolicLink(link, file);
+            } else {
+                Files.createLink(link, file);
+            }
+        }
+    }
+
+    private static List<Edit> editsFor(Path stateFile, long shiftNanos) throws IOException {
         WallTimes times = new WallTimes();
         Daemons daemons = new Daemons();
-        ObjectGraphs.walk(source, times, daemons);
-        List<Edit> edits = Stream.concat(
+        ObjectGraphs.walk(stateFile, times, daemons);
+        return Stream.concat(
                         times.dates().map(date -> new Edit(date.position(), shifted(date.number(), shiftNanos))),
                         daemons.origins().map(origin -> new Edit(origin.position(), Daemons.ORDINARY)))
                 .sorted(Comparator.comparingLong(Edit::position))
                 .toList();
-        try (StateFile file = StateFile.open(source);
-                OutputStream out = file.createSibling(target)) {
+    }
+
+    private static void copyWithEdits(StateFile file, Path target, List<Edit> edits) throws IOException {
+        try (OutputStream out = file.createSibling(target)) {
             WireInput in = new WireInput(file);
             for (Edit edit : edits) {
                 in.copy(edit.position() - in.position(), out);

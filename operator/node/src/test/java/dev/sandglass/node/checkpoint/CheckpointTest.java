@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sandglass.node.host.FileTree;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,9 +26,11 @@ class CheckpointTest {
 
     private Path retime(byte[] file, long shift) throws IOException {
         Path target = folder.resolve("retimed");
-        Files.deleteIfExists(target);
-        Checkpoint.retimeStateFile(Files.write(folder.resolve("saved"), file), target, shift);
-        return target;
+        Path saved = Files.createDirectories(folder.resolve("saved"));
+        Files.write(saved.resolve("checkpoint.img"), file);
+        FileTree.delete(target);
+        Checkpoint.retime(saved, target, shift);
+        return target.resolve("checkpoint.img");
     }
 
     private static byte[] objectsOf(Path file) throws IOException {

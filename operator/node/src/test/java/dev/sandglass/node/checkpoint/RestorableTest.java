@@ -123,14 +123,14 @@ class RestorableTest {
     }
 
     @Test
-    void daemonsAndTheirChildrenOutliveARestoreAndOpenSessionsDoNot() throws IOException {
-        Path saved = save(FakeStateFile.objects(
+    void daemonsAndTheirChildrenOutliveARestoreAndOpenSessionsDoNot(@TempDir Path elsewhere) throws IOException {
+        save(FakeStateFile.objects(
                 List.of(task(2, 0, 0), task(4, 3, 1), task(3, 2, 1), task(5, 0, 1), task(6, 5, 1))));
-        Path retimed = folder.resolve("retimed");
+        Path retimed = elsewhere.resolve("retimed");
 
-        Checkpoint.retimeStateFile(saved, retimed, 0);
+        Checkpoint.retime(folder, retimed, 0);
 
-        assertThat(retimed)
+        assertThat(retimed.resolve("checkpoint.img"))
                 .hasBinaryContent(FakeStateFile.file(
                         FakeStateFile.objects(
                                 List.of(task(2, 0, 0), task(4, 3, 0), task(3, 2, 0), task(5, 0, 1), task(6, 5, 1))),
