@@ -86,6 +86,7 @@ final class Agent {
         }
     }
 
+    /** Kubernetes gives a cluster no id, so the UID of a namespace that cannot be deleted stands in. */
     private static String clusterId(KubernetesClient client, StorageOptions storage) {
         return storage.namesBucket()
                 ? client.namespaces()

@@ -1,5 +1,6 @@
 package dev.sandglass.node;
 
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.Causes;
@@ -42,12 +43,11 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
                             true, "offset, freeze and restore hold inside a guest", engine.version(), engine.digest()));
         } catch (IOException | RuntimeException e) {
             if (Thread.currentThread().isInterrupted()) {
-                throw new InterruptedIOException("the agent is stopping");
+                throw Deadline.interrupted();
             }
-            // The label outlasts an outage of containerd: a kubelet that restarted without it would reject running
-            // pods.
-            boolean passing = e instanceof Installer.ContainerdAwayException && state.runtime() != null;
-            next = passing ? state : refusal(Causes.of(e));
+            // The label outlasts an outage of containerd: a kubelet that restarts without it rejects running pods.
+            boolean outage = e instanceof Installer.ContainerdAwayException && state.runtime() != null;
+            next = outage ? state : refusal(Causes.of(e));
         }
         if (!next.report().equals(state.report())) {
             LOG.atLevel(next.runtime() == null ? Level.ERROR : Level.INFO)

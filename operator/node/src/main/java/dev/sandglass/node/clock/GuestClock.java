@@ -48,24 +48,25 @@ public final class GuestClock implements Closeable {
     public static GuestClock awaitSentry(long createPid, Path pidFile, long address) throws IOException {
         Optional<HostProcess> create = HostProcess.find(createPid);
         Deadline deadline = Deadline.after(ARMING_TIMEOUT);
-        Deadline forSignOfEngine = Deadline.after(EXEC_TIMEOUT);
+        // The process in the pid file has no control page until it has exec'd the sentry.
+        Deadline forExec = Deadline.after(EXEC_TIMEOUT);
         do {
             boolean creating = create.filter(HostProcess::alive).isPresent();
             List<HostProcess> candidates = creating ? create.orElseThrow().descendants() : namedIn(pidFile);
-            boolean promising = creating;
+            boolean mayStillAsk = creating;
             for (HostProcess candidate : candidates) {
                 try (ControlPage page = new ControlPage(candidate.file("mem"), address)) {
                     if (page.isWaiting()) {
                         return of(candidate, address);
                     }
-                    promising = true;
+                    mayStillAsk = true;
                 } catch (IOException noControlPage) {
                     // It is a helper, or has yet to become the sentry.
                 }
             }
-            if (promising) {
-                forSignOfEngine = Deadline.after(EXEC_TIMEOUT);
-            } else if (candidates.isEmpty() || forSignOfEngine.hasPassed()) {
+            if (mayStillAsk) {
+                forExec = Deadline.after(EXEC_TIMEOUT);
+            } else if (candidates.isEmpty() || forExec.hasPassed()) {
                 throw new IOException("runsc create ended without a sentry that asked for its clock");
             }
         } while (deadline.sleepBeforeRetry(POLL));

@@ -14,6 +14,12 @@ final class ElfProgram {
     static final int SEGMENT_TABLE_AT = 32;
     static final int SEGMENT_COUNT_AT = 56;
 
+    private static final int CLASS_AT = 4;
+    private static final int TYPE_AT = 16;
+    private static final int MACHINE_AT = 18;
+    private static final int SECTION_TABLE_AT = 40;
+    private static final int SECTION_COUNT_AT = 60;
+    private static final int NAMES_SECTION_AT = 62;
     private static final int MAGIC = 0x464c457f;
     private static final int HEADER_SIZE = 64;
     private static final int SECTION_SIZE = 64;
@@ -69,12 +75,12 @@ final class ElfProgram {
             throw new UnsupportedEngineException("it is not an ELF program (a wrapper script, perhaps)");
         }
         part(0, HEADER_SIZE);
-        int machine = Short.toUnsignedInt(file.getShort(18));
-        if (machine != X86_64 || file.getShort(4) != CLASS_64_LITTLE_ENDIAN) {
+        int machine = Short.toUnsignedInt(file.getShort(MACHINE_AT));
+        if (machine != X86_64 || file.getShort(CLASS_AT) != CLASS_64_LITTLE_ENDIAN) {
             throw new UnsupportedEngineException("it is built for "
                     + OTHER_MACHINES.getOrDefault(machine, "another architecture") + ", and only x86-64 is supported");
         }
-        if (file.getShort(16) != EXECUTABLE) {
+        if (file.getShort(TYPE_AT) != EXECUTABLE) {
             throw new UnsupportedEngineException("it is a position-independent program, which no gVisor release is");
         }
     }
@@ -94,13 +100,13 @@ final class ElfProgram {
     }
 
     Optional<Section> section(String name) throws UnsupportedEngineException {
-        int count = Short.toUnsignedInt(file.getShort(60));
+        int count = Short.toUnsignedInt(file.getShort(SECTION_COUNT_AT));
         if (count == 0) {
             return Optional.empty();
         }
-        ByteBuffer table = part(file.getLong(40), (long) count * SECTION_SIZE);
+        ByteBuffer table = part(file.getLong(SECTION_TABLE_AT), (long) count * SECTION_SIZE);
         ByteBuffer names =
-                sectionAt(table, Short.toUnsignedInt(file.getShort(62))).content();
+                sectionAt(table, Short.toUnsignedInt(file.getShort(NAMES_SECTION_AT))).content();
         for (int i = 0; i < count; i++) {
             if (hasString(names, table.getInt(i * SECTION_SIZE), name)) {
                 return Optional.of(sectionAt(table, i));

@@ -94,7 +94,7 @@ public final class EngineStore {
             if (!Digests.ofTree(draft).equals(digest)) {
                 return Optional.empty();
             }
-            for (Path file : filesIn(draft)) {
+            for (Path file : FileTree.filesUnder(draft)) {
                 Files.setPosixFilePermissions(
                         file, file.endsWith(DESCRIPTION) ? FileTree.READABLE : FileTree.EXECUTABLE);
             }
@@ -104,13 +104,6 @@ public final class EngineStore {
                 arriving.remove(draft);
                 FileTree.delete(draft);
             }
-        }
-    }
-
-    /** The files that make up the engine in a folder. */
-    public static List<Path> filesIn(Path engine) throws IOException {
-        try (Stream<Path> paths = Files.walk(engine)) {
-            return paths.filter(Files::isRegularFile).sorted().toList();
         }
     }
 

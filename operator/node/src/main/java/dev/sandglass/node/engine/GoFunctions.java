@@ -7,6 +7,10 @@ import java.util.Optional;
 final class GoFunctions {
     private static final int GO_1_20 = 0xfffffff1;
     private static final int HEADER_SIZE = 72;
+    private static final int HEADER_COUNT_AT = 8;
+    private static final int HEADER_TEXT_AT = 24;
+    private static final int HEADER_NAMES_AT = 32;
+    private static final int HEADER_ENTRIES_AT = 64;
     private static final int ENTRY_SIZE = 8;
     private static final int RECORD_SIZE = 44;
     private static final int RECORD_NAME_AT = 4;
@@ -33,10 +37,10 @@ final class GoFunctions {
             throw new UnsupportedEngineException("its function table is not that of Go 1.20 or later");
         }
         // Go 1.26 leaves the start of the text out of the header.
-        textAddress = header.getLong(24) != 0 ? header.getLong(24) : text.get().address();
-        names = from(table, header.getLong(32));
-        entries = from(table, header.getLong(64));
-        count = header.getInt(8);
+        textAddress = header.getLong(HEADER_TEXT_AT) != 0 ? header.getLong(HEADER_TEXT_AT) : text.get().address();
+        names = from(table, header.getLong(HEADER_NAMES_AT));
+        entries = from(table, header.getLong(HEADER_ENTRIES_AT));
+        count = header.getInt(HEADER_COUNT_AT);
         ElfProgram.part(entries, 0, (long) count * ENTRY_SIZE + Integer.BYTES);
     }
 

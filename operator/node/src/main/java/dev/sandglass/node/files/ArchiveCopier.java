@@ -153,7 +153,7 @@ final class ArchiveCopier {
     private void attributes(Set<Integer> types) throws IOException {
         long mode = number(4);
         check(mode <= 0xffff && types.contains((int) mode & TYPE_BITS), "a mode does not fit its record");
-        number(8);
+        number(8); // uid and gid
         for (int time = 0; time < 2; time++) {
             number(8);
             check(number(4) < 1_000_000_000, "a time is out of range");

@@ -94,8 +94,7 @@ final class GuestHelper implements Closeable {
         try {
             return process.waitFor(EXIT_TIME.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("the agent is stopping");
+            throw Deadline.interrupted();
         }
     }
 

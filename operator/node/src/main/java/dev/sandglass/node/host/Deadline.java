@@ -53,7 +53,8 @@ public final class Deadline {
                 });
     }
 
-    static InterruptedIOException interrupted() {
+    /** What an interrupted wait throws. It leaves the thread interrupted, which only a stop of the agent does. */
+    public static InterruptedIOException interrupted() {
         Thread.currentThread().interrupt();
         return new InterruptedIOException("the agent is stopping");
     }

@@ -25,10 +25,8 @@ public final class Digests {
     /** The digest of a tree's file names and contents. */
     public static String ofTree(Path folder) throws IOException {
         MessageDigest tree = sha256();
-        try (Stream<Path> paths = Files.walk(folder)) {
-            for (Path file : paths.filter(Files::isRegularFile).sorted().toList()) {
+        for (Path file : FileTree.filesUnder(folder)) {
                 tree.update((ofFile(file) + " " + folder.relativize(file) + "\n").getBytes(UTF_8));
-            }
         }
         return text(tree);
     }

@@ -66,6 +66,13 @@ public final class FileTree {
         }
     }
 
+    /** The regular files at any depth, in order of path. */
+    public static List<Path> filesUnder(Path folder) throws IOException {
+        try (Stream<Path> paths = Files.walk(folder)) {
+            return paths.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
     /** Deletes a file or a tree, if it is there. Links are not followed. */
     public static void delete(Path path) throws IOException {
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {

@@ -84,16 +84,7 @@ public final class SandboxCreation {
         PodBundle bundle = PodBundle.read(host.file(bundleFolder.resolve("config.json")));
         RuntimeRequest request = RuntimeRequest.fromAnnotations(bundle.annotations(), Instant.now());
         ProvenRuntime runtime = runtimes.current();
-        SandboxRecord record = new SandboxRecord(
-                id,
-                bundle.pod(),
-                runscRoot.toString(),
-                bundleFolder.toString(),
-                runtime.engine().digest(),
-                List.of(),
-                null,
-                null,
-                null);
+        SandboxRecord record = SandboxRecord.requested(id, bundle.pod(), runscRoot, bundleFolder, runtime.engine());
         String snapshot = request.restoreFrom();
         try (Restore restore = snapshot == null ? null : restores.begin(bundle.pod(), snapshot, request.restoreUid())) {
             Engine engine =

@@ -1,5 +1,6 @@
 package dev.sandglass.node.sandbox;
 
+import java.nio.file.Path;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.HostProcess;
@@ -34,6 +35,12 @@ public record SandboxRecord(
      * @param containers the names of those that it holds
      */
     public record Origin(String name, String uid, Set<String> containers) {}
+
+    /** A sandbox that the launcher has asked for, before anything is chosen for it. */
+    public static SandboxRecord requested(String id, PodId pod, Path runscRoot, Path bundle, Engine nodesEngine) {
+        return new SandboxRecord(
+                id, pod, runscRoot.toString(), bundle.toString(), nodesEngine.digest(), List.of(), null, null, null);
+    }
 
     public SandboxRecord runOn(Engine chosen, List<String> chosenFlags, @Nullable Origin snapshot) {
         return new SandboxRecord(

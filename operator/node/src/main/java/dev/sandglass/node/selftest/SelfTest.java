@@ -40,7 +40,8 @@ public final class SelfTest {
     private static final Duration FAST_PATH_DELAY = Duration.ofMillis(1100);
     private static final Duration FREEZE = Duration.ofMillis(500);
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
-    private static final List<String> SANDBOXES = List.of("self-test-first", "self-test-restored");
+    private static final String FIRST_ID = "self-test-first";
+    private static final String RESTORED_ID = "self-test-restored";
     private static final String CONFIG = """
             {"ociVersion": "1.0.0",
              "root": {"path": "rootfs"},
@@ -77,7 +78,7 @@ public final class SelfTest {
             writeBundle();
             Look beforeCapture;
             Duration offsetAtCapture;
-            Runsc first = runsc(SANDBOXES.get(0));
+            Runsc first = runsc(FIRST_ID);
             try (GuestClock clock = create(first, FIRST_OFFSET)) {
                 first.run("start");
                 Deadline.sleep(FAST_PATH_DELAY);
@@ -94,7 +95,7 @@ public final class SelfTest {
     }
 
     private Look checkFreeze(Runsc sandbox, GuestClock clock) throws IOException {
-        Path own = folder.resolve(SANDBOXES.get(0));
+        Path own = folder.resolve(FIRST_ID);
         new LaunchPlan(engine, flags, clock.sentry()).writeTo(own);
         Suspension suspension = new Suspension(host, programs.launcher(), root(), own);
         suspension.pause(PauseMode.FREEZE);
@@ -112,7 +113,7 @@ public final class SelfTest {
                 folder.resolve("saved"),
                 retimed,
                 RESTORED_OFFSET.minus(offsetAtCapture).toNanos());
-        Runsc restored = runsc(SANDBOXES.get(1));
+        Runsc restored = runsc(RESTORED_ID);
         create(restored, RESTORED_OFFSET).close();
         restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + retimed);
 
@@ -180,7 +181,7 @@ public final class SelfTest {
     /** Also clears what an agent left that died in its test. */
     private void clear() throws IOException {
         if (Files.exists(root())) {
-            for (String id : SANDBOXES) {
+            for (String id : List.of(FIRST_ID, RESTORED_ID)) {
                 runsc(id).run("delete", "--force");
             }
         }

@@ -1,5 +1,6 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.CaptureOrder;
@@ -75,7 +76,7 @@ public final class Capturer {
             return new CaptureReport(CaptureFacts.describe(stored), null);
         } catch (IOException | RuntimeException e) {
             if (Thread.currentThread().isInterrupted()) {
-                throw new InterruptedIOException("the agent is stopping");
+                throw Deadline.interrupted();
             }
             LOG.warn("Snapshot {} has failed: {}", id, Causes.of(e));
             outcome = reasonFor(e);

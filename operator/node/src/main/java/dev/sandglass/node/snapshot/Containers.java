@@ -42,6 +42,7 @@ public final class Containers {
 
     /** Those that runsc knows, by name. containerd deletes a container as soon as it has ended. */
     Map<String, GuestContainer> of(SandboxRecord sandbox) throws IOException {
+        // runsc names a state file CONTAINER_sandbox:SANDBOX.state, and the sandbox has one of its own.
         String suffix = "_sandbox:" + sandbox.id() + ".state";
         Map<String, GuestContainer> found = new TreeMap<>();
         for (Path file : FileTree.list(host.file(Path.of(sandbox.runscRoot())))) {

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** What the agent reads and writes of snapshots at the API server itself, past any cache. */
 public final class SnapshotApi implements WantedSnapshots {
     private static final long PAGE = 100;
+    private static final int FEW_ENOUGH_TO_ASK = 10;
 
     private final KubernetesClient client;
 
@@ -76,7 +77,7 @@ public final class SnapshotApi implements WantedSnapshots {
     public Set<SnapshotId> unwantedOf(Collection<SnapshotId> ids) throws IOException {
         Set<SnapshotId> doubtful = new HashSet<>(ids);
         String next = null;
-        while (doubtful.size() > PAGE / 10) {
+        while (doubtful.size() > FEW_ENOUGH_TO_ASK) {
             KubernetesResourceList<SandboxSnapshot> page = client.resources(SandboxSnapshot.class)
                     .inAnyNamespace()
                     .list(new ListOptionsBuilder()

@@ -1,5 +1,6 @@
 package dev.sandglass.node.storage;
 
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.bucket.Bucket;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
@@ -41,7 +42,7 @@ final class BucketEngines {
     /** One at a time, so that captures which start together share one upload. */
     synchronized void keepFor(SnapshotId id, Engine engine) throws IOException {
         Map<String, Long> files = new TreeMap<>();
-        for (Path file : EngineStore.filesIn(engine.folder())) {
+        for (Path file : FileTree.filesUnder(engine.folder())) {
             files.put(engine.folder().relativize(file).toString(), Files.size(file));
         }
         for (String copy : copiesUnder(folderOf(engine.digest()))) {
