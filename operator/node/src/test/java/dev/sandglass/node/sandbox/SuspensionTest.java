@@ -3,6 +3,7 @@ package dev.sandglass.node.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.node.host.FileTree;
@@ -90,9 +91,7 @@ class SuspensionTest {
             return suspension.isPaused();
         });
         new Thread(resume).start();
-        while (!suspension.isChanging()) {
-            Thread.sleep(10);
-        }
+        await().atMost(Duration.ofMinutes(1)).until(suspension::isChanging);
 
         Process command = callAsShim("exec");
         assertThat(command.waitFor(1500, TimeUnit.MILLISECONDS)).as("ended").isFalse();

@@ -1,0 +1,120 @@
+package dev.sandglass.node.launch;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.contentOf;
+import static org.awaitility.Awaitility.await;
+
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A node in a folder: the launcher with sanitizers, called as the shim calls it, and a runsc that notes its calls. */
+final class LauncherNode {
+    /** A line of a plan, with a number that no process can have. */
+    static final String ENDED_SENTRY = "sentry " + Integer.MAX_VALUE + "\n";
+
+    record Outcome(int code, String loggedError) {}
+
+    private final Path folder;
+    private final Path launcher;
+    private final Path runsc;
+
+    LauncherNode(Path folder) throws IOException {
+        this.folder = folder;
+        launcher = Sanitized.launcher();
+        runsc = folder.resolve("runsc");
+        scriptRunsc("shift 7\necho \"$@\" >> \"$0.calls\"\n");
+    }
+
+    void scriptRunsc(String script) throws IOException {
+        FileTree.replace(runsc, ("#!/bin/sh\n" + script).getBytes(UTF_8), FileTree.EXECUTABLE);
+    }
+
+    void bundle(String id, String sandbox) throws IOException {
+        String decoy = ",\"io.kubernetes.cri.sandbox-id\":\"other\"";
+        Map<String, Object> config = new LinkedHashMap<>();
+        config.put("process", Map.of("env", List.of(decoy)));
+        config.put("annotations", Map.of("io.kubernetes.cri.sandbox-id", sandbox));
+        Files.writeString(Files.createDirectories(folder.resolve(id)).resolve("config.json"), Json.write(config));
+    }
+
+    void plan(String sandbox, String more) throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder.resolve("sandboxes/" + sandbox)).resolve("plan"),
+                "runsc " + runsc + "\nflag --platform=ptrace\n" + more);
+    }
+
+    Process start(String id, String... command) throws IOException {
+        List<String> words = new ArrayList<>(List.of(
+                launcher.toString(),
+                "--root",
+                "/root-of-runsc",
+                "--log",
+                folder + "/" + id + "/log.json",
+                "--log-format",
+                "json"));
+        words.addAll(List.of(command));
+        ProcessBuilder builder =
+                new ProcessBuilder(words).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().put("SANDGLASS_RUN_FOLDER", folder.toString());
+        builder.environment().put("SANDGLASS_START_SECONDS", "1");
+        return builder.start();
+    }
+
+    Outcome outcome(String id, Process process) throws Exception {
+        int code = process.waitFor();
+        return new Outcome(
+                code,
+                Json.tree(FileTree.readIfPresent(folder.resolve(id + "/log.json"))
+                                .orElse("{}"))
+                        .path("msg")
+                        .asText());
+    }
+
+    List<String> calls() throws IOException {
+        return FileTree.readIfPresent(folder.resolve("runsc.calls"))
+                .orElse("")
+                .lines()
+                .toList();
+    }
+
+    Outcome run(String id, String... command) throws Exception {
+        return outcome(id, start(id, command));
+    }
+
+    ServerSocketChannel listenAsAgent() throws IOException {
+        return ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                .bind(UnixDomainSocketAddress.of(folder.resolve("agent.sock")));
+    }
+
+    static LauncherCall expect(SocketChannel connection, String verb) throws IOException {
+        LauncherCall call = new LauncherCall(Channels.newInputStream(connection), Channels.newOutputStream(connection));
+        assertThat(call.line()).isEqualTo(verb);
+        return call;
+    }
+}
