@@ -1,9 +1,9 @@
 package dev.sandglass.node;
 
-import dev.sandglass.node.host.Deadline;
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.install.Installer;
 import dev.sandglass.node.launch.SandboxCreation;
 import dev.sandglass.node.selftest.ProvenRuntime;

@@ -105,8 +105,8 @@ final class ElfProgram {
             return Optional.empty();
         }
         ByteBuffer table = part(file.getLong(SECTION_TABLE_AT), (long) count * SECTION_SIZE);
-        ByteBuffer names =
-                sectionAt(table, Short.toUnsignedInt(file.getShort(NAMES_SECTION_AT))).content();
+        ByteBuffer names = sectionAt(table, Short.toUnsignedInt(file.getShort(NAMES_SECTION_AT)))
+                .content();
         for (int i = 0; i < count; i++) {
             if (hasString(names, table.getInt(i * SECTION_SIZE), name)) {
                 return Optional.of(sectionAt(table, i));

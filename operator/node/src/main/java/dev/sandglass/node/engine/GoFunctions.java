@@ -37,7 +37,9 @@ final class GoFunctions {
             throw new UnsupportedEngineException("its function table is not that of Go 1.20 or later");
         }
         // Go 1.26 leaves the start of the text out of the header.
-        textAddress = header.getLong(HEADER_TEXT_AT) != 0 ? header.getLong(HEADER_TEXT_AT) : text.get().address();
+        textAddress = header.getLong(HEADER_TEXT_AT) != 0
+                ? header.getLong(HEADER_TEXT_AT)
+                : text.get().address();
         names = from(table, header.getLong(HEADER_NAMES_AT));
         entries = from(table, header.getLong(HEADER_ENTRIES_AT));
         count = header.getInt(HEADER_COUNT_AT);

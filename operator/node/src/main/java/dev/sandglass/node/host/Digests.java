@@ -12,7 +12,6 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** SHA-256 digests, written as {@code sha256:HEX}. */
 public final class Digests {
@@ -26,7 +25,7 @@ public final class Digests {
     public static String ofTree(Path folder) throws IOException {
         MessageDigest tree = sha256();
         for (Path file : FileTree.filesUnder(folder)) {
-                tree.update((ofFile(file) + " " + folder.relativize(file) + "\n").getBytes(UTF_8));
+            tree.update((ofFile(file) + " " + folder.relativize(file) + "\n").getBytes(UTF_8));
         }
         return text(tree);
     }

@@ -1,7 +1,5 @@
 package dev.sandglass.node.sandbox;
 
-import dev.sandglass.node.watch.WorkQueue;
-import dev.sandglass.node.watch.Watches;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
@@ -10,6 +8,8 @@ import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Json;
+import dev.sandglass.node.watch.Watches;
+import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;

@@ -1,9 +1,9 @@
 package dev.sandglass.node.sandbox;
 
-import java.nio.file.Path;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.HostProcess;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

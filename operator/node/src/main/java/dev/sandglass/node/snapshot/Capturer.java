@@ -1,6 +1,5 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.host.Deadline;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.CaptureOrder;
@@ -9,9 +8,10 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.checkpoint.NotRestorableException;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.files.ArchiveTooLargeException;
-import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.files.CaptureGuard;
+import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.RunningSandbox;

@@ -3,9 +3,9 @@ package dev.sandglass.node.snapshot;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.files.ArchiveTooLargeException;
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.storage.Draft;
@@ -24,8 +24,10 @@ final class FilesystemCapture {
         this.files = files;
     }
 
-    CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted) throws IOException {
-        CaptureGuard probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
+    CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted)
+            throws IOException {
+        CaptureGuard probes =
+                ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
         CaptureGuard guard = () -> {
             wanted.check();
             probes.check();
@@ -50,7 +52,8 @@ final class FilesystemCapture {
         }
     }
 
-    private CaptureFacts save(CaptureSource source, PauseMode mode, Draft draft, CaptureGuard guard) throws IOException {
+    private CaptureFacts save(CaptureSource source, PauseMode mode, Draft draft, CaptureGuard guard)
+            throws IOException {
         RunningSandbox sandbox = source.sandbox();
         Map<String, GuestContainer> running = containers.of(sandbox.record());
         sandbox.suspension()
@@ -71,10 +74,7 @@ final class FilesystemCapture {
             long room = draft.room();
             try {
                 files.capture(
-                        container.getValue(),
-                        CaptureFacts.archiveIn(draft.folder(), container.getKey()),
-                        room,
-                        guard);
+                        container.getValue(), CaptureFacts.archiveIn(draft.folder(), container.getKey()), room, guard);
             } catch (ArchiveTooLargeException e) {
                 throw e.isOverCallersLimit() ? draft.tooLarge() : e;
             }

@@ -15,7 +15,6 @@ import dev.sandglass.node.storage.Draft;
 import dev.sandglass.node.storage.TooLargeException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -62,7 +61,8 @@ final class MemoryCapture {
         return containers.of(source.sandbox().record());
     }
 
-    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft) throws IOException {
+    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft)
+            throws IOException {
         draft.clear();
         RunningSandbox sandbox = source.sandbox();
         CaptureFacts facts =

@@ -1,8 +1,8 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.storage.LastingException;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.storage.LastingException;
 
 /** A restore that another try would not mend. */
 public final class RestoreFailedException extends LastingException {

@@ -1,9 +1,7 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.storage.LastingException;
 import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.storage.EngineUnavailableException;
-import dev.sandglass.node.storage.TooLargeException;
+import dev.sandglass.node.storage.LastingException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.time.Duration;

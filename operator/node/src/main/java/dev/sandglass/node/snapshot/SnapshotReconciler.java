@@ -1,10 +1,10 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.node.watch.Watches;
-import dev.sandglass.node.watch.WorkQueue;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.SnapshotStore;
+import dev.sandglass.node.watch.Watches;
+import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.sandglass.node.storage;
 
-import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.bucket.Bucket;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Digests;
+import dev.sandglass.node.host.FileTree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.sandglass.node.storage;
 
-import java.nio.file.Files;
-import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.FileTree;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;

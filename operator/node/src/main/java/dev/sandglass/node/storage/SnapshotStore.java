@@ -1,7 +1,7 @@
 package dev.sandglass.node.storage;
 
-import dev.sandglass.node.bucket.BucketAddress;
 import dev.sandglass.node.bucket.Bucket;
+import dev.sandglass.node.bucket.BucketAddress;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Causes;
 import java.io.Closeable;

@@ -124,8 +124,7 @@ class RestorableTest {
 
     @Test
     void daemonsAndTheirChildrenOutliveARestoreAndOpenSessionsDoNot(@TempDir Path elsewhere) throws IOException {
-        save(FakeStateFile.objects(
-                List.of(task(2, 0, 0), task(4, 3, 1), task(3, 2, 1), task(5, 0, 1), task(6, 5, 1))));
+        save(FakeStateFile.objects(List.of(task(2, 0, 0), task(4, 3, 1), task(3, 2, 1), task(5, 0, 1), task(6, 5, 1))));
         Path retimed = elsewhere.resolve("retimed");
 
         Checkpoint.retime(folder, retimed, 0);

@@ -2,39 +2,20 @@ package dev.sandglass.node.launch;
 
 import static dev.sandglass.node.launch.LauncherNode.ENDED_SENTRY;
 import static dev.sandglass.node.launch.LauncherNode.expect;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
 import dev.sandglass.node.launch.LauncherNode.Outcome;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Json;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launcher's part in starting a pod from a snapshot. */
 @Timeout(120)
@@ -58,7 +39,8 @@ class LauncherRestoreTest {
         assertThat(node.run("pod", "start", "pod").code()).isZero();
 
         assertThat(node.run("app", "exec", "app").loggedError()).contains("still being restored");
-        assertThat(node.calls()).containsExactly("restore --detach --bundle " + folder + "/pod --image-path /saved pod");
+        assertThat(node.calls())
+                .containsExactly("restore --detach --bundle " + folder + "/pod --image-path /saved pod");
         Files.createFile(folder.resolve("sandboxes/pod/restored.app"));
         assertThat(node.run("app", "exec", "app").code()).isZero();
     }
@@ -78,8 +60,7 @@ class LauncherRestoreTest {
             try (SocketChannel connection = listener.accept()) {
                 LauncherCall fill = expect(connection, "fill");
                 assertThat(node.outcome("app", started)).isEqualTo(new Outcome(0, ""));
-                assertThat(node.run("app", "exec", "app").loggedError())
-                        .contains("still being restored");
+                assertThat(node.run("app", "exec", "app").loggedError()).contains("still being restored");
                 fill.agree();
             }
         }

@@ -2,33 +2,15 @@ package dev.sandglass.node.launch;
 
 import static dev.sandglass.node.launch.LauncherNode.ENDED_SENTRY;
 import static dev.sandglass.node.launch.LauncherNode.expect;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.contentOf;
-import static org.awaitility.Awaitility.await;
 
 import dev.sandglass.node.launch.LauncherNode.Outcome;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Json;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -153,7 +135,6 @@ class LauncherTest {
         node.bundle("app", "pod");
 
         assertThat(node.run("app", "delete", "app").code()).isZero();
-        assertThat(node.run("app", "kill", "app", "9").loggedError())
-                .endsWith("does not exist");
+        assertThat(node.run("app", "kill", "app", "9").loggedError()).endsWith("does not exist");
     }
 }

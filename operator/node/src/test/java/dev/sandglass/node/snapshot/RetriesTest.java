@@ -25,12 +25,14 @@ class RetriesTest {
 
     @Test
     void lastingFailureGetsOneTry() {
-        assertThat(triesUntilGivingUp(IOException.class, new RestoreFailedException("Reason", "gone"))).isOne();
+        assertThat(triesUntilGivingUp(IOException.class, new RestoreFailedException("Reason", "gone")))
+                .isOne();
     }
 
     @Test
     void faultOfAnotherKindGetsOneTry() {
-        assertThat(triesUntilGivingUp(Suspension.HeldException.class, new IOException("other"))).isOne();
+        assertThat(triesUntilGivingUp(Suspension.HeldException.class, new IOException("other")))
+                .isOne();
     }
 
     @Test
