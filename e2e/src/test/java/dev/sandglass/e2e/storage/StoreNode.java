@@ -5,6 +5,7 @@ import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.Digests;
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.storage.Draft;
 import dev.sandglass.node.storage.SnapshotId;
@@ -49,6 +50,6 @@ record StoreNode(Path folder, EngineStore engines, SnapshotStore store) {
     }
 
     List<Path> snapshotFiles() throws IOException {
-        return EngineStore.filesIn(folder.resolve("snapshots"));
+        return FileTree.filesUnder(folder.resolve("snapshots"));
     }
 }
