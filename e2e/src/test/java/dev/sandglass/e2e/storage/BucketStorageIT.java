@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.storage;
 
+import static dev.sandglass.e2e.storage.AtOnce.atOnce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,8 +22,6 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -30,13 +29,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,14 +46,11 @@ class BucketStorageIT {
     private static final SnapshotId TWO = new SnapshotId("team", "two", "uid-2");
     private static TestBucket bucket;
 
-    @TempDir
-    Path folder;
+    private StoreCluster cluster;
+    private String root;
 
-    private final String cluster = UUID.randomUUID().toString();
-    private final String root = "sandglass/" + cluster + "/";
-    private final String one = root + "snapshots/team/one/uid-1/";
-    private final List<StoreNode> nodes = new ArrayList<>();
-    private Duration elapsed = Duration.ZERO;
+    /** What the keys of {@link #ONE} begin with. */
+    private String one;
 
     @BeforeAll
     static void startServer() throws IOException {
@@ -68,52 +62,21 @@ class BucketStorageIT {
         bucket.close();
     }
 
+    @BeforeEach
+    void openCluster(@TempDir Path folder) {
+        cluster = new StoreCluster(bucket, folder);
+        root = cluster.root();
+        one = root + "snapshots/team/one/uid-1/";
+    }
+
     @AfterEach
-    void closeStores() {
-        nodes.forEach(node -> node.store().close());
-    }
-
-    private StoreNode node(String... flags) throws IOException {
-        return nodeOf(cluster, flags);
-    }
-
-    private StoreNode nodeOf(String clusterId, String... flags) throws IOException {
-        List<String> all = new ArrayList<>(List.of(
-                "--bucket=" + TestBucket.NAME, "--bucket-endpoint=" + bucket.endpoint(), "--snapshot-disk-reserve=0"));
-        all.addAll(List.of(flags));
-        StoreNode node = StoreNode.open(
-                folder.resolve("node" + nodes.size()),
-                clusterId,
-                () -> Instant.now().plus(elapsed),
-                all);
-        nodes.add(node);
-        return node;
-    }
-
-    private List<String> runscObjects() {
-        return bucket.objects(root + "engines/").stream()
-                .filter(key -> key.endsWith("/runsc"))
-                .toList();
-    }
-
-    private static <T> List<T> atOnce(List<Callable<T>> tasks) {
-        ExecutorService threads = Executors.newCachedThreadPool();
-        try {
-            List<T> results = new ArrayList<>();
-            for (Future<T> result : threads.invokeAll(tasks)) {
-                results.add(result.get());
-            }
-            return results;
-        } catch (InterruptedException | ExecutionException e) {
-            throw new AssertionError(e);
-        } finally {
-            threads.shutdownNow();
-        }
+    void closeCluster() {
+        cluster.close();
     }
 
     @Test
     void anotherNodeRestoresLargeDataAndItsEngineFromOneDownload() throws IOException {
-        StoreNode source = node();
+        StoreNode source = cluster.newNode();
         Engine engine = source.engine();
         byte[] pages = new byte[33 << 20];
         new Random(1).nextBytes(pages);
@@ -123,7 +86,7 @@ class BucketStorageIT {
             Files.createFile(draft.folder().resolve("empty"));
             stored = draft.commit(StoreNode.FACTS, engine);
         }
-        StoreNode other = node();
+        StoreNode other = cluster.newNode();
         Callable<Object> restore = () -> {
             try (OpenSnapshot opened = other.store().open(ONE, stored.digest())) {
                 assertThat(Digests.ofFile(opened.folder().resolve("pages.img"))).isEqualTo(Digests.of(pages));
@@ -139,7 +102,7 @@ class BucketStorageIT {
 
         assertThat(new HashSet<>(atOnce(Collections.nCopies(3, restore)))).hasSize(1);
         assertThat(stored).isEqualTo(new Stored(stored.digest(), pages.length, true, StoreNode.FACTS));
-        assertThat(node().store().find(ONE)).contains(stored);
+        assertThat(cluster.newNode().store().find(ONE)).contains(stored);
         assertThat(other.store().problem(ONE, stored.digest(), true)).isEmpty();
         assertThat(other.store().enginesInUse()).containsExactly(engine.digest());
     }
@@ -154,13 +117,13 @@ class BucketStorageIT {
     })
     void damageIsFinalAndLeavesNoDownload(String name, String content, String cause, boolean seenCheaply)
             throws IOException {
-        String digest = node().capture(ONE, "abcd").digest();
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
         if (content == null) {
             bucket.delete(one + name);
         } else {
             bucket.put(one + name, content);
         }
-        StoreNode other = node();
+        StoreNode other = cluster.newNode();
 
         assertThatThrownBy(() -> other.store().open(ONE, digest))
                 .isInstanceOf(DataUnavailableException.class)
@@ -171,20 +134,20 @@ class BucketStorageIT {
 
     @Test
     void damagedCopyOnTheNodeIsFetchedAgainAndAnIdleOneDropped() throws IOException {
-        StoreNode node = node();
+        StoreNode node = cluster.newNode();
         String digest = node.capture(ONE, "abcd").digest();
         try (OpenSnapshot opened = node.store().open(ONE, digest)) {
             Files.writeString(opened.folder().resolve("pages.img"), "ab");
         }
         try (OpenSnapshot opened = node.store().open(ONE, digest)) {
-            elapsed = Duration.ofHours(2);
+            cluster.setClockAhead(Duration.ofHours(2));
             node.store().sweep(id -> true);
             assertThat(opened.folder().resolve("pages.img")).hasContent("abcd");
         }
         node.store().sweep(id -> true);
         assertThat(node.snapshotFiles()).isNotEmpty();
 
-        elapsed = Duration.ofDays(2);
+        cluster.setClockAhead(Duration.ofDays(2));
         node.store().sweep(id -> true);
 
         assertThat(node.snapshotFiles()).isEmpty();
@@ -193,10 +156,10 @@ class BucketStorageIT {
 
     @Test
     void alteredEngineIsRefusedUntilTheNextCaptureBringsAnIntactOne() throws IOException {
-        StoreNode source = node();
+        StoreNode source = cluster.newNode();
         String digest = source.capture(ONE, "abcd").digest();
-        bucket.put(runscObjects().get(0), "PROGRAM");
-        StoreNode other = node();
+        bucket.put(cluster.runscObjects().get(0), "PROGRAM");
+        StoreNode other = cluster.newNode();
 
         assertThatThrownBy(() -> other.store().open(ONE, digest)).isInstanceOf(EngineUnavailableException.class);
         assertThat(other.folder().resolve("engines")).isEmptyDirectory();
@@ -210,10 +173,10 @@ class BucketStorageIT {
     @Test
     void namespaceLimitHoldsAcrossNodes() throws IOException {
         String limit = "--snapshot-max-size-per-namespace=10";
-        StoreNode slow = node(limit);
+        StoreNode slow = cluster.newNode(limit);
         try (Draft draft = slow.store().begin(ONE)) {
             Files.writeString(draft.folder().resolve("pages.img"), "12345");
-            node(limit).capture(TWO, "123456");
+            cluster.newNode(limit).capture(TWO, "123456");
 
             assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).isInstanceOf(TooLargeException.class);
         }
@@ -225,25 +188,28 @@ class BucketStorageIT {
 
     @Test
     void downloadWaitsForRoomOnTheDisk() throws IOException {
-        String digest = node().capture(ONE, "abcd").digest();
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
 
-        assertThatThrownBy(() -> node("--snapshot-disk-reserve=1Ei").store().open(ONE, digest))
+        assertThatThrownBy(() ->
+                        cluster.newNode("--snapshot-disk-reserve=1Ei").store().open(ONE, digest))
                 .isExactlyInstanceOf(IOException.class)
                 .hasMessageContaining("snapshots.diskReserve");
     }
 
     @Test
     void agentsSweepAtOnceAndTheEngineGoesWithItsLastSnapshot() throws IOException {
-        node().capture(ONE, "abcd");
-        String digest = node().capture(TWO, "efgh").digest();
+        StoreNode first = cluster.newNode();
+        StoreNode second = cluster.newNode();
+        first.capture(ONE, "abcd");
+        String digest = second.capture(TWO, "efgh").digest();
         bucket.beginUpload(one + "data/unfinished");
         bucket.beginUpload(root + "engines/" + "0".repeat(64) + "/" + UUID.randomUUID() + "/files/runsc");
-        assertThat(runscObjects()).hasSize(1);
+        assertThat(cluster.runscObjects()).hasSize(1);
         assertThat(bucket.unfinishedUploads())
                 .filteredOn(key -> key.startsWith(root))
                 .hasSize(2);
 
-        atOnce(nodes.stream()
+        atOnce(Stream.of(first, second)
                 .<Callable<StoreNode>>map(node -> () -> {
                     node.store().sweep(TWO::equals);
                     return node;
@@ -252,17 +218,17 @@ class BucketStorageIT {
 
         assertThat(bucket.objects(one)).isEmpty();
         assertThat(bucket.unfinishedUploads()).noneMatch(key -> key.startsWith(root));
-        node().store().open(TWO, digest).close();
+        cluster.newNode().store().open(TWO, digest).close();
 
-        nodes.get(1).store().remove(TWO);
-        node().store().sweep(id -> true);
+        second.store().remove(TWO);
+        cluster.newNode().store().sweep(id -> true);
         assertThat(bucket.objects(root)).isEmpty();
     }
 
     @Test
     void captureThatMeetsSweepsKeepsItsEngine() throws IOException {
-        StoreNode source = node();
-        StoreNode sweeper = node();
+        StoreNode source = cluster.newNode();
+        StoreNode sweeper = cluster.newNode();
         for (int round = 0; round < 10; round++) {
             SnapshotId id = new SnapshotId("team", "one", "round-" + round);
             Callable<String> sweep = () -> {
@@ -282,11 +248,11 @@ class BucketStorageIT {
 
     @Test
     void sweepLeavesOtherClustersAloneAndAllWithoutAnAnswer() throws IOException {
-        node().capture(ONE, "abcd");
+        cluster.newNode().capture(ONE, "abcd");
         List<String> before = bucket.objects(root);
 
-        nodeOf(cluster.substring(0, 8)).store().sweep(id -> false);
-        assertThatThrownBy(() -> node().store().sweep(id -> {
+        cluster.newStranger().store().sweep(id -> false);
+        assertThatThrownBy(() -> cluster.newNode().store().sweep(id -> {
                     throw new IOException("no API server");
                 }))
                 .hasMessage("no API server");
@@ -297,27 +263,27 @@ class BucketStorageIT {
     @Test
     void uploadOfADeadAgentGoesAfterADay() throws IOException {
         bucket.put(one + "data/pages.img", "half");
-        StoreNode node = node();
+        StoreNode node = cluster.newNode();
         node.store().sweep(id -> true);
         assertThat(bucket.objects(one)).hasSize(1);
 
-        elapsed = Duration.ofHours(25);
+        cluster.setClockAhead(Duration.ofHours(25));
         node.store().sweep(id -> true);
         assertThat(bucket.objects(one)).isEmpty();
     }
 
     @Test
     void missingBucketIsNoLossOfData() throws IOException {
-        String digest = node().capture(ONE, "abcd").digest();
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
 
-        assertThatThrownBy(() -> node("--bucket=absent").store().open(ONE, digest))
+        assertThatThrownBy(() -> cluster.newNode("--bucket=absent").store().open(ONE, digest))
                 .isExactlyInstanceOf(IOException.class)
                 .hasMessageContaining("bucket absent");
     }
 
     @Test
     void transferThatBreaksOffIsNoLossOfData() throws IOException {
-        String digest = node().capture(ONE, "abcd").digest();
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
         HttpServer server =
                 HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
         server.createContext("/", exchange -> {
@@ -328,7 +294,7 @@ class BucketStorageIT {
         });
         server.start();
         try {
-            StoreNode node = node(
+            StoreNode node = cluster.newNode(
                     "--bucket-endpoint=http://127.0.0.1:" + server.getAddress().getPort());
 
             assertThatThrownBy(() -> node.store().open(ONE, digest))
@@ -341,8 +307,8 @@ class BucketStorageIT {
 
     @Test
     void everythingCanBeTriedAgainAfterAnOutage() throws IOException {
-        StoreNode source = node();
-        StoreNode other = node();
+        StoreNode source = cluster.newNode();
+        StoreNode other = cluster.newNode();
         String digest = source.capture(ONE, "abcd").digest();
         try (Draft draft = source.store().begin(TWO)) {
             Files.writeString(draft.folder().resolve("pages.img"), "efgh");
