@@ -84,7 +84,7 @@ public final class Main {
             name = "demo",
             description = "Shows a Sandbox's clock on a cluster that is removed afterwards.")
     void demo() throws IOException {
-        Path folder = project.passingCluster("demo");
+        Path folder = project.temporaryCluster("demo");
         try (Images images = new Images(project, tools);
                 LocalCluster cluster = boot(folder, 1, images)) {
             install(cluster, images);

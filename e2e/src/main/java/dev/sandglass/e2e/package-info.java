@@ -1,4 +1,4 @@
-/** The commands behind {@code make up}, {@code down}, {@code load} and {@code demo}. */
+/** The commands behind the Makefile's targets, such as {@code make up}, {@code demo} and {@code dist}. */
 @NullMarked
 package dev.sandglass.e2e;
 

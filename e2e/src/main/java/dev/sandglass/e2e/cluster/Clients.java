@@ -16,6 +16,11 @@ public record Clients(Tools tools, Path kubeconfig) {
         return client(Tool.HELM, arguments);
     }
 
+    /** Helm 4 applies on the server's side, and waits for custom resources too. */
+    public boolean hasHelm4() {
+        return helm("version", "--short").output().startsWith("v4");
+    }
+
     private Command client(Tool tool, String... arguments) {
         return Command.of(tools.path(tool))
                 .with((Object[]) arguments)

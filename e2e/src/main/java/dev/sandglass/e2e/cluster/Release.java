@@ -55,7 +55,7 @@ public final class Release {
         Command helm = clients.helm("upgrade", "--install", NAME, chart.toString())
                 .with("--namespace", NAMESPACE, "--create-namespace", "--reset-values");
         // Helm 4 refuses to change a field that kubectl has touched since, as a test does when it scales.
-        if (clients.helm("version", "--short").output().startsWith("v4")) {
+        if (clients.hasHelm4()) {
             helm.with("--force-conflicts");
         }
         cluster.chartValues().forEach(value -> helm.with("--set", value));

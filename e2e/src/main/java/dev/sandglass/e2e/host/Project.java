@@ -26,7 +26,7 @@ public record Project(Path root) {
     }
 
     /** A state folder for a cluster that ends with this process. */
-    public Path passingCluster(String purpose) {
+    public Path temporaryCluster(String purpose) {
         return resolve(
                 "e2e/target/clusters/" + purpose + "-" + ProcessHandle.current().pid());
     }

@@ -46,6 +46,7 @@ public final class LocalCluster implements Cluster {
             throw new Failure(
                     "a cluster is already running in " + folder + "; use `make reload`, or `make down` first");
         }
+        // Fetches what is missing before anything has to be undone.
         for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED, Tool.PROMTOOL))) {
             tools.path(tool);
         }
@@ -149,7 +150,11 @@ public final class LocalCluster implements Cluster {
     }
 
     /** Lets the cluster outlive this process. */
-    public synchronized void keep() throws IOException {
+    public void keep() throws IOException {
+        dismissWatchdog();
+    }
+
+    private synchronized void dismissWatchdog() throws IOException {
         if (watchdog != null) {
             watchdog.dismiss();
             watchdog = null;
@@ -198,7 +203,7 @@ public final class LocalCluster implements Cluster {
     public synchronized void close() throws IOException {
         if (watchdog != null) {
             state.destroy();
-            keep();
+            dismissWatchdog();
         }
     }
 

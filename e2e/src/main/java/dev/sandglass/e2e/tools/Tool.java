@@ -25,6 +25,7 @@ public enum Tool {
     private final Pattern suitableVersion;
     private final String versionArguments;
 
+    /** A part of Kubernetes itself. */
     Tool() {
         this("^Kubernetes v1\\.34\\.\\d+$", "--version");
     }

@@ -12,6 +12,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A static program in a guest that tells its time, by vDSO, whenever it is asked.
@@ -21,6 +23,7 @@ import java.util.List;
  */
 public final class ClockReader implements AutoCloseable {
     private static final int QUESTIONS_PER_ROUND = 20;
+    private static final long LIFETIME_MINUTES = 10;
 
     private final Process process;
     private final Writer questions;
@@ -40,6 +43,8 @@ public final class ClockReader implements AutoCloseable {
                 .start();
         questions = process.outputWriter(US_ASCII);
         answers = process.inputReader(US_ASCII);
+        // JUnit's timeout cannot interrupt a read from a pipe, so a guest that never answers would hang the run.
+        CompletableFuture.delayedExecutor(LIFETIME_MINUTES, TimeUnit.MINUTES).execute(process::destroy);
     }
 
     public Instant now() throws IOException {

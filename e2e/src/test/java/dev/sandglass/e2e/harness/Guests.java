@@ -18,13 +18,19 @@ import java.util.concurrent.TimeUnit;
 
 /** Sandboxes that hold the test programs, and what those programs and the status say. */
 public final class Guests {
+    /** The field of a spec or a container that names the test programs' image. */
+    public static final String PROGRAMS = "image: '" + Images.PROGRAMS + "'";
+
+    /** How close to the wanted time a guest's clock must be. */
+    public static final Duration TOLERANCE = Duration.ofMillis(50);
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private Guests() {}
 
     /** Applies a Sandbox of the test programs' image with these further fields, such as {@code clock: {offset: 1h}}. */
     public static void apply(TestNamespace namespace, String name, String fields) {
-        applySpec(namespace, name, "image: \"%s\", %s".formatted(Images.PROGRAMS, fields));
+        applySpec(namespace, name, PROGRAMS + ", " + fields);
     }
 
     public static void applySpec(TestNamespace namespace, String name, String spec) {
@@ -40,6 +46,11 @@ public final class Guests {
     public static void start(TestNamespace namespace, String name, String fields) {
         apply(namespace, name, fields);
         namespace.awaitCondition("sandbox/" + name, "Ready");
+    }
+
+    /** The field of a spec that keeps its pod on one node. */
+    public static String on(String node) {
+        return "nodeSelector: {kubernetes.io/hostname: " + node + "}";
     }
 
     /** Asks for a {@code spec.state} without waiting. */
@@ -83,8 +94,13 @@ public final class Guests {
 
     /** Proves that a running guest's time is the node's plus its {@code effectiveOffsetSeconds}. */
     public static void assertRunsAsReported(TestNamespace namespace, String sandbox) throws IOException {
-        try (ClockReader guest = new ClockReader(namespace, sandbox)) {
-            guest.assertOffset(statusSeconds(namespace, sandbox, "effectiveOffsetSeconds"), Duration.ofMillis(50));
+        assertOffset(namespace, sandbox, statusSeconds(namespace, sandbox, "effectiveOffsetSeconds"));
+    }
+
+    /** Proves that the time in a pod is the node's plus this offset. */
+    public static void assertOffset(TestNamespace namespace, String pod, Duration offset) throws IOException {
+        try (ClockReader guest = new ClockReader(namespace, pod)) {
+            guest.assertOffset(offset, TOLERANCE);
         }
     }
 
@@ -107,6 +123,11 @@ public final class Guests {
     /** A date that {@code probe} printed. */
     public static Instant date(JsonNode nanos) {
         return Instant.EPOCH.plus(length(nanos));
+    }
+
+    /** A date that {@code date +%s} printed. */
+    public static Instant date(String seconds) {
+        return Instant.ofEpochSecond(Long.parseLong(seconds.strip()));
     }
 
     /** A length of time that {@code probe} printed. */

@@ -38,7 +38,7 @@ final class K3sCluster implements Cluster {
 
     private K3sCluster(Project project) {
         this.project = project;
-        this.folder = project.passingCluster("k3s");
+        this.folder = project.temporaryCluster("k3s");
     }
 
     static K3sCluster start(Project project, Tools tools, Images images) throws IOException {

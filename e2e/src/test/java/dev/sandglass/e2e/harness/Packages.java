@@ -9,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 
 /** What {@code make dist} gives, in a folder outside the checkout that lasts for the run, with the command unpacked. */
 record Packages(Path folder) implements AutoCloseable {
@@ -25,7 +24,7 @@ record Packages(Path folder) implements AutoCloseable {
                     .output();
             for (Tool tool : List.of(Tool.KUBECTL, Tool.HELM)) {
                 Files.createSymbolicLink(
-                        packages.bin().resolve(tool.name().toLowerCase(Locale.ROOT)),
+                        packages.bin().resolve(tool.fileName()),
                         cluster.clients().tools().path(tool));
             }
             return packages;

@@ -47,7 +47,7 @@ public final class TestCluster implements AutoCloseable {
         Tools tools = Tools.ofUser();
         try (Images images = new Images(project, tools)) {
             Cluster cluster = switch (backEnd) {
-                case "local" -> LocalCluster.start(project.passingCluster(name), 2, tools, images);
+                case "local" -> LocalCluster.start(project.temporaryCluster(name), 2, tools, images);
                 case "up" -> LocalCluster.attach(project.standingCluster());
                 case "k3s" -> K3sCluster.start(project, tools, images);
                 default -> ExistingCluster.attach(project.root().resolve(Path.of(backEnd)), tools);
@@ -97,6 +97,11 @@ public final class TestCluster implements AutoCloseable {
 
     public Command onNode(String node, String... command) {
         return cluster.onNode(node, command);
+    }
+
+    /** Runs a script on a node, where each of its commands must succeed, and returns what it printed. */
+    public String sh(String node, String script) {
+        return onNode(node, "sh", "-ec", script).output();
     }
 
     /** Whether this is the local cluster, for tests of what only it promises. */

@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.harness;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -68,11 +69,23 @@ public final class TestNamespace implements AutoCloseable {
         return kubectl("exec", pod, "--").withAll(List.of(command)).output();
     }
 
+    /** As {@link #exec}, in that container. */
+    public String execIn(String pod, String container, String... command) {
+        return kubectl("exec", pod, "--container", container, "--")
+                .withAll(List.of(command))
+                .output();
+    }
+
     public Result tryExec(String pod, String... command) {
         return kubectl("exec", pod, "--").withAll(List.of(command)).run();
     }
 
-    /** Tests poll with this, so the usual kinds are spared the start of kubectl. */
+    /** The resources of these kinds, such as {@code sandboxes,pods}, as kubectl names them. */
+    public List<String> names(String kinds) {
+        return kubectl("get", kinds, "--output=name").output().lines().toList();
+    }
+
+    /** A resource that exists. Tests poll with this, so the usual kinds are spared the start of kubectl. */
     public JsonNode get(String resource) {
         String[] parts = resource.split("/", -1);
         String path = parts.length == 2 ? PATHS.get(parts[0].replace(".sandglass.dev", "")) : null;
@@ -108,6 +121,13 @@ public final class TestNamespace implements AutoCloseable {
                 .withField("involvedObject.name", resourceName)
                 .list()
                 .getItems();
+    }
+
+    /** Waits for an Event about a resource of that name whose message has all these words. */
+    public void awaitEventSaying(String resourceName, String... words) {
+        eventually("an Event about " + resourceName)
+                .untilAsserted(() -> assertThat(events(resourceName))
+                        .anySatisfy(event -> assertThat(event.getMessage()).contains(words)));
     }
 
     String describe() {

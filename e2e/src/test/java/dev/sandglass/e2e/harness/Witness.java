@@ -68,10 +68,8 @@ public final class Witness implements AutoCloseable {
         Random random = new Random(3);
         List<Freeze> freezes = new ArrayList<>();
         for (int i = 0; i < times; i++) {
-            // The fast path takes up to two seconds to come back.
-            Thread.sleep(i % 11 == 0 ? 2100 : random.nextInt(i % 11 == 5 ? 1500 : 30));
-            Duration held =
-                    Duration.ofMillis(i % 2 == 0 ? random.nextInt(10) : random.nextInt(i % 10 == 1 ? 1300 : 200));
+            Thread.sleep(millisBeforeFreeze(i, random));
+            Duration held = Duration.ofMillis(millisOfFreeze(i, random));
             Guests.pause(namespace, pod);
             Thread.sleep(held.toMillis());
             Guests.resume(namespace, pod);
@@ -80,6 +78,23 @@ public final class Witness implements AutoCloseable {
             freezes.add(freeze);
         }
         return freezes;
+    }
+
+    /** Mostly too short for the fast path, which takes up to two seconds to come back. */
+    private static int millisBeforeFreeze(int round, Random random) {
+        return switch (round % 11) {
+            case 0 -> 2100;
+            case 5 -> random.nextInt(1500);
+            default -> random.nextInt(30);
+        };
+    }
+
+    /** Every other one is a mere moment, and one in ten may outlast a second. */
+    private static int millisOfFreeze(int round, Random random) {
+        if (round % 2 == 0) {
+            return random.nextInt(10);
+        }
+        return random.nextInt(round % 10 == 1 ? 1300 : 200);
     }
 
     /** Ends a {@code spin}, and checks that it saw no further freeze, and no clock step back. */

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf(value = "runsLocalClusters", disabledReason = "this run uses no local cluster")
 @Lengthy
 class TeardownIT {
-    private final Path folder = Project.find().passingCluster("teardown");
+    private final Path folder = Project.find().temporaryCluster("teardown");
     private final Path output = folder.resolveSibling(folder.getFileName() + ".log");
     private State state;
     private Process owner;

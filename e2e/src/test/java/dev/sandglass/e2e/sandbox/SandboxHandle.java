@@ -62,6 +62,10 @@ public record SandboxHandle(TestNamespace namespace, String name) {
         return namespace.client().pods().withName(name).get();
     }
 
+    public void awaitNoPod() {
+        eventually("the pod of " + name + " to go").until(() -> pod() == null);
+    }
+
     public String year() {
         return namespace.exec(name, "date", "-u", "+%Y");
     }

@@ -34,7 +34,7 @@ public record SnapshotHandle(TestNamespace namespace, String name) {
     }
 
     /** Null if there is none. */
-    SandboxSnapshot get() {
+    public SandboxSnapshot get() {
         return namespace
                 .client()
                 .resources(SandboxSnapshot.class)
@@ -68,6 +68,11 @@ public record SnapshotHandle(TestNamespace namespace, String name) {
     /** Applies a Sandbox that starts from it, with these further fields. */
     public SandboxHandle restore(String sandbox, String fields) {
         return SandboxHandle.create(namespace, sandbox, "from: {snapshot: %s}, %s".formatted(name, fields));
+    }
+
+    /** The digest of the engine that captured it, as the nodes name that engine's folder. */
+    public String engineHex() {
+        return status().engine().digest().substring("sha256:".length());
     }
 
     /** Its folder on the node that keeps it. */
