@@ -1,5 +1,6 @@
 package dev.sandglass.e2e;
 
+import static dev.sandglass.e2e.harness.Guests.date;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.harness.EndToEnd;
@@ -23,9 +24,5 @@ class SmokeIT {
 
         assertThat(guest.plus(Duration.ofDays(400))).isBetween(before.minusSeconds(1), after.plusSeconds(1));
         assertThat(namespace.exec("demo", "dmesg")).contains("gVisor");
-    }
-
-    private static Instant date(String seconds) {
-        return Instant.ofEpochSecond(Long.parseLong(seconds));
     }
 }

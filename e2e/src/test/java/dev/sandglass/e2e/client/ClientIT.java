@@ -15,12 +15,14 @@ import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Jvm;
+import dev.sandglass.e2e.pool.PoolHandle;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
@@ -69,8 +72,7 @@ class ClientIT {
         shared.resume();
 
         Instant before = shared.guestTime();
-        Instant read = Instant.ofEpochSecond(
-                Long.parseLong(shared.exec("date", "+%s").stdout().strip()));
+        Instant read = Guests.date(shared.exec("date", "+%s").stdout());
         assertThat(read).isBetween(before.minusSeconds(2), shared.guestTime().plusSeconds(1));
     }
 
@@ -130,12 +132,10 @@ class ClientIT {
 
     @Test
     void closingTheClientDeletesAllThatIsNotKept(UserShell user, TestNamespace namespace) {
-        namespace.apply("""
-                apiVersion: sandglass.dev/v1alpha1
-                kind: SandboxPool
-                metadata: {name: shells}
-                spec: {size: 1, warm: 1, image: "busybox:stable", clock: {start: "2000-01-01T00:00:00Z"}}
-                """);
+        PoolHandle.create(
+                namespace,
+                "shells",
+                "size: 1, warm: 1, image: 'busybox:stable', clock: {start: '2000-01-01T00:00:00Z'}");
         try (Sandglass own = Sandglass.builder().kubeconfig(user.kubeconfig()).connect()) {
             SandboxHandle lease = own.lease("shells");
             assertThat(lease.exec("sh", "-c", "date +%Y | tee /year").stdout()).isEqualTo("2000\n");
@@ -158,7 +158,7 @@ class ClientIT {
     }
 
     @Test
-    void sandboxOfAKilledClientEndsByItself(UserShell user, TestNamespace namespace) throws IOException {
+    void sandboxOfAKilledClientEndsByItself(UserShell user, TestNamespace namespace) throws Exception {
         Process holder = Command.of()
                 .withAll(Jvm.launch(Holder.class))
                 .with(user.kubeconfig())
@@ -166,22 +166,16 @@ class ClientIT {
         try {
             assertThat(holder.inputReader(UTF_8).lines().anyMatch("holding"::equals))
                     .isTrue();
-            String first = namespace.get("sandbox/held").at("/spec/ttl").asText();
-            eventually("a longer ttl")
-                    .until(() -> !namespace
-                            .get("sandbox/held")
-                            .at("/spec/ttl")
-                            .asText()
-                            .equals(first));
+            Callable<String> ttl =
+                    () -> namespace.get("sandbox/held").at("/spec/ttl").asText();
+            String first = ttl.call();
+            eventually("a longer ttl").until(ttl, latest -> !latest.equals(first));
         } finally {
             holder.destroyForcibly();
         }
 
         eventually("the sandbox and its pod to go")
-                .until(() -> namespace
-                        .kubectl("get", "sandboxes,pods", "--output=name")
-                        .output()
-                        .isEmpty());
+                .until(() -> namespace.names("sandboxes,pods").isEmpty());
     }
 
     /** Holds a sandbox until it is killed. */

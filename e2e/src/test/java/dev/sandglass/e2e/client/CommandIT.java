@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
+import dev.sandglass.e2e.pool.PoolHandle;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -24,6 +26,13 @@ import org.junit.jupiter.api.Test;
 class CommandIT {
     @Test
     void verbsTakeASandboxThroughItsLife(UserShell user, TestNamespace namespace) {
+        createAndExec(user);
+        pauseAndResume(user, namespace);
+        stopAndStart(user, namespace);
+        snapshotAndDelete(user, namespace);
+    }
+
+    private static void createAndExec(UserShell user) {
         Result created = user.sandglass(
                 InputStream.nullInputStream(), true, "create", "--name=box", "--clock-offset=-400d", "-e", "A=$(B)$$");
         assertThat(created.stdout()).startsWith("sandbox box is running");
@@ -44,7 +53,9 @@ class CommandIT {
         assertFails(user.sandglass("exec", "box", "--", "nosuch"), 127, "has no program \"nosuch\"");
         assertFails(user.sandglass("exec", "box", "--", "/no/such"), 127, "has no program");
         assertFails(user.sandglass("exec", "box", "-c", "side", "--", "true"), 125, "choose from main");
+    }
 
+    private static void pauseAndResume(UserShell user, TestNamespace namespace) {
         assertThat(succeed(user, "pause", "box")).contains("its time stands at");
         assertFails(user.sandglass("exec", "box", "--", "true"), 125, "is paused; resume it");
         Instant frozen = Instant.parse(
@@ -58,7 +69,9 @@ class CommandIT {
         assertThat(Instant.parse(listed.at("/items/0/status/guestTime").asText())
                         .getEpochSecond())
                 .isBetween(before - 1, after + 1);
+    }
 
+    private static void stopAndStart(UserShell user, TestNamespace namespace) {
         // This one may give up before the controller has answered, and then leaves its choice behind.
         user.sandglass("stop", "box", "--save=memory", "--timeout=1ms");
         assertThat(succeed(user, "stop", "box", "--save=memory")).contains("saved as snapshot/");
@@ -66,14 +79,11 @@ class CommandIT {
         assertFails(user.sandglass("resume", "box"), 1, "is stopped; start it");
         succeed(user, "start", "box");
         assertThat(succeed(user, "exec", "box", "--", "cat", "/kept")).isEqualTo("from stdin");
+    }
 
+    private static void snapshotAndDelete(UserShell user, TestNamespace namespace) {
         succeed(user, "snapshot", "box", "--name=base");
-        namespace.apply("""
-                apiVersion: sandglass.dev/v1alpha1
-                kind: SandboxPool
-                metadata: {name: shells}
-                spec: {size: 1, warm: 0, from: {snapshot: base}}
-                """);
+        PoolHandle.create(namespace, "shells", "size: 1, warm: 0, from: {snapshot: base}");
         eventually("the pool to hold its snapshot")
                 .until(() -> namespace
                         .get("sandboxsnapshot/base")
@@ -143,9 +153,7 @@ class CommandIT {
         assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
         namespace.awaitCondition("sandbox/probed", "Ready");
 
-        namespace
-                .kubectl("patch", "sandbox/probed", "--type=merge", "--patch={\"spec\":{\"state\":\"Paused\"}}")
-                .output();
+        Guests.ask(namespace, "probed", "Paused");
         namespace.awaitCondition("sandbox/probed", "Stalled");
         assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
         namespace.awaitCondition("sandbox/probed", "Ready");

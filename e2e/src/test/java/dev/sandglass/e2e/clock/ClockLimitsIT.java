@@ -13,6 +13,7 @@ import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Jvm;
 import dev.sandglass.e2e.image.Images;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,8 +41,7 @@ class ClockLimitsIT {
             Instant past = eventually("the guest to pass the edge")
                     .until(guest::now, now -> now.isAfter(first.plusSeconds(4)));
             assertThat(past).isBefore(first.plus(Duration.between(applied, Instant.now())));
-            guest.assertOffset(
-                    Guests.statusSeconds(namespace, "edge", "effectiveOffsetSeconds"), Duration.ofMillis(50));
+            guest.assertOffset(Guests.statusSeconds(namespace, "edge", "effectiveOffsetSeconds"), Guests.TOLERANCE);
             JsonNode seen = Guests.probe(namespace, "edge", "look", "/");
             assertThat(Guests.date(seen.get("syscall"))).isBetween(past, guest.now());
             assertThat(Guests.date(seen.at("/files/~1"))).isBetween(past, guest.now());
@@ -63,9 +63,7 @@ class ClockLimitsIT {
                 .exec("jvm", "java", "-Xint", "-XX:+UseSerialGC", TimedSleep.class.getName())
                 .lines()
                 .toList();
-        JsonNode look = Guests.json(namespace
-                .kubectl("exec", "jvm", "--container=static", "--", "probe", "look")
-                .output());
+        JsonNode look = Guests.json(namespace.execIn("jvm", "static", "probe", "look"));
         Instant after = Instant.now();
 
         assertThat(List.of(Instant.parse(lines.get(0)), Guests.date(look.get("vdso"))))
@@ -77,15 +75,10 @@ class ClockLimitsIT {
 
     @Test
     void tlsJudgesCertificatesByGuestTime(TestNamespace namespace, @TempDir Path folder) {
-        Command keytool = Command.of(Path.of(System.getProperty("java.home"), "bin", "keytool"), "-genkeypair")
-                .with("-keystore", folder.resolve("keys"), "-storepass", Handshake.PASSWORD, "-keyalg", "EC");
-        keytool.with("-alias", "authority", "-dname", "CN=authority", "-ext", "bc:c")
-                .output();
-        keytool.with("-alias", "server", "-dname", "CN=server", "-signer", "authority", "-startdate", "-1d")
-                .output();
-        namespace
-                .kubectl("create", "configmap", "keys", "--from-file=" + folder.resolve("keys"))
-                .output();
+        Path keys = folder.resolve("keys");
+        newKey(keys, "authority").with("-ext", "bc:c").output();
+        newKey(keys, "server").with("-signer", "authority", "-startdate", "-1d").output();
+        namespace.kubectl("create", "configmap", "keys", "--from-file=" + keys).output();
 
         Map<String, String> verdicts = Map.of("0", "trusted", "-400d", "CertificateNotYetValidException");
         verdicts.keySet()
@@ -107,6 +100,11 @@ class ClockLimitsIT {
                             "/keys/keys"))
                     .contains(verdict);
         });
+    }
+
+    private static Command newKey(Path store, String name) {
+        return Command.of(Jvm.home().resolve("bin/keytool"), "-genkeypair", "-alias", name, "-dname", "CN=" + name)
+                .with("-keystore", store, "-storepass", Handshake.PASSWORD, "-keyalg", "EC");
     }
 
     @Test

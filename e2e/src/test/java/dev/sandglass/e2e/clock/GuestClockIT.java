@@ -1,11 +1,12 @@
 package dev.sandglass.e2e.clock;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static dev.sandglass.e2e.harness.Guests.date;
 import static dev.sandglass.e2e.harness.Guests.length;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -18,23 +19,24 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What follows the clock and what stays real, as a static program in the guest sees it. */
 @EndToEnd
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class GuestClockIT {
     private static final Instant START = Instant.parse("2031-03-01T00:00:00Z");
-    private static final Duration TOLERANCE = Duration.ofMillis(50);
     private static final Map<String, String> CLOCKS =
             Map.of("offset", "{offset: -400d}", "start", "{start: \"" + START + "\"}");
 
-    private static TestNamespace namespace;
-    private static Instant applied;
-    private static Instant ready;
+    private TestNamespace namespace;
+    private Instant applied;
+    private Instant ready;
 
     @BeforeAll
-    static void startBoth(TestNamespace shared) {
+    void startBoth(TestNamespace shared) {
         namespace = shared;
         applied = Instant.now();
         CLOCKS.forEach((name, clock) -> Guests.applySpec(namespace, name, """
@@ -49,7 +51,7 @@ class GuestClockIT {
     }
 
     /** The offset that was asked for. With a start date it depends on the moment of the start, within known bounds. */
-    private static Duration offsetOf(String sandbox) {
+    private Duration offsetOf(String sandbox) {
         if (sandbox.equals("offset")) {
             return Duration.ofDays(-400);
         }
@@ -61,9 +63,7 @@ class GuestClockIT {
     @ParameterizedTest
     @ValueSource(strings = {"offset", "start"})
     void vdsoIsWithin50MillisecondsOfNodeTimePlusOffset(String sandbox) throws IOException {
-        try (ClockReader guest = new ClockReader(namespace, sandbox)) {
-            guest.assertOffset(offsetOf(sandbox), TOLERANCE);
-        }
+        Guests.assertOffset(namespace, sandbox, offsetOf(sandbox));
     }
 
     @ParameterizedTest
@@ -72,7 +72,7 @@ class GuestClockIT {
         Duration offset = offsetOf(sandbox);
         Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
         JsonNode seen = Guests.probe(namespace, sandbox, "look", "/", "/tmp");
-        Instant byDate = Instant.ofEpochSecond(Long.parseLong(namespace.exec(sandbox, "date", "+%s")));
+        Instant byDate = date(namespace.exec(sandbox, "date", "+%s"));
         Instant latest = Instant.now().plus(offset).plus(TOLERANCE);
 
         for (String way : List.of("/vdso", "/syscall", "/gettimeofday", "/files/~1", "/files/~1tmp")) {
@@ -133,7 +133,9 @@ class GuestClockIT {
     @ValueSource(strings = {"offset", "start"})
     void timesMeasuredOutsideTheGuestStayReal(String sandbox) {
         List<String> times = new ArrayList<>();
-        times.add(namespace.kubectl("logs", sandbox, "--timestamps").output().split(" ", -1)[0]);
+        String log = eventually("the first line of the log")
+                .until(namespace.kubectl("logs", sandbox, "--timestamps")::output, text -> !text.isEmpty());
+        times.add(log.split(" ", -1)[0]);
         JsonNode status = namespace.get("sandbox/" + sandbox).get("status");
         times.add(status.get("readyAt").asText());
         times.addAll(status.findValuesAsText("lastTransitionTime"));

@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.clock;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,8 +21,6 @@ import org.junit.jupiter.api.Test;
 /** A sandbox has one clock, whoever reads it and whatever restarts. */
 @EndToEnd
 class OneClockIT {
-    private static final Duration TOLERANCE = Duration.ofMillis(50);
-
     @Test
     void firstProcessExecServerFileAndSecondContainerAgree(TestNamespace namespace) {
         Instant earliest = Instant.now().minusSeconds(3601);
@@ -40,15 +39,15 @@ class OneClockIT {
                 "echo > /tmp/page; wget -S -O /dev/null http://127.0.0.1:8080/page 2>&1 | grep Date:");
         Map<String, Instant> seen = Map.of(
                 "first process",
-                        seconds(namespace
+                        Guests.date(namespace
                                 .kubectl("logs", "agree", "--container=main")
                                 .output()),
-                "exec", seconds(inContainer(namespace, "main", "date +%s")),
+                "exec", Guests.date(inContainer(namespace, "main", "date +%s")),
                 "server",
                         DateTimeFormatter.RFC_1123_DATE_TIME.parse(
                                 header.replace("Date:", "").strip(), Instant::from),
-                "file", seconds(inContainer(namespace, "main", "echo > /new; stat -c %Y /new")),
-                "second container", seconds(inContainer(namespace, "second", "date +%s")));
+                "file", Guests.date(inContainer(namespace, "main", "echo > /new; stat -c %Y /new")),
+                "second container", Guests.date(inContainer(namespace, "second", "date +%s")));
 
         Instant latest = Instant.now().minusSeconds(3600).plus(TOLERANCE);
         seen.forEach((who, time) -> assertThat(time).as(who).isBetween(earliest, latest));
@@ -67,7 +66,7 @@ class OneClockIT {
         List<Instant> dates = namespace
                 .exec("restart", "sh", "-c", "date +%s; sleep 2; date +%s; sleep 2; date +%s")
                 .lines()
-                .map(OneClockIT::seconds)
+                .map(Guests::date)
                 .toList();
         assertThat(dates.get(0)).isBetween("2000-01-01T00:00:00Z", "2000-01-01T00:10:00Z");
         assertThat(dates.get(1)).isAfterOrEqualTo(dates.get(0).plusSeconds(2));
@@ -90,9 +89,7 @@ class OneClockIT {
         Guests.start(namespace, "plain", "");
 
         assertThat(namespace.get("sandbox/plain").get("status").has("clock")).isFalse();
-        try (ClockReader guest = new ClockReader(namespace, "plain")) {
-            guest.assertOffset(Duration.ZERO, TOLERANCE);
-        }
+        Guests.assertOffset(namespace, "plain", Duration.ZERO);
     }
 
     @Test
@@ -101,18 +98,10 @@ class OneClockIT {
 
         assertThat(namespace.get("sandbox/fraction").at("/status/clock/pause").asText())
                 .isEqualTo("continue");
-        try (ClockReader guest = new ClockReader(namespace, "fraction")) {
-            guest.assertOffset(Duration.ofMillis(-250), TOLERANCE);
-        }
+        Guests.assertOffset(namespace, "fraction", Duration.ofMillis(-250));
     }
 
     private static String inContainer(TestNamespace namespace, String container, String script) {
-        return namespace
-                .kubectl("exec", "agree", "--container=" + container, "--", "sh", "-c", script)
-                .output();
-    }
-
-    private static Instant seconds(String text) {
-        return Instant.ofEpochSecond(Long.parseLong(text.strip()));
+        return namespace.execIn("agree", container, "sh", "-c", script);
     }
 }

@@ -11,6 +11,7 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.pool.PoolHandle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,25 +35,25 @@ class CommandPageIT {
             UserShell user,
             TestNamespace namespace) {
         List<String> first = fromImages.type(user);
-        namespace.apply("""
-                apiVersion: sandglass.dev/v1alpha1
-                kind: SandboxPool
-                metadata: {name: shells}
-                spec: {size: 1, warm: 1, image: "busybox:stable", clock: {start: "2000-01-01T00:00:00Z"}}
-                """);
+        Example.assertDaysFromNow(first.get(0), -400);
+        PoolHandle.create(
+                namespace,
+                "shells",
+                "size: 1, warm: 1, image: 'busybox:stable', clock: {start: '2000-01-01T00:00:00Z'}");
 
         List<String> second = fromSnapshotAndPool.type(user);
 
-        assertDaysAgo(first.get(0), 400);
         String started = nameIn(first.get(2));
         String restored = nameIn(second.get(1));
         assertThat(namespace.exec(started, "date", "-u", "+%F")).isEqualTo("2025-03-01");
         assertThat(namespace.get("sandbox/" + started).at("/status/clock/pause").asText())
                 .isEqualTo("continue");
-        assertDaysAgo(namespace.exec(restored, "date", "-u"), 30);
+        Example.assertDaysFromNow(namespace.exec(restored, "date", "-u"), -30);
         assertThat(second.get(2)).startsWith("Sat Jan  1 ").endsWith(" 2000");
         user.sandglass("resume", "thirty-days-ago");
-        assertDaysAgo(namespace.exec("thirty-days-ago", "date", "-u"), 30);
+        // This one is further behind, by its freeze.
+        assertThat(Example.date(namespace.exec("thirty-days-ago", "date", "-u")))
+                .isCloseTo(Instant.now().minus(Duration.ofDays(30)), within(Duration.ofMinutes(10)));
         eventually("the sandboxes of run to go")
                 .untilAsserted(() -> assertThat(user.sandglass("list", "sandboxes", "-o", "name")
                                 .stdout()
@@ -93,10 +94,5 @@ class CommandPageIT {
 
     private static String nameIn(String summary) {
         return summary.split(" ", -1)[1];
-    }
-
-    private static void assertDaysAgo(String date, int days) {
-        assertThat(Example.date(date))
-                .isCloseTo(Instant.now().minus(Duration.ofDays(days)), within(Duration.ofMinutes(10)));
     }
 }

@@ -1,12 +1,14 @@
 package dev.sandglass.e2e.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -23,6 +25,11 @@ public record Example(String page, int line, String language, String text) {
     /** Reads what {@code date -u} has printed. */
     public static Instant date(String printed) {
         return Instant.from(DATE.parse(printed.strip()));
+    }
+
+    /** Proves that {@code date -u} has printed, not long ago, a time that is so many days ahead. */
+    public static void assertDaysFromNow(String printed, int days) {
+        assertThat(date(printed)).isCloseTo(Instant.now().plus(Duration.ofDays(days)), within(Duration.ofMinutes(5)));
     }
 
     static List<Example> all() throws IOException {

@@ -57,11 +57,9 @@ class ManualIT {
             TestNamespace namespace) {
         namespace.apply(sandbox("prepared", offset) + sandbox("dated", start) + "---\n" + snapshot.text());
 
-        assertThat(dateIn(user, "next-year"))
-                .isCloseTo(Instant.now().plus(Duration.ofDays(365)), within(Duration.ofMinutes(5)));
-        assertThat(dateIn(user, "prepared"))
-                .isCloseTo(Instant.now().minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
-        assertThat(dateIn(user, "dated")).isBetween("2025-03-01T00:00:00Z", "2025-03-01T01:00:00Z");
+        Example.assertDaysFromNow(dateIn(user, "next-year"), 365);
+        Example.assertDaysFromNow(dateIn(user, "prepared"), -400);
+        assertThat(Example.date(dateIn(user, "dated"))).isBetween("2025-03-01T00:00:00Z", "2025-03-01T01:00:00Z");
     }
 
     @Test
@@ -111,8 +109,7 @@ class ManualIT {
         user.bash(release.replace("NAME", "held").text()).output();
 
         assertThat(namespace.get("configmap/argocd-cm").path("data")).hasSize(3);
-        assertThat(namespace.kubectl("get", "sandboxsnapshots", "--output=name").output())
-                .isEmpty();
+        assertThat(namespace.names("sandboxsnapshots")).isEmpty();
     }
 
     @Test
@@ -149,7 +146,7 @@ class ManualIT {
                 %s""".formatted(name, clock.text().indent(2));
     }
 
-    private static Instant dateIn(UserShell user, String sandbox) {
-        return Example.date(user.sandglass("exec", sandbox, "--", "date", "-u").output());
+    private static String dateIn(UserShell user, String sandbox) {
+        return user.sandglass("exec", sandbox, "--", "date", "-u").output();
     }
 }

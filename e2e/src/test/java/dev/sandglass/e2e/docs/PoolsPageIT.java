@@ -1,13 +1,8 @@
 package dev.sandglass.e2e.docs;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -32,7 +27,6 @@ class PoolsPageIT {
                 .lines()
                 .toList();
 
-        assertThat(Example.date(printed.get(1)))
-                .isCloseTo(Instant.now().minus(Duration.ofDays(30)), within(Duration.ofMinutes(5)));
+        Example.assertDaysFromNow(printed.get(1), -30);
     }
 }

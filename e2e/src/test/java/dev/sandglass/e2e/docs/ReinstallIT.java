@@ -32,7 +32,7 @@ class ReinstallIT {
 
         user.bash(uninstall.text()).output();
         for (String node : cluster.nodes()) {
-            cluster.onNode(node, "sh", "-ec", cleanNode.text()).output();
+            cluster.sh(node, cleanNode.text());
             assertThat(cluster.onNode(node, "cat", "/etc/containerd/config.toml")
                             .output())
                     .doesNotContain("runtimes.sandglass");

@@ -2,13 +2,13 @@ package dev.sandglass.e2e.gitops;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.harness.UserChart;
 import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +28,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GitOpsIT {
     private static final Project ROOT = Project.find();
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+    private static final List<Step> USERS_FIRST = List.of(
+            new Step("tester", "WaitingForPool"),
+            new Step("testers", "WaitingForSnapshot"),
+            new Step("fixture", "WaitingForSandbox"));
+    private static final List<Step> SOURCE_WITHOUT_ITS_SNAPSHOT =
+            List.of(new Step("source", "Paused"), new Step("testers", "WaitingForSnapshot"));
+
+    /** A resource to apply, and the reason that its Ready condition then has. */
+    private record Step(String resource, String reason) {}
 
     private static JsonNode fluxSpec(String kind) throws IOException {
         return Stream.of(Files.readString(ROOT.resolve("examples/gitops/flux.yaml"))
@@ -46,38 +55,41 @@ class GitOpsIT {
             throws IOException {
         Path overlay = ROOT.resolve(fluxSpec("Kustomization").get("path").asText());
         String how = "--server-side=" + serverSide;
-        List<String> documents =
-                List.of(namespace.kubectl("kustomize").with(overlay).output().split("---\n", -1));
-        List<List<String>> order = serverSide
-                ? List.of(
-                        List.of("tester", "WaitingForPool"),
-                        List.of("testers", "WaitingForSnapshot"),
-                        List.of("fixture", "WaitingForSandbox"))
-                : List.of(List.of("source", "Paused"), List.of("testers", "WaitingForSnapshot"));
-        for (List<String> step : order) {
-            String document = documents.stream()
-                    .filter(found -> found.contains("\n  name: " + step.get(0) + "\n"))
-                    .findFirst()
-                    .orElseThrow();
-            String resource = namespace
-                    .kubectl("apply", how, "--output=name", "--filename=-")
-                    .input(document)
-                    .output();
-            eventually(resource + " to be " + step.get(1))
-                    .until(() -> SandboxHandle.condition(namespace.get(resource).path("status"), "Ready", "reason")
-                            .equals(step.get(1)));
-        }
 
+        applyOneByOne(namespace, overlay, how, serverSide ? USERS_FIRST : SOURCE_WITHOUT_ITS_SNAPSHOT);
         List<String> all = namespace
                 .kubectl("apply", how, "--output=name", "--kustomize")
                 .with(overlay)
                 .output()
                 .lines()
                 .toList();
-
         all.forEach(resource -> namespace.awaitCondition(resource, "Ready"));
+
         String pod = namespace.get("sandbox/tester").at("/status/podName").asText();
         assertThat(namespace.exec(pod, "sh", "-c", "cat /fixture; date -u +%F")).isEqualTo("prepared\n2028-02-29");
+        assertNoDrift(namespace, overlay, how, all);
+        assertHealthyForArgo(namespace, all);
+    }
+
+    private static void applyOneByOne(TestNamespace namespace, Path overlay, String how, List<Step> order) {
+        List<String> documents =
+                List.of(namespace.kubectl("kustomize").with(overlay).output().split("---\n", -1));
+        for (Step step : order) {
+            String document = documents.stream()
+                    .filter(found -> found.contains("\n  name: " + step.resource() + "\n"))
+                    .findFirst()
+                    .orElseThrow();
+            String resource = namespace
+                    .kubectl("apply", how, "--output=name", "--filename=-")
+                    .input(document)
+                    .output();
+            eventually(resource + " to be " + step.reason())
+                    .until(() -> SandboxHandle.condition(namespace.get(resource).path("status"), "Ready", "reason")
+                            .equals(step.reason()));
+        }
+    }
+
+    private static void assertNoDrift(TestNamespace namespace, Path overlay, String how, List<String> all) {
         // A diff of a resource whose status changes meanwhile is asked again.
         eventually("no drift")
                 .untilAsserted(() -> assertThat(namespace
@@ -91,7 +103,9 @@ class GitOpsIT {
                                 .at("/metadata/generation")
                                 .asInt())
                         .isOne());
+    }
 
+    private static void assertHealthyForArgo(TestNamespace namespace, List<String> all) {
         namespace.kubectl("create", "configmap", "argocd-cm").output();
         namespace
                 .kubectl("patch", "configmap", "argocd-cm", "--patch-file")
@@ -120,33 +134,22 @@ class GitOpsIT {
     }
 
     @Test
-    void helmWaitsForSandboxesAndFailsOnAStalledOne(TestCluster cluster, TestNamespace namespace, @TempDir Path chart)
+    void helmWaitsForSandboxesAndFailsOnAStalledOne(TestCluster cluster, TestNamespace namespace, @TempDir Path folder)
             throws IOException {
-        assumeFalse(
-                cluster.helm("version", "--short").output().startsWith("v3"), "Helm 3 waits for no custom resource");
-        Files.writeString(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: user, version: 1.0.0}");
-        Path templates = Files.createDirectory(chart.resolve("templates"));
-        Files.writeString(
-                templates.resolve("good.yaml"),
+        assumeTrue(cluster.clients().hasHelm4(), "Helm 3 waits for no custom resource");
+        var chart = new UserChart(cluster, namespace, folder);
+        chart.add(
+                "good",
                 SandboxHandle.manifest("running", SandboxHandle.BUSYBOX + ", clock: {start: '1999-06-01T00:00:00Z'}")
                         + SandboxHandle.manifest(
                                 "paused", SandboxHandle.BUSYBOX + ", clock: {offset: 1h}, state: Paused"));
-        Supplier<Command> install =
-                () -> cluster.helm("upgrade", "--install", "user", chart.toString(), "--namespace", namespace.name());
 
-        install.get().with("--wait").output();
+        chart.install().with("--wait").output();
 
         assertThat(namespace.get("sandbox/paused").at("/status/phase").asText()).isEqualTo("Paused");
         assertThat(new SandboxHandle(namespace, "running").year()).isEqualTo("1999");
 
-        Files.writeString(
-                templates.resolve("bad.yaml"),
-                SandboxHandle.manifest("stalled", SandboxHandle.BUSYBOX + ", clock: {offset: -100y}"));
-        // Some releases of Helm 4 wait out their time even for a resource that has failed.
-        eventually("Helm to name the failure").untilAsserted(() -> {
-            Result result = install.get().with("--wait", "--timeout=5s").run();
-            assertThat(result.succeeded()).isFalse();
-            assertThat(result.stderr()).contains("stalled", "Failed");
-        });
+        chart.add("bad", SandboxHandle.manifest("stalled", SandboxHandle.BUSYBOX + ", clock: {offset: -100y}"));
+        chart.assertWaitFails("stalled", "Failed");
     }
 }

@@ -3,7 +3,6 @@ package dev.sandglass.e2e.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -35,8 +34,7 @@ class ContainerdInstallIT {
         assertThat(Files.readString(cluster.project().root().resolve("docs/nodes.md")))
                 .contains(UNDO);
         String node = cluster.nodes().get(0);
-        Guests.start(
-                namespace, "bystander", "clock: {offset: -400d}, nodeSelector: {kubernetes.io/hostname: " + node + "}");
+        Guests.start(namespace, "bystander", "clock: {offset: -400d}, " + Guests.on(node));
         String installed = cluster.onNode(node, "cat", CONFIG).output();
         cluster.agent().stop();
 
@@ -62,9 +60,7 @@ class ContainerdInstallIT {
 
         NodeReports.awaitLabel(cluster, node);
         assertThat(cluster.onNode(node, "cat", CONFIG).output()).isEqualTo(installed);
-        try (ClockReader guest = new ClockReader(namespace, "bystander")) {
-            guest.assertOffset(Duration.ofDays(-400), Duration.ofMillis(50));
-        }
+        Guests.assertOffset(namespace, "bystander", Duration.ofDays(-400));
         assertThat(namespace.get("sandbox/bystander").at("/status/starts").asInt())
                 .isEqualTo(1);
     }

@@ -2,7 +2,6 @@ package dev.sandglass.e2e.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
@@ -21,7 +20,7 @@ class EngineIT {
     private static final String RUNSC = FOLDER + "/runsc";
     private static final String STOCK = FOLDER + "/stock";
 
-    /** One test, because putting the agents back between the two would cost a rollout and a self-test. */
+    /** One test, because putting the agents back between its steps would cost a rollout and a self-test. */
     @Test
     void nodesTakeAnyRunscThatKeepsTheClockAndNoOther(TestCluster cluster, TestNamespace namespace) throws IOException {
         unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(cluster, namespace);
@@ -45,8 +44,7 @@ class EngineIT {
             cluster.upgrade("agent.runsc=" + RUNSC);
             cluster.agent().resume();
             NodeReports.awaitRefusal(cluster, node, RUNSC, "does not exist");
-            Guests.apply(
-                    namespace, "waits", "clock: {offset: -400d}, nodeSelector: {kubernetes.io/hostname: " + node + "}");
+            Guests.apply(namespace, "waits", "clock: {offset: -400d}, " + Guests.on(node));
 
             install(cluster, node, "head -c 9000000 " + STOCK + " > next");
             NodeReports.awaitRefusal(cluster, node, RUNSC, "truncated");
@@ -69,9 +67,7 @@ class EngineIT {
             install(cluster, node, "printf '#!/bin/sh\\nexec \"${0%%/*}/gvisor-bin/gvisor_sentry\" \"$@\"\\n' > next");
             assertThat(NodeReports.awaitLabel(cluster, node).passed()).isTrue();
             namespace.awaitCondition("sandbox/waits", "Ready");
-            try (ClockReader guest = new ClockReader(namespace, "waits")) {
-                guest.assertOffset(Duration.ofDays(-400), Duration.ofMillis(50));
-            }
+            Guests.assertOffset(namespace, "waits", Duration.ofDays(-400));
             run(cluster, node, "cmp " + STOCK + " gvisor-bin/gvisor_sentry");
         } finally {
             cluster.onNode(node, "rm", "-rf", FOLDER).output();
@@ -86,21 +82,16 @@ class EngineIT {
         Guests.start(
                 namespace,
                 "systrap",
-                "clock: {offset: +3w}, nodeSelector: {kubernetes.io/hostname: "
-                        + cluster.nodes().get(0) + "}");
+                "clock: {offset: +3w}, " + Guests.on(cluster.nodes().get(0)));
 
-        try (ClockReader guest = new ClockReader(namespace, "systrap")) {
-            guest.assertOffset(Duration.ofDays(21), Duration.ofMillis(50));
-        }
+        Guests.assertOffset(namespace, "systrap", Duration.ofDays(21));
         String node = namespace.get("pod/systrap").at("/spec/nodeName").asText();
-        assertThat(cluster.onNode(node, "sh", "-c", "cat /run/sandglass/sandboxes/*/plan")
-                        .output())
-                .contains("--platform=systrap");
+        assertThat(cluster.sh(node, "cat /run/sandglass/sandboxes/*/plan")).contains("--platform=systrap");
     }
 
     private static void whatTheOldRunscStartedOrSavedStillWorks(
             TestCluster cluster, TestNamespace namespace, SnapshotHandle snapshot) throws IOException {
-        String old = snapshot.status().engine().digest().substring("sha256:".length());
+        String old = snapshot.engineHex();
         Guests.pause(namespace, "waits");
         Guests.resume(namespace, "waits");
         snapshot.restore("restored", "clock: {offset: 1h}").await("Running");
@@ -117,7 +108,6 @@ class EngineIT {
     }
 
     private static void run(TestCluster cluster, String node, String script) {
-        cluster.onNode(node, "sh", "-ec", "mkdir -p %s; cd %1$s; %s".formatted(FOLDER, script))
-                .output();
+        cluster.sh(node, "mkdir -p %s; cd %1$s; %s".formatted(FOLDER, script));
     }
 }

@@ -14,10 +14,8 @@ final class NodeReports {
     static void awaitRefusal(TestCluster cluster, String node, String... words) {
         eventually(node + " to refuse sandboxes").untilAsserted(() -> {
             var metadata = cluster.client().nodes().withName(node).get().getMetadata();
-            assertThat(SelfTestReport.fromAnnotations(metadata.getAnnotations())
-                            .orElseThrow()
-                            .message())
-                    .contains(words);
+            assertThat(SelfTestReport.fromAnnotations(metadata.getAnnotations()))
+                    .hasValueSatisfying(report -> assertThat(report.message()).contains(words));
             assertThat(metadata.getLabels()).doesNotContainKey(Names.NODE_READY_LABEL);
         });
     }

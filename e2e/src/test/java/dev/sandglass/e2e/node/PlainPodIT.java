@@ -3,14 +3,13 @@ package dev.sandglass.e2e.node;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.image.Images;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -24,6 +23,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 @EndToEnd
 @Lengthy
 class PlainPodIT {
+    private static final String IDLE = "containers: [{name: main, " + Guests.PROGRAMS + ", stdin: true}]";
+
     private static String pod(String name, String annotations, String spec) {
         return """
                 apiVersion: v1
@@ -33,16 +34,12 @@ class PlainPodIT {
                 """.formatted(name, annotations, spec.replace('\n', ' '));
     }
 
-    private static final String IDLE = "containers: [{name: main, image: \"" + Images.PROGRAMS + "\", stdin: true}]";
-
     @Test
     void podWithAnAnnotationInAnyFormGetsItsClock(TestNamespace namespace) throws IOException {
         namespace.apply(pod("plain", "sandglass.dev/clock-offset: \"-30 days\"", IDLE));
         namespace.awaitPod("plain");
 
-        try (ClockReader guest = new ClockReader(namespace, "plain")) {
-            guest.assertOffset(Duration.ofDays(-30), Duration.ofMillis(50));
-        }
+        Guests.assertOffset(namespace, "plain", Duration.ofDays(-30));
         assertThat(namespace.exec("plain", "dmesg")).contains("gVisor");
     }
 
@@ -80,9 +77,7 @@ class PlainPodIT {
     void refusedPodNeverRunsAndItsEventSaysWhy(String annotation, String field, String cause, TestNamespace namespace) {
         namespace.apply(pod("refused", annotation, Objects.toString(field, "") + IDLE));
 
-        eventually("the refusal")
-                .untilAsserted(() -> assertThat(namespace.events("refused"))
-                        .anySatisfy(event -> assertThat(event.getMessage()).contains("sandglass: ", cause)));
+        namespace.awaitEventSaying("refused", "sandglass: ", cause);
         assertThat(namespace.get("pod/refused").at("/status/phase").asText()).isEqualTo("Pending");
     }
 
@@ -127,19 +122,12 @@ class PlainPodIT {
                   command: [sh, -c, "trap exit TERM; touch /ready; while :; do sleep 0.1; done"],
                   readinessProbe: {exec: {command: [test, -e, /ready]}, periodSeconds: 1, timeoutSeconds: 30}}]
                 """));
-        String node = namespace.awaitPod("leaver").getSpec().getNodeName();
-        String report = eventually("the report")
-                .until(
-                        () -> namespace
-                                .get("pod/leaver")
-                                .at("/metadata/annotations/sandglass.dev~1report")
-                                .asText(),
-                        text -> !text.isEmpty());
-        String id = Guests.json(report).get("sandboxId").asText();
+        Sentry sentry = Sentry.of(cluster, namespace, "leaver");
+        String id = sentry.sandboxId();
         // The brackets keep the search from finding itself.
         String pattern = "[" + id.charAt(0) + "]" + id.substring(1);
         Command traces = cluster.onNode(
-                node,
+                sentry.node(),
                 "sh",
                 "-c",
                 "grep -l '%1$s' /proc/[0-9]*/cmdline /proc/1/mounts 2>/dev/null; find /run/sandglass /run/containerd -name '*%1$s*' 2>/dev/null; true"

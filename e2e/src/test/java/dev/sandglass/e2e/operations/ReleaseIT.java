@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.operations;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,7 +13,6 @@ import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import dev.sandglass.e2e.tools.Tools;
@@ -30,10 +30,11 @@ import org.junit.jupiter.api.Test;
 /** A namespace's resources go through all that happens to a release. The checks share its roll-outs. */
 @Disruptive
 class ReleaseIT {
-    private static final String IMAGE = "image: '" + Images.PROGRAMS + "'";
+    private static final String AS_CONTROLLER =
+            "--as=system:serviceaccount:" + Release.NAMESPACE + ":sandglass-controller";
     private static final String RESOURCES = SandboxHandle.manifest(
-                    "running", IMAGE + ", clock: {offset: -400d, pause: continue}")
-            + SandboxHandle.manifest("frozen", IMAGE + ", clock: {start: '2001-06-01T00:00:00Z'}, state: Paused")
+                    "running", PROGRAMS + ", clock: {offset: -400d, pause: continue}")
+            + SandboxHandle.manifest("frozen", PROGRAMS + ", clock: {start: '2001-06-01T00:00:00Z'}, state: Paused")
             + """
             ---
             {apiVersion: sandglass.dev/v1alpha1, kind: SandboxSnapshot, metadata: {name: saved}, spec: {sandbox: running, type: memory}}
@@ -104,25 +105,23 @@ class ReleaseIT {
     }
 
     private void onlyChosenNamespacesAreServed(TestNamespace doomed, TestNamespace unwatched) {
-        SandboxHandle ignored = SandboxHandle.create(unwatched, "ignored", IMAGE + ", clock: {offset: -100y}");
+        SandboxHandle ignored = SandboxHandle.create(unwatched, "ignored", PROGRAMS + ", clock: {offset: -100y}");
 
         SandboxHandle.create(doomed, "lease", "from: {pool: pool}").await("Running");
-        SandboxHandle.create(kept, "served", IMAGE + ", clock: {offset: -100y}").await("InvalidClock");
+        SandboxHandle.create(kept, "served", PROGRAMS + ", clock: {offset: -100y}")
+                .await("InvalidClock");
 
         assertThat(ignored.get().at("/status/observedGeneration").asInt()).isEqualTo(-1);
         assertThat(unwatched
-                        .kubectl(
-                                "auth",
-                                "can-i",
-                                "list",
-                                "pods",
-                                "--as=system:serviceaccount:" + Release.NAMESPACE + ":sandglass-controller")
+                        .kubectl("auth", "can-i", "list", "pods", AS_CONTROLLER)
                         .run()
                         .stdout())
                 .startsWith("no");
-        assertThat(metricsOf(cluster.controller()))
-                .contains("sandglass_sandboxes{phase=\"running\",watched=\"%s\"} 1.0".formatted(kept.name()))
-                .contains("sandglass_sandboxes{phase=\"running\",watched=\"%s\"} 2.0".formatted(doomed.name()));
+        eventually("the counts of both namespaces")
+                .untilAsserted(() -> assertThat(metricsOf(cluster.controller()))
+                        .contains("sandglass_sandboxes{phase=\"running\",watched=\"%s\"} 1.0".formatted(kept.name()))
+                        .contains(
+                                "sandglass_sandboxes{phase=\"running\",watched=\"%s\"} 2.0".formatted(doomed.name())));
     }
 
     /** Only a snapshot that is in use has a finalizer, and docs/operations.md gives the way out. */
@@ -130,9 +129,8 @@ class ReleaseIT {
         cluster.kubectl("delete", "namespace", doomed.name(), "--wait=false").output();
 
         eventually("all but the pool's snapshot to go")
-                .untilAsserted(() -> assertThat(doomed.kubectl("get", "sandglass,pods", "--output=name")
-                                .output())
-                        .isEqualTo("sandboxsnapshot.sandglass.dev/saved"));
+                .untilAsserted(() -> assertThat(doomed.names("sandglass,pods"))
+                        .containsExactly("sandboxsnapshot.sandglass.dev/saved"));
         doomed.kubectl(
                         "patch",
                         "sandboxsnapshot",
@@ -147,9 +145,7 @@ class ReleaseIT {
     }
 
     private void allIsPickedUp() throws IOException {
-        try (ClockReader guest = new ClockReader(kept, "running")) {
-            guest.assertOffset(Duration.ofDays(-400), Duration.ofMillis(50));
-        }
+        Guests.assertOffset(kept, "running", Duration.ofDays(-400));
         Instant frozenAt = Instant.parse(
                 kept.get("sandbox/frozen").at("/status/clock/frozenAt").asText());
         Instant asked = Instant.now();
@@ -168,7 +164,7 @@ class ReleaseIT {
         assertThat(kept.exec(member, "date", "+%Y")).isEqualTo("2033");
         SandboxHandle.create(kept, "restored", "from: {snapshot: saved}, state: Stopped")
                 .await("Stopped");
-        new SandboxHandle(kept, "running").edit(IMAGE + ", state: Stopped").await("Stopped");
+        new SandboxHandle(kept, "running").edit(PROGRAMS + ", state: Stopped").await("Stopped");
     }
 
     /** The SDK by itself gives up after five tries. */
@@ -181,15 +177,10 @@ class ReleaseIT {
         SandboxHandle sandbox;
         try {
             eventually("the loss of the rights")
-                    .until(() -> !kept.kubectl(
-                                    "auth",
-                                    "can-i",
-                                    "create",
-                                    "pods",
-                                    "--as=system:serviceaccount:" + Release.NAMESPACE + ":sandglass-controller")
+                    .until(() -> !kept.kubectl("auth", "can-i", "create", "pods", AS_CONTROLLER)
                             .run()
                             .succeeded());
-            sandbox = SandboxHandle.create(kept, "patient", IMAGE);
+            sandbox = SandboxHandle.create(kept, "patient", PROGRAMS);
             Pod controller = cluster.controller().pods().get(0);
             eventually("six failures, or a failing probe")
                     .until(() -> !cluster.controller()

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
@@ -101,16 +101,10 @@ class RightsIT {
         assumeTrue(cluster.nodes().size() > 1, "it needs two nodes");
         SandboxHandle box = SandboxHandle.create(namespace, "box", SandboxHandle.BUSYBOX);
         String name = box.await("Running").get("nodeName").asText();
-        namespace.apply(
-                "---\n{apiVersion: sandglass.dev/v1alpha1, kind: SandboxSnapshot, metadata: {name: saved}, spec: {sandbox: box}}");
-        namespace.awaitCondition("sandboxsnapshot/saved", "Ready");
+        HasMetadata snapshot =
+                SnapshotHandle.capture(namespace, "saved", "sandbox: box").get();
         HasMetadata node = cluster.client().nodes().withName(name).get();
         HasMetadata pod = box.pod();
-        HasMetadata snapshot = namespace
-                .client()
-                .resources(SandboxSnapshot.class)
-                .withName("saved")
-                .get();
 
         try (KubernetesClient own = agentOn(cluster, name::equals);
                 KubernetesClient other = agentOn(cluster, Predicate.not(name::equals))) {

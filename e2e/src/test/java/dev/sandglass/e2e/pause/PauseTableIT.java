@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.pause;
 
+import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,7 +23,6 @@ import org.junit.jupiter.params.provider.FieldSource;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class PauseTableIT {
     private static final Duration PAUSE = Duration.ofSeconds(4);
-    private static final Duration TOLERANCE = Duration.ofMillis(50);
     private static final List<Row> ROWS = List.of(
             new Row("no-options", "", false),
             new Row("offset", "clock: {offset: -30d}", true),

@@ -75,7 +75,15 @@ class PauseThroughCrashesIT {
         assertThat(status(namespace, "frozen").starts()).isEqualTo(1);
         Guests.assertRunsAsReported(namespace, "frozen");
 
-        // A ttl that was overdue when the controller came back needed no timer, so a slow machine gets longer ones.
+        assertTtlOutlastsARestart(namespace, cluster, expiry, working);
+    }
+
+    /**
+     * A ttl that was overdue when the controller came back needed no timer, and proved nothing. So a slow machine gets longer
+     * ones, until the controller is working before the expiry.
+     */
+    private static void assertTtlOutlastsARestart(
+            TestNamespace namespace, TestCluster cluster, Instant expiry, Instant working) {
         Duration left = TTL_LEFT;
         while (working.plusSeconds(1).isAfter(expiry)) {
             left = left.plus(Duration.between(expiry, working)).plus(TTL_LEFT);
@@ -98,7 +106,7 @@ class PauseThroughCrashesIT {
         return readyAt.plus(ttl);
     }
 
-    /** Returns a time by which it worked. It refuses a Sandbox without a node's help. */
+    /** Returns a time by which the controller was working: it has refused a Sandbox, which takes no node's help. */
     private static Instant awaitController(TestNamespace namespace) {
         SandboxHandle.create(namespace, "refused-" + System.nanoTime(), SandboxHandle.BUSYBOX + ", ttl: 0s")
                 .await("InvalidSpec");

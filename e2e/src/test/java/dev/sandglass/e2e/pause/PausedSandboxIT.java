@@ -1,13 +1,13 @@
 package dev.sandglass.e2e.pause;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
@@ -15,6 +15,7 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.Witness;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +25,6 @@ import org.junit.jupiter.api.Test;
 @EndToEnd
 @Lengthy
 class PausedSandboxIT {
-    private static final Duration TOLERANCE = Duration.ofMillis(50);
     private static final Duration OFFSET = Duration.ofDays(-30);
     private static final Duration FREEZE = Duration.ofSeconds(15);
 
@@ -36,11 +36,7 @@ class PausedSandboxIT {
 
         List<JsonNode> fired = timersThroughAFreeze(namespace);
         // On a slow machine they can fire before the pause lands, which shows nothing.
-        for (int tries = 1;
-                tries < 3
-                        && !fired.stream()
-                                .allMatch(timer -> Witness.Freeze.in(timer).hides(FREEZE));
-                tries++) {
+        for (int tries = 1; tries < 3 && !allHideTheFreeze(fired); tries++) {
             fired = timersThroughAFreeze(namespace);
         }
         assertThat(fired)
@@ -61,11 +57,12 @@ class PausedSandboxIT {
         assertThat(Guests.statusSeconds(namespace, "frozen", "effectiveOffsetSeconds"))
                 .isCloseTo(OFFSET.minus(lost), TOLERANCE);
         assertThat(Guests.statusSeconds(namespace, "frozen", "offsetSeconds")).isEqualTo(OFFSET);
-        try (ClockReader frozen = new ClockReader(namespace, "frozen");
-                ClockReader twin = new ClockReader(namespace, "twin")) {
-            frozen.assertOffset(OFFSET.minus(lost), TOLERANCE);
-            twin.assertOffset(OFFSET, TOLERANCE);
-        }
+        Guests.assertOffset(namespace, "frozen", OFFSET.minus(lost));
+        Guests.assertOffset(namespace, "twin", OFFSET);
+    }
+
+    private static boolean allHideTheFreeze(List<JsonNode> timers) {
+        return timers.stream().allMatch(timer -> Witness.Freeze.in(timer).hides(FREEZE));
     }
 
     private static List<JsonNode> timersThroughAFreeze(TestNamespace namespace) throws Exception {
@@ -84,16 +81,13 @@ class PausedSandboxIT {
 
         Sentry.of(cluster, namespace, "quick").amid("resume", () -> Guests.ask(namespace, "quick", "Running"), () -> {
             Guests.ask(namespace, "quick", "Paused");
-            eventually("the pod to ask for the pause")
-                    .until(() -> StateRequest.fromAnnotations(namespace
-                                            .client()
-                                            .pods()
-                                            .withName("quick")
-                                            .require()
-                                            .getMetadata()
-                                            .getAnnotations())
-                                    .state()
-                            == RunState.PAUSED);
+            eventually("the pod to ask for the pause").until(() -> {
+                var annotations = new SandboxHandle(namespace, "quick")
+                        .pod()
+                        .getMetadata()
+                        .getAnnotations();
+                return StateRequest.fromAnnotations(annotations).state() == RunState.PAUSED;
+            });
         });
 
         Guests.awaitPhase(namespace, "quick", Phase.PAUSED);
@@ -152,7 +146,6 @@ class PausedSandboxIT {
 
         namespace.kubectl("delete", "sandbox", "doomed").output();
 
-        eventually("the pod to go")
-                .until(() -> namespace.client().pods().withName("doomed").get() == null);
+        new SandboxHandle(namespace, "doomed").awaitNoPod();
     }
 }

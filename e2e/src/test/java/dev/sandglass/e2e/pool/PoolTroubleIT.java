@@ -43,7 +43,9 @@ class PoolTroubleIT {
 
             pool.edit("size: 5, warm: 0, " + BUSYBOX);
             String member = member(lease);
-            assertThat(history.leasesByMember()).hasSize(4).containsEntry(member, Set.of("waits"));
+            eventually("the watch to catch up")
+                    .untilAsserted(() ->
+                            assertThat(history.leasesByMember()).hasSize(4).containsEntry(member, Set.of("waits")));
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,12 +27,7 @@ class SnapshotPoolIT {
         pool.await("WaitingForSnapshot");
         namespace.exec(member(origin.lease("prepared")), "sh", "-c", "echo baseline > /work");
 
-        namespace.apply("""
-                apiVersion: sandglass.dev/v1alpha1
-                kind: SandboxSnapshot
-                metadata: {name: base}
-                spec: {sandbox: prepared, type: %s}
-                """.formatted(type));
+        SnapshotHandle.create(namespace, "base", "sandbox: prepared, type: " + type);
         pool.await("Filled");
         origin.release("prepared");
         namespace.kubectl("delete", "sbxsnap/base", "--wait=false").output();
@@ -48,10 +44,6 @@ class SnapshotPoolIT {
         }
 
         namespace.kubectl("delete", "sbxpool/restored").output();
-        eventually("the snapshot to go")
-                .until(() -> namespace
-                        .kubectl("get", "sbxsnap", "--output=name")
-                        .output()
-                        .isEmpty());
+        eventually("the snapshot to go").until(() -> namespace.names("sbxsnap").isEmpty());
     }
 }

@@ -4,8 +4,8 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
-import static org.assertj.core.api.Assertions.within;
 
+import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -13,11 +13,7 @@ import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ExamplesIT {
     private static final Path EXAMPLES = Project.find().resolve("examples");
     private static final String COMMAND = "#   kubectl ";
-    private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss z uuuu", Locale.US);
 
     private static final Map<String, String> OUTCOMES =
             Map.of("one-command.yaml", "Completed", "paused.yaml", "Paused");
@@ -72,9 +67,7 @@ class ExamplesIT {
                 .output();
 
         switch (example) {
-            case "offset.yaml" ->
-                assertThat(Instant.from(DATE.parse(printed.strip())))
-                        .isCloseTo(Instant.now().minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
+            case "offset.yaml" -> Example.assertDaysFromNow(printed, -400);
             case "start-date.yaml" -> {
                 assertThat(printed).matches("Tue Feb 29 09:..:.. UTC 2028\n");
                 assertThat(namespace.exec(name, "cat", "/proc/net/dev"))

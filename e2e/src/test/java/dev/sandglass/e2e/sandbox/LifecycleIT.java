@@ -37,7 +37,7 @@ class LifecycleIT {
                 .matches("NAME +PHASE +READY +CLOCK +POD +AGE\nplain +Running +True +node +plain +\\w+");
 
         namespace.kubectl("delete", "sandbox/plain").output();
-        eventually("the pod to go").until(() -> sandbox.pod() == null);
+        sandbox.awaitNoPod();
     }
 
     @Test
@@ -88,8 +88,7 @@ class LifecycleIT {
         Sentry.of(cluster, namespace, "crashed").kill();
 
         assertThat(sandbox.await("Running", 2).get("podUid")).isNotEqualTo(before.get("podUid"));
-        assertThat(namespace.events("crashed"))
-                .anyMatch(event -> event.getMessage().contains("sandbox crashed"));
+        namespace.awaitEventSaying("crashed", "sandbox crashed");
     }
 
     @Test
@@ -108,7 +107,7 @@ class LifecycleIT {
         SandboxHandle sandbox = SandboxHandle.create(namespace, "quiet", """
                 updatePolicy: Recreate, clock: {offset: '4000000000.123456789'},
                 podTemplate: {spec: {containers: [{name: a, %s, stdin: true, ports: [{containerPort: 80}],
-                  resources: {limits: {cpu: 0.5}}, readinessProbe: {exec: {command: ['true']}}}]}}""".formatted(BUSYBOX));
+                  resources: {limits: {cpu: 0.5}}, readinessProbe: {exec: {command: ['true']}, timeoutSeconds: 30}}]}}""".formatted(BUSYBOX));
         sandbox.await("Running");
         sandbox.awaitEvent("Running");
         JsonNode before = sandbox.get();

@@ -26,7 +26,7 @@ class LifetimesIT {
         assertThat(status.get("phase").asText()).isEqualTo("Failed");
         assertThat(condition(status, "Stalled", "message"))
                 .containsSubsequence("not ready within its startTimeout (", "node affinity/selector");
-        eventually("the pod to go").until(() -> sandbox.pod() == null);
+        sandbox.awaitNoPod();
     }
 
     @Test
@@ -37,9 +37,8 @@ class LifetimesIT {
 
         assertThat(status.get("phase").asText()).isEqualTo("Expired");
         assertThat(condition(status, "Ready", "status")).isEqualTo("True");
-        eventually("the pod to go").until(() -> sandbox.pod() == null);
-        assertThat(namespace.kubectl("get", "sbxsnap", "--output=name").output())
-                .isEmpty();
+        sandbox.awaitNoPod();
+        assertThat(namespace.names("sbxsnap")).isEmpty();
 
         sandbox.edit(BUSYBOX + ", ttl: 1, deleteAfterFinished: 1h").await("Expired");
         assertThat(sandbox.get().get("metadata").has("deletionTimestamp")).isFalse();
@@ -55,11 +54,7 @@ class LifetimesIT {
                         "--type=merge",
                         "--patch={\"spec\": {\"deleteAfterFinished\": \"%ds\"}}".formatted(delay))
                 .output();
-        eventually("the Sandbox to go")
-                .until(() -> namespace
-                        .kubectl("get", "sbx", "--output=name")
-                        .output()
-                        .isEmpty());
+        eventually("the Sandbox to go").until(() -> namespace.names("sbx").isEmpty());
         assertThat(Instant.now()).isAfter(finishedAt.plusSeconds(delay));
     }
 

@@ -10,10 +10,9 @@ import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Result;
+import dev.sandglass.e2e.harness.UserChart;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,26 +21,22 @@ import org.junit.jupiter.api.io.TempDir;
 class OperatorOutageIT {
     @Test
     void sandboxAppliedWithoutAControllerIsNotHealthyAndUnreadableOnesHarmNoOther(
-            TestCluster cluster, TestNamespace namespace, @TempDir Path chart) throws IOException {
+            TestCluster cluster, TestNamespace namespace, @TempDir Path folder) throws IOException {
         cluster.controller().stop();
         String hugePort =
                 "podTemplate: {spec: {containers: [{name: a, image: b, ports: [{containerPort: 9876543210}]}]}}";
         SandboxHandle unreadable = SandboxHandle.create(namespace, "unreadable", hugePort);
-        Files.writeString(chart.resolve("Chart.yaml"), "{apiVersion: v2, name: user, version: 1.0.0}");
-        Files.writeString(
-                Files.createDirectory(chart.resolve("templates")).resolve("sandbox.yaml"), manifest("early", BUSYBOX));
-
-        Result install = cluster.helm("install", "user", chart.toString(), "--namespace", namespace.name())
-                .with("--wait", "--timeout=5s")
-                .run();
+        var chart = new UserChart(cluster, namespace, folder);
+        chart.add("early", manifest("early", BUSYBOX));
+        if (cluster.clients().hasHelm4()) {
+            chart.assertWaitFails("early", "InProgress");
+        } else {
+            chart.install().output();
+        }
 
         SandboxHandle early = new SandboxHandle(namespace, "early");
         // The rule by which Flux, and Helm from version 4 on, know that a resource is still in progress.
         assertThat(early.get().at("/status/observedGeneration").asInt()).isEqualTo(-1);
-        if (!cluster.helm("version", "--short").output().startsWith("v3")) {
-            assertThat(install.succeeded()).isFalse();
-            assertThat(install.stderr()).contains("early", "InProgress");
-        }
 
         cluster.controller().start();
         early.await("Running");

@@ -17,8 +17,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -37,7 +39,8 @@ class RefusalsIT {
     void schemaTakesEveryClockThatTheParserDoes() throws IOException {
         List<List<String>> forms = forms("accepted");
         String manifests = IntStream.range(0, forms.size())
-                .mapToObj(i -> manifest("form-" + i, clock(forms.get(i))))
+                .mapToObj(i -> manifest(
+                        "form-" + i, clock(forms.get(i).get(0), forms.get(i).get(1))))
                 .collect(Collectors.joining());
 
         String created = namespace
@@ -49,18 +52,19 @@ class RefusalsIT {
     }
 
     @ParameterizedTest
-    @MethodSource
-    void refusedClockNamesFieldValueCauseAndARightForm(List<String> form) {
-        String name = "form-" + Integer.toHexString(form.hashCode());
-        String message = form.get(4).equals("schema")
-                ? refusedAtOnce(name, clock(form))
-                : stalled(name, clock(form), "InvalidClock");
+    @MethodSource("refusedForms")
+    void refusedClockNamesFieldValueCauseAndARightForm(
+            String field, String value, String cause, String rightForm, String refusedBy) {
+        String name = "form-" + Integer.toHexString(List.of(field, value).hashCode());
+        String message = refusedBy.equals("schema")
+                ? refusedAtOnce(name, clock(field, value))
+                : stalled(name, clock(field, value), "InvalidClock");
 
-        assertThat(message).contains("spec.clock." + form.get(0), '"' + form.get(1) + '"', form.get(2), form.get(3));
+        assertThat(message).contains("spec.clock." + field, '"' + value + '"', cause, rightForm);
     }
 
-    static List<List<String>> refusedClockNamesFieldValueCauseAndARightForm() throws IOException {
-        return forms("refused");
+    static Stream<Arguments> refusedForms() throws IOException {
+        return forms("refused").stream().map(cells -> Arguments.of(cells.toArray()));
     }
 
     @ParameterizedTest
@@ -128,10 +132,11 @@ class RefusalsIT {
                 .run();
     }
 
-    private static String clock(List<String> form) {
-        return BUSYBOX + ", clock: {%s: '%s'}".formatted(form.get(0), form.get(1));
+    private static String clock(String field, String value) {
+        return BUSYBOX + ", clock: {%s: '%s'}".formatted(field, value);
     }
 
+    /** The rows of a table that the parser's tests read too. Each begins with a field and its value. */
     private static List<List<String>> forms(String table) throws IOException {
         Path file = Project.find().resolve("operator/api/src/test/resources/clocks/" + table + ".csv");
         return Files.readAllLines(file).stream()

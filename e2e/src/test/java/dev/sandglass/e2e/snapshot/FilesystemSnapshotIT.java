@@ -1,9 +1,9 @@
 package dev.sandglass.e2e.snapshot;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
@@ -20,7 +20,6 @@ import org.junit.jupiter.api.Test;
 /** Snapshots of files: what they hold, what they do to the source's clock, and who may restore them. */
 @EndToEnd
 class FilesystemSnapshotIT {
-    private static final String BUSYBOX = "image: 'busybox:stable'";
     private static final String DESCRIBE =
             "stat -c '%n %F %a %u:%g %h %y' /made /made/* /tmp/note; cat /made/file; test ! -e /bin/vi";
 
@@ -40,9 +39,7 @@ class FilesystemSnapshotIT {
                 mkdir -m 750 /made; echo text >/made/file; chown 12:34 /made/file; chmod 4711 /made/file
                 ln /made/file /made/hard; ln -s file /made/soft; rm /bin/vi; touch /tmp/note /data/volume
                 """ + DESCRIBE);
-        namespace
-                .kubectl("exec", "source", "--container=second", "--", "touch", "/tmp/second")
-                .output();
+        namespace.execIn("source", "second", "touch", "/tmp/second");
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "files", "sandbox: source");
         assertThat(snapshot.status().sizeBytes())
                 .as("bytes, without the image's")
@@ -57,14 +54,13 @@ class FilesystemSnapshotIT {
                 .allSatisfy(container -> assertThat(container.getImage()).contains("sha256:"));
         assertThat(namespace.exec("child", "sh", "-ec", DESCRIBE)).isEqualTo(files);
         assertThat(namespace.exec("child", "ls", "/data")).isEqualTo("init");
-        assertThat(namespace
-                        .kubectl("exec", "child", "--container=second", "--", "ls", "/tmp")
-                        .output())
-                .isEqualTo("second");
+        assertThat(namespace.execIn("child", "second", "ls", "/tmp")).isEqualTo("second");
         awaitStarts(child, 2);
 
         // A restart begins from the snapshot again, as another pod's would from its image.
-        namespace.exec("child", "touch", "/unsaved", "/exit");
+        namespace.exec("child", "touch", "/unsaved");
+        // The container may end before this command does, and kill it.
+        namespace.tryExec("child", "touch", "/exit");
         eventually("the container's restart")
                 .until(() -> namespace
                         .tryExec("child", "test", "!", "-e", "/unsaved")
@@ -95,9 +91,7 @@ class FilesystemSnapshotIT {
                 SnapshotHandle.capture(namespace, "running", "sandbox: source, clock: {pause: continue}");
 
         assertThat(running.status().clock().pause()).isEqualTo("continue");
-        try (ClockReader guest = new ClockReader(namespace, "source")) {
-            guest.assertOffset(Duration.ofHours(1), Duration.ofMillis(50));
-        }
+        Guests.assertOffset(namespace, "source", Duration.ofHours(1));
         assertThat(Guests.statusSeconds(namespace, "source", "frozenSeconds")).isZero();
 
         SnapshotHandle frozen = SnapshotHandle.capture(namespace, "frozen", "sandbox: source");
@@ -175,21 +169,12 @@ class FilesystemSnapshotIT {
                 .contains("10737418244");
         assertThat(snapshot.status().sizeBytes()).isLessThan(100_000);
         String node = snapshot.status().nodeName();
-        assertThat(cluster.onNode(
-                                node,
-                                "sh",
-                                "-c",
-                                "ls -d /%1$s /tmp/%1$s 2>/dev/null; find %2$s ! -type f ! -type d; find /var/lib /run -name %1$s -o -name root-link 2>/dev/null; true"
-                                        .formatted(marker, snapshot.folder()))
-                        .output())
-                .isEmpty();
-        assertThat(cluster.onNode(
-                                node,
-                                "sh",
-                                "-c",
-                                "find /var/lib -name '.gvisor.filestore.*' -size +5G -printf '%k\\n' 2>/dev/null; true")
-                        .output()
-                        .lines())
+        String escaped =
+                "ls -d /%1$s /tmp/%1$s 2>/dev/null; find %2$s ! -type f ! -type d; find /var/lib /run -name %1$s -o -name root-link 2>/dev/null; true"
+                        .formatted(marker, snapshot.folder());
+        assertThat(cluster.onNode(node, "sh", "-c", escaped).output()).isEmpty();
+        String diskUse = "find /var/lib -name '.gvisor.filestore.*' -size +5G -printf '%k\\n' 2>/dev/null || true";
+        assertThat(cluster.sh(node, diskUse).lines())
                 .allSatisfy(kibibytes -> assertThat(Long.parseLong(kibibytes)).isLessThan(1 << 20));
     }
 
@@ -221,10 +206,7 @@ class FilesystemSnapshotIT {
             new SnapshotHandle(other, "private").restore("sandbox", "").await("WaitingForSnapshot");
             Map.of("name", "has no SandboxSnapshot private", "uid", "with the UID", "path", "own namespace")
                     .forEach((name, cause) -> {
-                        eventually("the refusal of " + name)
-                                .untilAsserted(() -> assertThat(other.events(name))
-                                        .anySatisfy(event ->
-                                                assertThat(event.getMessage()).contains(cause)));
+                        other.awaitEventSaying(name, cause);
                         assertThat(other.tryExec(name, "true").succeeded()).isFalse();
                     });
         }

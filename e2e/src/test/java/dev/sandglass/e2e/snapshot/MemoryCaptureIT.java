@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.snapshot;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -10,7 +11,6 @@ import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,8 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a memory snapshot makes of awkward sources: it restores, or it fails and says why. */
 @EndToEnd
 class MemoryCaptureIT {
-    private static final String PROGRAMS = "image: '" + Images.PROGRAMS + "'";
-
     @Test
     void wholePodIsCapturedOnceItsProbePassesAndItsInitContainerDoesNotRunAgain(TestNamespace namespace) {
         SnapshotHandle snapshot = SnapshotHandle.create(namespace, "pod", "sandbox: source, type: memory");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.snapshot.SnapshotStatus;
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -96,9 +95,7 @@ class MemoryRestoreIT {
         assertThat(first.age().minus(before.age()))
                 .as("the monotonic clock since the capture")
                 .isBetween(Duration.between(beforeCapture, asked).minusSeconds(1), Duration.ofHours(1));
-        try (ClockReader guest = new ClockReader(namespace, name)) {
-            guest.assertOffset(offset, Duration.ofMillis(50));
-        }
+        Guests.assertOffset(namespace, name, offset);
         assertThat(status.has("clock")).isEqualTo(!name.equals("plain"));
         assertThat(status.path("nodeName").asText()).isEqualTo(snapshot.status().nodeName());
         if (days == null) {

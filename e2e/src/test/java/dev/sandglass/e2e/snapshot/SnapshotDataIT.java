@@ -10,9 +10,10 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,9 +28,8 @@ class SnapshotDataIT {
         return snapshot;
     }
 
-    private static String run(TestCluster cluster, SnapshotHandle snapshot, String script) {
-        return cluster.onNode(snapshot.status().nodeName(), "sh", "-ec", "cd " + snapshot.folder() + "/data; " + script)
-                .output();
+    private static void inDataFolder(TestCluster cluster, SnapshotHandle snapshot, String script) {
+        cluster.sh(snapshot.status().nodeName(), "cd " + snapshot.folder() + "/data; " + script);
     }
 
     @ParameterizedTest
@@ -41,7 +41,7 @@ class SnapshotDataIT {
             String type, String file, String damage, TestCluster cluster, TestNamespace namespace) {
         SnapshotHandle snapshot = capture(namespace, type);
         String backup = "/var/lib/" + namespace.name();
-        run(cluster, snapshot, "cp " + file + " " + backup + "; " + damage);
+        inDataFolder(cluster, snapshot, "cp " + file + " " + backup + "; " + damage);
 
         SandboxHandle sandbox = snapshot.restore("victim", "");
 
@@ -52,7 +52,7 @@ class SnapshotDataIT {
         awaitNothingLeft(cluster, snapshot, sandbox);
 
         namespace.kubectl("delete", "sandbox", "victim").output();
-        run(cluster, snapshot, "mv " + backup + " " + file);
+        inDataFolder(cluster, snapshot, "mv " + backup + " " + file);
         snapshot.await("Captured");
         snapshot.restore("mended", "").await("Running");
     }
@@ -79,39 +79,38 @@ class SnapshotDataIT {
                         .filteredOn(event -> event.getReason().equals("FailedCreatePodSandBox"))
                         .anySatisfy(event -> assertThat(event.getMessage()).contains("could not restore the memory")));
         SandboxHandle bare = new SandboxHandle(namespace, "bare");
-        assertThat(NodeReport.fromAnnotations(bare.pod().getMetadata().getAnnotations())
-                        .orElseThrow()
-                        .failure()
-                        .reason())
-                .isEqualTo("RestoreFailed");
+        NodeReport report = eventually("the report of the failure")
+                .until(
+                        () -> NodeReport.fromAnnotations(
+                                        bare.pod().getMetadata().getAnnotations())
+                                .filter(found -> found.failure() != null),
+                        Optional::isPresent)
+                .orElseThrow();
+        assertThat(report.failure().reason()).isEqualTo("RestoreFailed");
         namespace.kubectl("delete", "pod", "bare").output();
         awaitNothingLeft(cluster, snapshot, bare);
     }
 
     private static void awaitNothingLeft(TestCluster cluster, SnapshotHandle snapshot, SandboxHandle sandbox) {
-        eventually("the pod to go").until(() -> sandbox.pod() == null);
+        sandbox.awaitNoPod();
+        String node = snapshot.status().nodeName();
         String pod = "\"namespace\":\"%s\",\"name\":\"%s\""
                 .formatted(sandbox.namespace().name(), sandbox.name());
         // The agent keeps a record for as long as the sentry lives or runsc knows one of its containers.
         eventually("the node to forget the pod")
-                .until(() -> !cluster.onNode(
-                                snapshot.status().nodeName(), "grep", "-rqF", pod, "/run/sandglass/sandboxes")
+                .until(() -> !cluster.onNode(node, "grep", "-rqF", pod, "/run/sandglass/sandboxes")
                         .run()
                         .succeeded());
-        String ids = sandbox.namespace().events(sandbox.name()).stream()
+        List<String> ids = sandbox.namespace().events(sandbox.name()).stream()
                 .flatMap(event -> Pattern.compile("\\b\\p{XDigit}{64}\\b")
                         .matcher(event.getMessage())
                         .results())
                 .map(MatchResult::group)
-                .collect(Collectors.joining("\n", "", "\nno-such-id"));
-        eventually("its shims to end")
-                .untilAsserted(() -> assertThat(cluster.onNode(
-                                        snapshot.status().nodeName(),
-                                        "sh",
-                                        "-c",
-                                        "cat /proc/[0-9]*/cmdline 2>/dev/null; true")
-                                .output())
-                        .doesNotContain(ids.strip().lines().toList()));
+                .toList();
+        eventually("its shims to end").untilAsserted(() -> {
+            String running = cluster.sh(node, "cat /proc/[0-9]*/cmdline 2>/dev/null || true");
+            assertThat(ids).noneMatch(running::contains);
+        });
     }
 
     @Test
@@ -144,7 +143,7 @@ class SnapshotDataIT {
     void lostDataShowsWithoutARestore(TestCluster cluster, TestNamespace namespace) {
         SnapshotHandle snapshot = capture(namespace, "filesystem");
 
-        run(cluster, snapshot, "rm main.files");
+        inDataFolder(cluster, snapshot, "rm main.files");
 
         assertThat(snapshot.await("DataUnavailable")).contains("main.files");
         assertThat(SnapshotHandle.ready(snapshot.status()).getStatus()).isEqualTo("False");

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.time.Duration;
 import java.time.Instant;
 
-/** What the program {@code ticker} last saw. Its age is on the monotonic clock. */
+/**
+ * What the program {@code ticker} last saw.
+ *
+ * @param identity a random number that the process drew at its start
+ * @param arrived whether its wait for the date 100 days after its start has ended
+ * @param ticks of its periodic timer, counted between {@code ageBefore} and {@code age} on the monotonic clock
+ * @param woke whether its sleep of a day has ended
+ */
 record Ticker(
         long identity,
         boolean arrived,
@@ -21,22 +27,18 @@ record Ticker(
         Duration age,
         Instant wall) {
     static final Duration ROUND = Duration.ofMillis(200);
-    static final String SPEC = "image: '" + Images.PROGRAMS + "', command: [ticker]";
+    static final String SPEC = Guests.PROGRAMS + ", command: [ticker]";
     private static final Duration TOLERANCE = Duration.ofMillis(100);
 
     /** Waits for a round that begins after this call. */
     static Ticker next(TestNamespace namespace, String pod, String container) {
-        JsonNode seen = Guests.json(namespace
-                .kubectl(
-                        "exec",
+        JsonNode seen = Guests.json(
+                namespace.execIn(
                         pod,
-                        "--container",
                         container,
-                        "--",
                         "sh",
                         "-c",
-                        "for round in 1 2; do rm -f /tmp/ticker; until test -e /tmp/ticker; do sleep 0.1; done; done; cat /tmp/ticker")
-                .output());
+                        "for round in 1 2; do rm -f /tmp/ticker; until test -e /tmp/ticker; do sleep 0.1; done; done; cat /tmp/ticker"));
         return new Ticker(
                 seen.get("identity").asLong(),
                 seen.get("arrived").asBoolean(),

@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.snapshot;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.on;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -40,11 +41,11 @@ class TwoNodesIT {
         String second = cluster.nodes().get(1);
         try (TestBucket bucket = cluster.startBucket()) {
             // One more byte makes another engine.
-            run(
+            cluster.sh(
                     first,
                     "cp \"$(command -v runsc)\" /usr/local/next; echo >>/usr/local/next; mkdir -p /usr/local/sbin; mv /usr/local/next "
                             + RUNSC);
-            run(second, "mount -t tmpfs -o size=64m,mode=700 small " + SNAPSHOTS);
+            cluster.sh(second, "mount -t tmpfs -o size=64m,mode=700 small " + SNAPSHOTS);
             cluster.upgrade(Stream.concat(
                             Stream.of(bucket.chartValues()),
                             Stream.of("snapshots.diskReserve=0", "snapshots.maxSize=150Mi"))
@@ -60,8 +61,8 @@ class TwoNodesIT {
             eventually("the bucket to lose the data")
                     .untilAsserted(() -> assertThat(bucket.objects("")).noneMatch(key -> key.contains("/counters/")));
         } finally {
-            run(first, "rm -f " + RUNSC);
-            run(second, "umount -l " + SNAPSHOTS + " || true");
+            cluster.sh(first, "rm -f " + RUNSC);
+            cluster.sh(second, "umount -l " + SNAPSHOTS + " || true");
         }
     }
 
@@ -75,7 +76,7 @@ class TwoNodesIT {
                 Map.of("main", Ticker.next(source), "second", Ticker.next(namespace, "source", "second"));
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "counters", "sandbox: source, type: memory");
         assertThat(snapshot.status().storage()).isEqualTo("Bucket");
-        assertThat(run(second, "ls /var/lib/sandglass/engines")).doesNotContain(hexOf(snapshot));
+        assertThat(cluster.sh(second, "ls /var/lib/sandglass/engines")).doesNotContain(snapshot.engineHex());
         namespace.kubectl("delete", "sandbox", "source", "--cascade=foreground").output();
 
         SandboxHandle copy = snapshot.restore("copy", on(second) + ", clock: {offset: -30d}");
@@ -83,7 +84,7 @@ class TwoNodesIT {
         assertThat(copy.await("Running").path("nodeName").asText()).isEqualTo(second);
         before.forEach((container, earlier) ->
                 Ticker.nextAt(copy, container, Duration.ofDays(-30)).assertGoesOnFrom(earlier));
-        assertThat(run(second, "cat /run/sandglass/sandboxes/*/plan")).contains(hexOf(snapshot));
+        assertThat(cluster.sh(second, "cat /run/sandglass/sandboxes/*/plan")).contains(snapshot.engineHex());
         namespace.kubectl("delete", "sandbox", "copy", "--wait=false").output();
         return snapshot;
     }
@@ -109,7 +110,8 @@ class TwoNodesIT {
                     .until(() ->
                             namespace.tryExec("large", "test", "-s", "/large").succeeded());
             Ticker.next(sandbox).assertGoesOnFrom(before);
-            assertThat(run(node, "find " + SNAPSHOTS + "/scratch -type f")).isEmpty();
+            assertThat(cluster.sh(node, "find " + SNAPSHOTS + "/scratch -type f"))
+                    .isEmpty();
         }
         namespace.kubectl("delete", "sandbox", "large", "--wait=false").output();
     }
@@ -128,17 +130,16 @@ class TwoNodesIT {
         try {
             SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "interrupted", "sandbox: sparse");
 
-            assertThat(cluster.agent().pods())
-                    .anySatisfy(agent -> assertThat(agent.getStatus()
-                                    .getContainerStatuses()
-                                    .get(0)
-                                    .getRestartCount())
-                            .isPositive());
+            eventually("the kubelet to count the agent's death")
+                    .until(() -> cluster.agent().pods().stream()
+                            .map(agent ->
+                                    agent.getStatus().getContainerStatuses().get(0))
+                            .anyMatch(agent -> agent.getRestartCount() > 0));
             Ticker.next(source).assertGoesOnFrom(before);
             snapshot.restore("moved", on(second)).await("Running");
             assertThat(Sentry.of(cluster, namespace, "moved").plan())
                     .as("the plan on a node with another engine")
-                    .noneMatch(line -> line.contains(hexOf(snapshot)));
+                    .noneMatch(line -> line.contains(snapshot.engineHex()));
             assertThat(namespace.exec("moved", "tail", "-c", "4", "/sparse")).isEqualTo("end");
         } finally {
             killer.destroy();
@@ -158,23 +159,11 @@ class TwoNodesIT {
 
     private void missingEngineRefusesTheRestore(TestBucket bucket, SnapshotHandle snapshot, String node) {
         bucket.objects("").stream().filter(key -> key.contains("/engines/")).forEach(bucket::delete);
-        run(node, "rm -rf /var/lib/sandglass/engines/*" + hexOf(snapshot));
+        cluster.sh(node, "rm -rf /var/lib/sandglass/engines/*" + snapshot.engineHex());
 
         JsonNode status = snapshot.restore("engineless", on(node)).await("EngineUnavailable");
 
         assertThat(status.path("phase").asText()).isEqualTo("Failed");
-        assertThat(SandboxHandle.condition(status, "Stalled", "message")).contains(hexOf(snapshot));
-    }
-
-    private static String hexOf(SnapshotHandle snapshot) {
-        return snapshot.status().engine().digest().substring("sha256:".length());
-    }
-
-    private static String on(String node) {
-        return "nodeSelector: {kubernetes.io/hostname: " + node + "}";
-    }
-
-    private String run(String node, String script) {
-        return cluster.onNode(node, "sh", "-ec", script).output();
+        assertThat(SandboxHandle.condition(status, "Stalled", "message")).contains(snapshot.engineHex());
     }
 }
