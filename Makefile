@@ -79,7 +79,7 @@ bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause
 
 soak: $(if $(filter up,$(CLUSTER)),,build) ## Work among crashes for MINUTES=20 with SEED=1, and audit the outcome
 	scripts/bootstrap.sh $(NEEDS)
-	$(E2E) -Dit.test=Soak -Dsandglass.seed='$(SEED)' -Dsandglass.soakSeconds=$$((60 * $(MINUTES)))
+	$(E2E) -Dit.test=SoakIT -Dsandglass.seed='$(SEED)' -Dsandglass.soakSeconds=$$((60 * $(MINUTES)))
 
 cluster-needs:
 	scripts/bootstrap.sh cluster build

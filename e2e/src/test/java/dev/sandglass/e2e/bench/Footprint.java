@@ -1,5 +1,7 @@
 package dev.sandglass.e2e.bench;
 
+import dev.sandglass.e2e.harness.Component;
+
 import dev.sandglass.e2e.harness.TestCluster;
 import java.time.Duration;
 
@@ -7,12 +9,12 @@ import java.time.Duration;
 record Footprint(double residentMiB, double peakMiB, Duration cpu) {
     private static final int MILLIS_PER_TICK = 10;
 
-    /** Takes {@code agent} or {@code controller}. The CPU time includes that of the programs that it has run. */
-    static Footprint of(TestCluster cluster, String node, String component) {
+    /** The CPU time includes that of the programs that it has run. */
+    static Footprint of(TestCluster cluster, String node, Component component) {
         String[] figures = cluster.onNode(node, "sh", "-ec", """
-                        cd "$(dirname $(grep -l '/opt/sandglass/%s[.]jar' /proc/[0-9]*/cmdline 2>/dev/null))"
+                        cd /proc/%s
                         awk '/VmHWM|VmRSS/ {print $2}' status; awk '{print $14 + $15 + $16 + $17}' stat
-                        """.formatted(component))
+                        """.formatted(component.pidInShell()))
                 .output()
                 .split("\n", -1);
         return new Footprint(

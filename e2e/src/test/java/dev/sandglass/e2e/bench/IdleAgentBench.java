@@ -30,9 +30,9 @@ class IdleAgentBench {
         names.forEach(name -> Guests.awaitPhase(namespace, name, Phase.RUNNING));
         Thread.sleep(5000);
 
-        Footprint before = Footprint.of(cluster, node, "agent");
+        Footprint before = Footprint.of(cluster, node, cluster.agent());
         Thread.sleep(IDLE.toMillis());
-        Footprint after = Footprint.of(cluster, node, "agent");
+        Footprint after = Footprint.of(cluster, node, cluster.agent());
 
         results.add(Samples.of("idle agent, 53 sandboxes: memory", after.residentMiB(), "MiB"), null, Goal.atMost(150));
         results.add(

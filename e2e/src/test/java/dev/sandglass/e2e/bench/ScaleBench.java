@@ -52,7 +52,7 @@ class ScaleBench {
         results.add(
                 Samples.of(
                         "controller's peak, 10,000 Sandboxes",
-                        Footprint.of(cluster, controller.getSpec().getNodeName(), "controller")
+                        Footprint.of(cluster, controller.getSpec().getNodeName(), cluster.controller())
                                 .peakMiB(),
                         "MiB"),
                 null,

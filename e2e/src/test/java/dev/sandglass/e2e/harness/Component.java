@@ -17,6 +17,7 @@ public final class Component {
     private static final int KILLED = 137;
 
     private final String workload;
+    private final String name;
     private final String selector;
     private final Clients clients;
     private final KubernetesClient client;
@@ -24,9 +25,10 @@ public final class Component {
     private String undo = "";
     private boolean killed;
 
-    Component(String workload, String label, Clients clients, KubernetesClient client, Cluster cluster) {
+    Component(String workload, String name, Clients clients, KubernetesClient client, Cluster cluster) {
         this.workload = workload;
-        this.selector = "app.kubernetes.io/component=" + label;
+        this.name = name;
+        this.selector = "app.kubernetes.io/component=" + name;
         this.clients = clients;
         this.client = client;
         this.cluster = cluster;
@@ -38,6 +40,11 @@ public final class Component {
                 .withLabelSelector(selector)
                 .list()
                 .getItems();
+    }
+
+    /** A piece of shell that stands for its process id on a node, or for nothing. It needs no API server or containerd. */
+    public String pidInShell() {
+        return "$(grep -ls '/opt/sandglass/%s[.]jar' /proc/[0-9]*/cmdline | head -n 1 | cut -d / -f 3)".formatted(name);
     }
 
     public String logs() {

@@ -17,7 +17,7 @@ import java.time.Instant;
  * @param ticks of its periodic timer, counted between {@code ageBefore} and {@code age} on the monotonic clock
  * @param woke whether its sleep of a day has ended
  */
-record Ticker(
+public record Ticker(
         long identity,
         boolean arrived,
         long rounds,
@@ -55,7 +55,7 @@ record Ticker(
     }
 
     /** Proves that the process itself, and not only a new one, reads the node's time plus this offset. */
-    static Ticker nextAt(SandboxHandle sandbox, String container, Duration offset) {
+    public static Ticker nextAt(SandboxHandle sandbox, String container, Duration offset) {
         Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
         Ticker ticker = next(sandbox.namespace(), sandbox.name(), container);
         assertThat(ticker.wall()).isBetween(earliest, Instant.now().plus(offset).plus(TOLERANCE));

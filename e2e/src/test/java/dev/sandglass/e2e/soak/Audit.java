@@ -1,5 +1,9 @@
 package dev.sandglass.e2e.soak;
 
+import dev.sandglass.api.node.Names;
+import dev.sandglass.e2e.snapshot.Ticker;
+import dev.sandglass.e2e.harness.TestCluster;
+
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,21 +27,11 @@ final class Audit {
     static final String CLOCKS = "clocks";
     static final String RESTORES = "restores";
 
-    /** What a crash at the wrong moment, or the workload itself, may leave. Lost data and wrong clocks are not among them. */
-    private static final Set<String> OUTCOMES = Set.of(
-            "Running",
-            "Paused",
-            "Stopped",
-            "Captured",
-            "Filled",
-            "WaitingForSnapshot",
-            "WaitingForSandbox",
-            "SourceEnded",
-            "CaptureFailed",
-            "SaveFailed",
-            "SnapshotFailed",
-            "PodFailed",
-            "PodLost");
+    private static final Set<String> AS_ASKED = Set.of("Running", "Paused", "Stopped", "Captured", "Filled");
+
+    /** What the workload brings about when it deletes or stops a source, or a crash when it ends a container's start. */
+    private static final Set<String> FAILURES =
+            Set.of("SourceEnded", "CaptureFailed", "SaveFailed", "SnapshotFailed", "PodFailed", "PodLost");
 
     private final TestNamespace namespace;
     private final Map<String, Integer> tally = new TreeMap<>();
@@ -55,15 +49,25 @@ final class Audit {
         for (JsonNode resource : settled()) {
             tally.merge(reasonOf(resource), 1, Integer::sum);
             String name = resource.at("/metadata/name").asText();
-            if (reasonOf(resource).equals("Paused")) {
+            if (FAILURES.contains(reasonOf(resource))) {
+                System.out.println(name + ": " + SandboxHandle.condition(resource.get("status"), "Ready", "message"));
+            } else if (reasonOf(resource).equals("Paused")) {
                 checkFrozenClock(name, resource.get("status"));
             } else if (resource.at("/status/phase").asText().equals("Running")) {
-                checkClock(name);
+                checkGuest(name);
             } else if (reasonOf(resource).equals("Captured")
                     && restored.add(resource.at("/metadata/uid").asText())) {
                 checkRestore(name);
             }
         }
+    }
+
+    /** Makes the next run restore every snapshot again, and from the bucket. */
+    void forgetRestores(TestCluster cluster) {
+        restored.clear();
+        cluster.nodes()
+                .forEach(node -> cluster.onNode(node, "sh", "-c", "rm -rf /var/lib/sandglass/snapshots/copies/*")
+                        .output());
     }
 
     /** A status may be from before the last crash, so it must stand for a while. */
@@ -74,7 +78,7 @@ final class Audit {
                     namespace.get("sandglass").get("items").valueStream().toList();
             List<JsonNode> before = last.getAndSet(all);
             assertThat(all.stream()
-                            .filter(resource -> !isSettled(resource))
+                            .filter(resource -> !isSettled(resource, all))
                             .map(resource -> resource.at("/metadata/name") + " " + resource.at("/status/conditions")))
                     .isEmpty();
             assertThat(all.equals(before)).as("that nothing changes").isTrue();
@@ -82,10 +86,23 @@ final class Audit {
         return last.get();
     }
 
-    private static boolean isSettled(JsonNode resource) {
-        return OUTCOMES.contains(reasonOf(resource))
+    private static boolean isSettled(JsonNode resource, List<JsonNode> all) {
+        String reason = reasonOf(resource);
+        boolean isFinal = switch (reason) {
+            case "WaitingForSnapshot" -> !hasCome(resource.at("/spec/from/snapshot"), "SandboxSnapshot", all);
+            case "WaitingForSandbox" -> !hasCome(resource.at("/spec/sandbox"), "Sandbox", all);
+            default -> AS_ASKED.contains(reason) || FAILURES.contains(reason);
+        };
+        return isFinal
                 && resource.at("/status/observedGeneration").equals(resource.at("/metadata/generation"))
                 && resource.at("/metadata/deletionTimestamp").isMissingNode();
+    }
+
+    private static boolean hasCome(JsonNode name, String kind, List<JsonNode> all) {
+        return all.stream()
+                .anyMatch(other -> other.get("kind").asText().equals(kind)
+                        && other.at("/metadata/name").equals(name)
+                        && AS_ASKED.contains(reasonOf(other)));
     }
 
     private static String reasonOf(JsonNode resource) {
@@ -107,30 +124,38 @@ final class Audit {
                                         .plusMillis(100));
             }
         }
-        checkClock(name);
+        checkGuest(name);
     }
 
-    private void checkClock(String name) throws IOException {
+    private void checkGuest(String name) throws IOException {
         JsonNode status = namespace.get("sandbox/" + name).get("status");
         Duration reported =
                 status.has("clock") ? Guests.statusSeconds(namespace, name, "effectiveOffsetSeconds") : Duration.ZERO;
-        System.out.println("Checking the clock of " + name);
-        try (ClockReader guest =
-                new ClockReader(namespace, status.get("podName").asText())) {
+        String pod = status.get("podName").asText();
+        System.out.println("Checking " + name + " in the pod " + pod);
+        try (ClockReader guest = new ClockReader(namespace, pod)) {
             guest.assertOffset(reported, Duration.ofMillis(50));
         }
+        Ticker.nextAt(new SandboxHandle(namespace, pod), "main", reported);
+        checkFiles(pod);
         tally.merge(CLOCKS, 1, Integer::sum);
     }
 
+    private void checkFiles(String pod) {
+        JsonNode metadata = namespace.get("pod/" + pod).get("metadata");
+        assertThat(!namespace.exec(pod, "cat", Workload.BIRTHPLACE).equals(metadata.get("uid").asText()))
+                .as("whether %s has files from an earlier pod", pod)
+                .isEqualTo(metadata.get("annotations").has(Names.RESTORE_FROM_ANNOTATION));
+    }
+
     private void checkRestore(String snapshot) throws IOException {
-        String name = "audit" + restored.size();
+        String name = "audit" + tally.merge(RESTORES, 1, Integer::sum);
         SandboxHandle.create(
                         namespace,
                         name,
                         "from: {snapshot: %s}, clock: {offset: -%dd}".formatted(snapshot, restored.size()))
                 .await("Running");
-        checkClock(name);
+        checkGuest(name);
         namespace.kubectl("delete", "sandbox", name, "--wait=false").output();
-        tally.merge(RESTORES, 1, Integer::sum);
     }
 }

@@ -18,11 +18,19 @@ import java.util.Random;
 final class Faults {
     private enum Victim {
         CONTROLLER,
-        AGENTS,
+        AGENT,
         CONTAINERD,
         API_SERVER,
         OBJECT_STORE
     }
+
+    /** Waits some seconds for a node to be in the middle of a step, which a kill at a random time would seldom meet. */
+    private static final String AIM = """
+            cd /run/sandglass/sandboxes
+            busy() { ls */hold.* */halted */changing 2>/dev/null | grep -q . || grep -sL '^sentry ' */plan | grep -q .; }
+            for _ in $(seq 100); do busy && break; sleep 0.05; done
+            sleep 0.%03d
+            """;
 
     private final TestCluster cluster;
     private final TestBucket bucket;
@@ -58,40 +66,33 @@ final class Faults {
         }
     }
 
-    private void kill(Victim victim) throws IOException, InterruptedException {
+    private void kill(Victim victim) throws IOException {
+        String node = cluster.nodes().get(random.nextInt(cluster.nodes().size()));
+        String aim = random.nextBoolean() ? AIM.formatted(random.nextInt(400)) : "";
         switch (victim) {
-            case CONTROLLER -> killOnNodes("controller[.]jar");
-            case AGENTS -> killOnNodes("agent[.]jar");
-            case CONTAINERD ->
-                killUnit(cluster.nodes().get(random.nextInt(cluster.nodes().size())), "containerd");
-            case API_SERVER -> killUnit(LocalCluster.CONTROL_PLANE, "kube-apiserver");
+            case CONTROLLER -> kill(cluster.nodes(), "", cluster.controller().pidInShell());
+            case AGENT -> kill(List.of(node), aim, cluster.agent().pidInShell());
+            case CONTAINERD -> kill(List.of(node), aim, pidOfUnit("containerd"));
+            case API_SERVER -> kill(List.of(LocalCluster.CONTROL_PLANE), "", pidOfUnit("kube-apiserver"));
             case OBJECT_STORE -> {
                 bucket.stop();
                 bucket.start();
             }
         }
+        System.out.println(Instant.now() + " Killed " + victim);
     }
 
-    /** It needs neither the API server nor containerd, which may be down, and sees only its own node's processes. */
-    private void killOnNodes(String jar) {
-        for (String node : cluster.nodes()) {
-            cluster.onNode(
-                            node,
-                            "sh",
-                            "-c",
-                            "kill -KILL $(grep -l '/opt/sandglass/%s' /proc/[0-9]*/cmdline | cut -d / -f 3)"
-                                    .formatted(jar))
-                    .run();
-        }
+    /** The process may not be back from its last death yet. */
+    private void kill(List<String> machines, String aim, String pid) {
+        eventually("a process to kill")
+                .until(() -> machines.stream()
+                        .anyMatch(machine -> cluster.onNode(machine, "sh", "-c", aim + "kill -KILL " + pid)
+                                .run()
+                                .succeeded()));
     }
 
-    private void killUnit(String machine, String unit) {
-        cluster.onNode(
-                        machine,
-                        "sh",
-                        "-ec",
-                        "systemctl start %1$s; kill -KILL $(cat /run/units/%1$s.pid)".formatted(unit))
-                .output();
+    private static String pidOfUnit(String unit) {
+        return "$(cat /run/units/%s.pid)".formatted(unit);
     }
 
     void awaitRecovery() throws IOException {

@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
 /** Finds the pods, processes, mounts, files and objects that nothing accounts for. */
 final class Leftovers {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{64}");
+    private static final String ALL = "id~=.";
+    private static final String OF_RELEASE = "labels.\"io.kubernetes.pod.namespace\"==" + Release.NAMESPACE;
+    private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
     private static final String LISTING = """
             for process in /proc/[0-9]*; do tr '\\0' ' ' <$process/cmdline; echo; done 2>/dev/null
             cut -d ' ' -f 5 /proc/1/mountinfo
@@ -31,9 +34,18 @@ final class Leftovers {
         this.cluster = cluster;
         this.namespace = namespace;
         this.bucket = bucket;
-        this.earlier = onNodes();
+        this.earlier = onNodes(OF_RELEASE);
     }
 
+    /** While sandboxes run. A hold that stays would forbid every pause of its sandbox. */
+    void awaitNoneOfContainers() {
+        eventually("the nodes to have nothing of dead containers")
+                .untilAsserted(() -> assertThat(onNodes(ALL))
+                        .filteredOn(line -> !line.contains(SNAPSHOTS))
+                        .isSubsetOf(earlier));
+    }
+
+    /** Once all is deleted. */
     void awaitNone() {
         eventually("the pods to go")
                 .untilAsserted(() -> assertThat(namespace
@@ -41,28 +53,28 @@ final class Leftovers {
                                 .output())
                         .isEmpty());
         eventually("the nodes to be clean")
-                .untilAsserted(() -> assertThat(onNodes()).isSubsetOf(earlier));
-        // A deletion that an agent has missed waits for its next sweep of the bucket, which a start brings forward.
-        if (!bucket.objects("").stream().allMatch(key -> key.contains("/engines/"))) {
-            cluster.agent().restart();
-        }
-        eventually("the bucket to be clean")
-                .untilAsserted(() -> assertThat(bucket.objects("")).noneMatch(key -> key.contains(namespace.name())));
+                .untilAsserted(() -> assertThat(onNodes(OF_RELEASE)).isSubsetOf(earlier));
+        // Engines, and deletions that an agent has missed, wait for a sweep of the bucket. A start brings that forward.
+        cluster.agent().restart();
+        eventually("the bucket to be empty").untilAsserted(() -> {
+            assertThat(bucket.objects("")).isEmpty();
+            assertThat(bucket.unfinishedUploads()).isEmpty();
+        });
     }
 
-    /** What belongs to a container other than the release's own, or to a snapshot. */
-    private List<String> onNodes() {
+    /** Holds, snapshots, and what belongs to any container but those that this filter of ctr finds. */
+    private List<String> onNodes(String accountedFor) {
         List<String> found = new ArrayList<>();
         for (String node : cluster.nodes()) {
             List<String> own = cluster.onNode(node, "ctr", "--namespace=k8s.io", "containers", "list", "--quiet")
-                    .with("labels.\"io.kubernetes.pod.namespace\"==" + Release.NAMESPACE)
+                    .with(accountedFor)
                     .output()
                     .lines()
                     .toList();
             cluster.onNode(node, "sh", "-c", LISTING)
                     .output()
                     .lines()
-                    .filter(line -> line.startsWith("/var/lib/sandglass/snapshots")
+                    .filter(line -> line.startsWith(SNAPSHOTS) || line.contains("/hold.")
                             || ID.matcher(line).results().anyMatch(id -> !own.contains(id.group())))
                     .forEach(line -> found.add(node + ": " + line));
         }

@@ -18,9 +18,19 @@ import java.util.stream.Stream;
 
 /** A user who never waits for an answer. */
 final class Workload {
+    static final String BIRTHPLACE = "/tmp/birthplace";
+
     private static final int MAX_SANDBOXES = 8;
     private static final int MAX_SNAPSHOTS = 4;
-    private static final String GUEST = "image: '" + Images.PROGRAMS + "', command: [ticker]";
+
+    /** It notes the pod in which its files began, and is not ready before that. A restore must bring that note along. */
+    private static final String GUEST = """
+            podTemplate: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 0, containers: [{
+              name: main, image: '%s', env: [{name: POD, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}],
+              command: [sh, -c, 'test -s %2$s || echo $POD >%2$s; exec ticker'],
+              startupProbe: {exec: {command: [test, -s, %2$s]}, periodSeconds: 1, timeoutSeconds: 60, failureThreshold: 600}
+            }]}}""".formatted(Images.PROGRAMS, BIRTHPLACE).replace('\n', ' ');
+
     private static final List<String> CLOCKS = List.of(
             "{offset: -400d}",
             "{offset: 1y, pause: continue}",
@@ -93,14 +103,7 @@ final class Workload {
                                 "from: {snapshot: %s}".formatted(pickOrFirst(step, snapshots)) + options));
             case PAUSE -> ask(pickOrFirst(step, sandboxes), "Paused");
             case RESUME -> ask(pickOrFirst(step, sandboxes), "Running");
-            case STOP ->
-                ask(
-                        pickOrFirst(
-                                step,
-                                sandboxes.stream()
-                                        .filter(name -> !name.startsWith("lease"))
-                                        .toList()),
-                        "Stopped");
+            case STOP -> stop(pickOrFirst(step, sandboxes));
             case SNAPSHOT ->
                 snapshots.size() < MAX_SNAPSHOTS
                         && create(SnapshotHandle.manifest(
@@ -130,8 +133,19 @@ final class Workload {
     }
 
     private boolean ask(String sandbox, String state) {
-        Guests.ask(namespace, sandbox, sandbox.equals("first") && state.equals("Stopped") ? "Running" : state);
+        Guests.ask(namespace, sandbox, state);
         return true;
+    }
+
+    /** Only one that is ready, so that its save has the note in it. */
+    private boolean stop(String name) {
+        Sandbox sandbox = namespace.client().resources(Sandbox.class).withName(name).get();
+        return (name.startsWith("box") || name.startsWith("copy"))
+                && sandbox != null
+                && sandbox.readStatus().observedGeneration() == sandbox.getMetadata().getGeneration()
+                && sandbox.readStatus().podName() != null
+                && sandbox.readStatus().startingSince() == null
+                && ask(name, "Stopped");
     }
 
     private boolean delete(Class<? extends HasMetadata> kind, String name) {

@@ -16,12 +16,12 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it. */
+/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it for longer. */
 @Disruptive
-class Soak {
+class SoakIT {
     private static final long SEED = Long.getLong("sandglass.seed", 1);
     private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("sandglass.soakSeconds", 30));
-    private static final Duration ROUND = Duration.ofMinutes(2);
+    private static final Duration ROUND = Duration.ofMinutes(4);
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)
@@ -35,19 +35,26 @@ class Soak {
             Faults faults = new Faults(cluster, bucket, new Random(random.nextLong()));
             Audit audit = new Audit(namespace);
 
-            for (Instant end = Instant.now().plus(LENGTH); Instant.now().isBefore(end); ) {
-                Instant stop = Collections.min(List.of(end, Instant.now().plus(ROUND)));
+            // Audits take no time from the work.
+            for (Duration left = LENGTH; left.toMillis() > 0; left = left.minus(ROUND)) {
+                Instant stop = Instant.now().plus(Collections.min(List.of(left, ROUND)));
                 CompletableFuture<Void> crashes = CompletableFuture.runAsync(() -> faults.strikeUntil(stop));
                 workload.runUntil(stop);
                 crashes.join();
                 faults.awaitRecovery();
+                if (left.compareTo(ROUND) <= 0) {
+                    audit.forgetRestores(cluster);
+                }
                 audit.run();
+                leftovers.awaitNoneOfContainers();
                 System.out.printf(
                         "Seed %d at %s: did %s, killed %s, found %s%n",
                         SEED, Instant.now(), workload.tally(), faults.tally(), audit.tally());
             }
 
-            assertThat(audit.tally()).as("what was checked").containsKeys(Audit.CLOCKS, Audit.RESTORES);
+            assertThat(audit.tally().get(Audit.RESTORES))
+                    .as("snapshots that were restored, which a run whose captures all fail would not reach")
+                    .isGreaterThan((int) LENGTH.dividedBy(ROUND));
             namespace.kubectl("delete", "sandglass", "--all", "--timeout=3m").output();
             leftovers.awaitNone();
         }
