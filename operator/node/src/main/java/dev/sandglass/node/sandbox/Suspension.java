@@ -19,10 +19,14 @@ public final class Suspension {
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final int EXIT_HELD = 3;
 
-    /** A container is starting or ending, which a pause must wait for. */
+    /** The sandbox is in a step that a pause or a capture must wait for. */
     public static final class HeldException extends IOException {
         public HeldException() {
-            super("a container is starting or ending");
+            this("a container is starting or ending");
+        }
+
+        private HeldException(String step) {
+            super(step);
         }
     }
 
@@ -58,6 +62,13 @@ public final class Suspension {
     public boolean isHeld() throws IOException {
         return FileTree.list(folder).stream()
                 .anyMatch(file -> file.getFileName().toString().startsWith("hold."));
+    }
+
+    /** An agent that died in a capture leaves a halt. Only the pod's reconciler knows the state to go back to. */
+    public void requireSettled() throws HeldException {
+        if (isChanging() || isHalted()) {
+            throw new HeldException("an earlier capture or pause has not ended");
+        }
     }
 
     /** Makes new exec sessions and probes wait, until the result is closed or the agent has died. */

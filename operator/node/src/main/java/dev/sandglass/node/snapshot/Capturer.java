@@ -119,6 +119,7 @@ public final class Capturer {
         }
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
+            sandbox.suspension().requireSettled();
             CaptureSource source = new CaptureSource(pod, sandbox, engine);
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {

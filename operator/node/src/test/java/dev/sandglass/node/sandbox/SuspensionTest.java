@@ -2,6 +2,7 @@ package dev.sandglass.node.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -136,6 +137,15 @@ class SuspensionTest {
 
         assertThat(suspension.isPaused()).isTrue();
         assertThat(folder.resolve("runsc.calls")).hasContent("pause");
+    }
+
+    @Test
+    void haltOfAnEarlierCaptureHoldsUpTheNextUntilItIsEnded() throws IOException {
+        suspension.halt(List.of("app"));
+        assertThatThrownBy(suspension::requireSettled).isInstanceOf(Suspension.HeldException.class);
+
+        suspension.pause(PauseMode.CONTINUE);
+        assertThatCode(suspension::requireSettled).doesNotThrowAnyException();
     }
 
     @Test
