@@ -72,7 +72,7 @@ final class Agent {
                     SnapshotUpkeep snapshotUpkeep = new SnapshotUpkeep(api, snapshots, store, restores);
                     LauncherServer launcher = LauncherServer.listen(
                             folders.socket(),
-                            new SandboxCreation(host, readiness, sandboxes, restores, pods::sandboxChanged, metrics),
+                            new SandboxCreation(host, readiness, sandboxes, restores, pods, metrics),
                             new ContainerRestores(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
                         port, () -> healthProblem(launcher), () -> readinessProblem(pods, snapshots), metrics);

@@ -8,7 +8,7 @@ import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.HostProcess;
 import dev.sandglass.node.sandbox.LaunchPlan;
-import dev.sandglass.node.sandbox.PodId;
+import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.ProvenRuntime;
@@ -24,7 +24,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +45,7 @@ public final class SandboxCreation {
     private final Sandboxes sandboxes;
     private final Restores restores;
     private final SandboxFlags flags;
-    private final Consumer<PodId> onClockSet;
+    private final PodReconciler pods;
     private final MeterRegistry metrics;
 
     public SandboxCreation(
@@ -54,14 +53,14 @@ public final class SandboxCreation {
             Runtimes runtimes,
             Sandboxes sandboxes,
             Restores restores,
-            Consumer<PodId> onClockSet,
+            PodReconciler pods,
             MeterRegistry metrics) {
         this.host = host;
         this.runtimes = runtimes;
         this.sandboxes = sandboxes;
         this.restores = restores;
         this.flags = new SandboxFlags(host);
-        this.onClockSet = onClockSet;
+        this.pods = pods;
         this.metrics = metrics;
     }
 
@@ -97,9 +96,10 @@ public final class SandboxCreation {
         } catch (RestoreFailedException e) {
             throw restores.fail(record, e);
         }
+        pods.replaceOlderReport(sandboxes.get(id));
         call.agree();
         LOG.info("Pod {} has sandbox {}, with {}", bundle.pod().key(), id, request.toAnnotations());
-        onClockSet.accept(bundle.pod());
+        pods.sandboxChanged(bundle.pod());
     }
 
     private void setClock(

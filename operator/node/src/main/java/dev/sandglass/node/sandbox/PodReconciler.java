@@ -99,6 +99,15 @@ public final class PodReconciler implements AutoCloseable {
         }
     }
 
+    /** Before a new sandbox starts. A report of the pod's last one would pass for its own, and show the wrong clock. */
+    public void replaceOlderReport(SandboxRecord sandbox) {
+        Optional<Pod> pod = find(sandbox.pod());
+        Optional<NodeReport> shown = pod.flatMap(PodReconciler::reportOn);
+        if (shown.isPresent() && !isAbout(sandbox, shown) && sandbox.firstReport() != null) {
+            report(pod.get(), sandbox.firstReport());
+        }
+    }
+
     private void reconcile(PodId id) throws IOException {
         Pod pod = find(id).orElse(null);
         if (pod == null) {
