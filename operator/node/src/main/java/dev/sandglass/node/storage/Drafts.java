@@ -103,6 +103,10 @@ final class Drafts {
         Manifest manifest =
                 new Manifest(Manifest.FORMAT, id, entriesOf(draft), facts, engine == null ? null : engine.digest());
         byte[] bytes = manifest.bytes();
+        if (bucket != null && Files.exists(draft.root().resolve(Manifest.FILE))) {
+            // No sweep takes what an earlier try has left from a snapshot that is complete.
+            bucket.remove(id);
+        }
         Files.write(draft.root().resolve(Manifest.FILE), bytes);
         if (bucket == null) {
             FileTree.sync(draft.root());
