@@ -26,10 +26,11 @@ static bool kill_watched_process(const struct call *call) {
 int send_signal(const struct call *call, const struct plan *plan) {
   char output[MESSAGE_MAX], status[16];
   if (restore_is_unfinished(call, plan)) {
-    restore_abandon(plan);
+    restore_interrupt(call, plan);
     kill_watched_process(call);
     return 0;
   }
+  restore_call_off_files(call);
   sandbox_hold(call, plan);  // until the container is deleted
   if (runsc_capture(call, plan, call->command, output, sizeof output) == 0) return 0;
 

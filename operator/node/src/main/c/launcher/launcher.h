@@ -88,7 +88,9 @@ bool restore_files(const struct call *call, const struct plan *plan);
 bool restore_outlasts_start(const struct call *call, int stand_in);
 bool restore_holds_commands(const struct call *call, const struct plan *plan);
 bool restore_is_unfinished(const struct call *call, const struct plan *plan);
-void restore_abandon(const struct plan *plan);
+void restore_confirm(const struct call *call, const struct plan *plan);
+void restore_interrupt(const struct call *call, const struct plan *plan);
+void restore_call_off_files(const struct call *call);
 
 // ending.c
 int send_signal(const struct call *call, const struct plan *plan);

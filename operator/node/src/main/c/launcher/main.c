@@ -7,15 +7,20 @@ static void admit_command(const struct call *call, const struct plan *plan) {
     fail("the sandbox is paused, so the command would hang; resume it first (spec.state: Running)");
 }
 
+static int start(const struct call *call, const struct plan *plan) {
+  int code = call_is_for_sandbox(call) ? sandbox_start(call, plan) : container_start(call);
+  if (code == 0) restore_confirm(call, plan);
+  return code;
+}
+
 static int serve_shim(const struct call *call, struct plan *plan) {
-  bool for_sandbox = call_is_for_sandbox(call);
-  if (call_verb_is(call, "create") && for_sandbox) return sandbox_create(call);
+  if (call_verb_is(call, "create") && call_is_for_sandbox(call)) return sandbox_create(call);
   if (!plan_load(plan, call)) {
     if (call_verb_is(call, "delete")) return 0;
     fail("the sandbox of container %s does not exist", call->id);  // the shim looks for the last three words
   }
   if (call_verb_is(call, "create")) return container_create(call, plan);
-  if (call_verb_is(call, "start")) return for_sandbox ? sandbox_start(call, plan) : container_start(call);
+  if (call_verb_is(call, "start")) return start(call, plan);
   if (call_verb_is(call, "kill")) return send_signal(call, plan);
   if (call_verb_is(call, "delete")) return delete_container(call, plan);
   if (call_verb_is(call, "pause") || call_verb_is(call, "resume"))

@@ -4,9 +4,10 @@
 // guest goes on when the last one is back. Files are put into each container by the agent, at every start.
 //
 // Files in the sandbox's folder hold the state:
-//   restored.ID     that container's memory is back
-//   filling.ID      that container is waiting for its files
-//   restore-error   runsc's log of a restore that has failed for good
+//   restored.ID           that container's memory is back, and containerd knows of its start
+//   filling.ID            that container is waiting for its files
+//   restore-error         runsc's log of a restore that has failed for good
+//   restore-interrupted   containerd gave up on a container before the memory was back
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -74,6 +75,13 @@ bool restore_files(const struct call *call, const struct plan *plan) {
   return false;
 }
 
+// A container that is signalled may end before it has its files, which says nothing against the snapshot.
+void restore_call_off_files(const struct call *call) {
+  char marker[PATH_MAX];
+  filling_marker(call, marker);
+  unlink(marker);
+}
+
 bool restore_holds_commands(const struct call *call, const struct plan *plan) {
   return is_filling(call) || restore_is_unfinished(call, plan);
 }
@@ -84,20 +92,21 @@ bool restore_is_unfinished(const struct call *call, const struct plan *plan) {
   return plan->checkpoint && (long long)count_files(pattern) < plan->checkpoint_size;
 }
 
-// A half-restored sandbox can neither run nor be signalled.
-void restore_abandon(const struct plan *plan) {
-  if (sentry_is_alive(plan)) kill(plan->sentry, SIGKILL);
+static bool has_ended(const struct call *call) {
+  char pattern[PATH_MAX];
+  path_of(pattern, "%s/restore-*", call->folder);
+  return count_files(pattern) > 0;
 }
 
-// The pod hears of the cause before it hears of its container's end, if the agent is there to tell it.
-static void record_failure(const struct call *call) {
-  char path[PATH_MAX], log[LOG_MAX] = "", problem[MESSAGE_MAX];
-  read_file(call->log, log, sizeof log);
-  path_of(path, "%s/restore-error", call->folder);
-  FILE *error = fopen(path, "we");
-  if (error) {
-    fputs(log, error);
-    fclose(error);
+// The first cause stands. The pod hears of it before it hears of its container's end, if the agent is there to tell it.
+static void record_end(const struct call *call, const char *kind, const char *text) {
+  char path[PATH_MAX], problem[MESSAGE_MAX];
+  if (has_ended(call)) return;
+  path_of(path, "%s/restore-%s", call->folder, kind);
+  FILE *file = fopen(path, "we");
+  if (file) {
+    fputs(text, file);
+    fclose(file);
   }
   int agent = agent_connect(0);
   if (agent < 0) return;
@@ -105,15 +114,34 @@ static void record_failure(const struct call *call) {
   close(agent);
 }
 
+// A half-restored sandbox can neither run nor be signalled.
+static void abandon(const struct plan *plan) {
+  if (sentry_is_alive(plan)) kill(plan->sentry, SIGKILL);
+}
+
+// The kubelet replaces a sandbox that has no containers yet by itself. With one, it takes a new pod.
+void restore_interrupt(const struct call *call, const struct plan *plan) {
+  if (!call_is_for_sandbox(call)) record_end(call, "interrupted", "");
+  abandon(plan);
+}
+
 int start_or_restore(const struct call *call, const struct plan *plan) {
-  char *id = (char *)call->id, marker[PATH_MAX];
+  char *id = (char *)call->id, log[LOG_MAX] = "";
   if (!restore_is_unfinished(call, plan)) return runsc_run(call, plan, (char *[]){"start", id, NULL});
 
   char *restore[] = {"restore", "--detach", "--bundle", (char *)call->bundle, "--image-path", (char *)plan->checkpoint,
                      id, NULL};
-  path_of(marker, "%s/restored.%s", call->folder, id);
-  if (runsc_run(call, plan, restore) == 0 && write_number(marker, O_CREAT, 1)) return 0;
-  record_failure(call);
-  restore_abandon(plan);
+  if (runsc_run(call, plan, restore) == 0) return 0;
+  read_file(call->log, log, sizeof log);
+  record_end(call, "error", log);
+  abandon(plan);
   return 1;
+}
+
+// The last step of a `start`, which the shim kills if containerd dies. containerd then replaces the container, and if the
+// restore counted as finished, the new one would start from the bare image.
+void restore_confirm(const struct call *call, const struct plan *plan) {
+  char marker[PATH_MAX];
+  path_of(marker, "%s/restored.%s", call->folder, call->id);
+  if (restore_is_unfinished(call, plan) && !write_number(marker, O_CREAT, 1)) fail("cannot write %s: %m", marker);
 }

@@ -34,6 +34,9 @@ public record NodeReport(
         public static final String DATA_UNAVAILABLE = "DataUnavailable";
         public static final String ENGINE_UNAVAILABLE = "EngineUnavailable";
         public static final String RESTORE_FAILED = "RestoreFailed";
+
+        /** Says nothing against the snapshot, so another pod may restore it. */
+        public static final String RESTORE_INTERRUPTED = "RestoreInterrupted";
     }
 
     public NodeReport {

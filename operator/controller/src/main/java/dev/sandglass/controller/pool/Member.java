@@ -168,15 +168,15 @@ record Member(
     }
 
     private Optional<Verdict> fault(Plan.Valid plan, @Nullable NodeReport report) {
-        Optional<Verdict> accident = pod.accident().map(this::failed);
-        if (report == null) {
-            return accident;
-        }
-        if (report.failure() != null) {
-            Verdict cause = Verdict.of(report.failure(), Reason.RESTORE_FAILED);
-            return Optional.of(cause.reason()
-                    .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()));
-        }
+        return pod.restoreFailure()
+                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
+                .map(cause -> cause.reason()
+                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()))
+                .or(() -> pod.accident().map(this::failed))
+                .or(() -> report == null ? Optional.empty() : faultOfGuest(plan, report));
+    }
+
+    private Optional<Verdict> faultOfGuest(Plan.Valid plan, NodeReport report) {
         if (!AppliedClock.matches(report.clock(), plan.blueprint().request().clock())) {
             return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
                     + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
@@ -189,10 +189,10 @@ record Member(
         if (pod.containers().anyMatch(container -> Objects.requireNonNullElse(container.getRestartCount(), 0) > 0)) {
             return Optional.of(failed("One of its containers has restarted"));
         }
-        return accident.or(() -> wasFrozenLate(report.clock())
+        return wasFrozenLate(report.clock())
                 ? Optional.of(failed("It ran on for more than " + FREEZE_WITHIN.toSeconds() + " s before it was frozen,"
                         + " so its date is past clock.start; the controller or the agent was down or overloaded"))
-                : Optional.empty());
+                : Optional.empty();
     }
 
     // Both times are the node's, so the controller's own clock plays no part.

@@ -1,6 +1,5 @@
 package dev.sandglass.controller.sandbox;
 
-import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
@@ -167,7 +166,7 @@ final class SandboxLifecycle {
     }
 
     private Optional<Move> failedRestore(PodView pod) {
-        return pod.report().map(NodeReport::failure).map(failure -> {
+        return pod.restoreFailure().map(failure -> {
             Verdict cause = Verdict.of(failure, Reason.RESTORE_FAILED);
             status.abandon(Phase.FAILED);
             return new Move(

@@ -160,6 +160,7 @@ class SandboxLifecycleTest {
             UP SAVED resume again                  | PENDING | STARTING           | 1 | Rest
             UP SAVED BACK report run               | RUNNING | RUNNING            | 2 | Rest
             UP SAVED BACK restoreFails             | FAILED  | ENGINE_UNAVAILABLE | 2 | DeletePod
+            UP SAVED BACK wait cutShort            | PENDING | REPLACING_POD      | 2 | DeletePod
             UP SAVED newImage                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
             UP SAVED newImage resume               | PENDING | WOULD_DISCARD_SAVE | 1 | Rest
             UP SAVED newImage oldImage             | STOPPED | STOPPED            | 1 | Rest
@@ -201,6 +202,7 @@ class SandboxLifecycleTest {
             UP SAVED edit noSave BACK                     | box-box-u-2 | box-box-u-2
             UP SAVED resume again hold! again             | box-box-u-2 | box-box-u-2
             UP SAVED BACK gone again again                | box-box-u-2 | box-box-u-2
+            UP SAVED BACK cutShort gone again again       | box-box-u-2 | box-box-u-2
             UP SAVED BACK stop gone BACK                  | box-box-u-2 | box-box-u-2
             UP SAVED BACK report run gone again           |             | box-box-u-2
             UP SAVED BACK report run SAVED BACK           | box-box-u-4 | box-box-u-4

@@ -134,6 +134,7 @@ final class Story {
             case "obey" -> answer(!new PodView(pod).asksFor(RunState.RUNNING), null, null);
             case "struggle" -> answer(true, "the vDSO is still on", null);
             case "restoreFails" -> answer(false, null, new NodeReport.Failure("EngineUnavailable", "no such engine"));
+            case "cutShort" -> answer(false, null, new NodeReport.Failure("RestoreInterrupted", "cut short"));
             case "httpProbe" -> container().setLivenessProbe(YAML.unmarshal("httpGet: {port: 80}", Probe.class));
             case "startupProbe" -> container().setStartupProbe(YAML.unmarshal("tcpSocket: {port: 80}", Probe.class));
             case "execProbe" -> container().setLivenessProbe(YAML.unmarshal("exec: {command: [ls]}", Probe.class));

@@ -31,6 +31,11 @@ public final class RestoreMarks {
         Files.writeString(folder.resolve("filled." + container), "");
     }
 
+    /** Whether the container with this id still waits for its files. One that containerd has signalled does not. */
+    public boolean isFilling(String id) {
+        return Files.exists(folder.resolve("filling." + id));
+    }
+
     /** How many containers have their memory back, with the sandbox's own. */
     long countRestored() throws IOException {
         return FileTree.list(folder).stream()
@@ -39,6 +44,11 @@ public final class RestoreMarks {
     }
 
     Optional<NodeReport.Failure> failure() throws IOException {
+        if (Files.exists(folder.resolve("restore-interrupted"))) {
+            return Optional.of(new NodeReport.Failure(
+                    NodeReport.Failure.RESTORE_INTERRUPTED,
+                    "The restore was cut short, by a restart of containerd or by the kubelet's runtimeRequestTimeout"));
+        }
         if (!Files.exists(folder.resolve(LOGGED_ERROR))) {
             return Optional.empty();
         }

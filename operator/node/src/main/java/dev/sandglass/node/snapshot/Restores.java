@@ -12,6 +12,7 @@ import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
+import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.storage.OpenSnapshot;
@@ -157,8 +158,11 @@ public final class Restores {
             files.restore(container, CaptureFacts.archiveIn(opened.folder(), name));
             sandboxes.marksOf(sandbox).markFilled(name);
         } catch (IOException e) {
-            // The kubelet tries a restart again, and the launcher asks the next agent.
-            if (sandboxes.marksOf(sandbox).wasFilled(name)
+            // The kubelet tries a restart again, as it does a start that was cut short. The launcher asks the next
+            // agent.
+            RestoreMarks marks = sandboxes.marksOf(sandbox);
+            if (marks.wasFilled(name)
+                    || !marks.isFilling(id)
                     || Thread.currentThread().isInterrupted()) {
                 throw e;
             }

@@ -46,6 +46,41 @@ class LauncherRestoreTest {
     }
 
     @Test
+    void memoryWhoseStartContainerdNeverSawIsGivenUpAndNotReplacedByTheBareImage() throws Exception {
+        node.bundle("app", "pod");
+        node.plan("pod", ENDED_SENTRY + "checkpoint /saved\ncheckpoint-size 2\n");
+        Files.createFile(folder.resolve("sandboxes/pod/restored.pod"));
+        node.scriptRunsc("""
+                shift 7; echo $1 >> "$0.calls"
+                while [ $1 = restore ] && [ ! -e "$0.go" ]; do sleep 0.05; done
+                """);
+        assertThat(node.run("app", "create", "--pid-file", folder + "/pid", "app")
+                        .code())
+                .isZero();
+
+        Process start = node.start("app", "start", "app");
+        await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("restore"));
+        start.destroyForcibly().waitFor();
+        Files.createFile(folder.resolve("runsc.go"));
+        await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("wait"));
+
+        assertThat(node.run("app", "kill", "--all", "app", "9").code()).isZero();
+        assertThat(folder.resolve("sandboxes/pod/restore-interrupted")).exists();
+        assertThat(folder.resolve("sandboxes/pod/restored.app")).doesNotExist();
+    }
+
+    @Test
+    void signalledContainerNoLongerWaitsForItsFiles() throws Exception {
+        node.bundle("app", "pod");
+        node.plan("pod", ENDED_SENTRY + "restores-files true\n");
+        Path filling = Files.createFile(folder.resolve("sandboxes/pod/filling.app"));
+
+        assertThat(node.run("app", "kill", "--all", "app", "9").code()).isZero();
+
+        assertThat(filling).doesNotExist();
+    }
+
+    @Test
     void slowFilesOutlastTheStartAndHoldBackCommands() throws Exception {
         node.bundle("app", "pod");
         node.plan("pod", ENDED_SENTRY + "restores-files true\n");
@@ -78,5 +113,11 @@ class LauncherRestoreTest {
 
         assertThat(folder.resolve("sandboxes/pod/restore-error")).content().contains("no such mount");
         assertThat(folder.resolve("sandboxes/pod/restored.pod")).doesNotExist();
+
+        node.bundle("app", "pod");
+        node.run("app", "kill", "app", "9");
+        assertThat(folder.resolve("sandboxes/pod/restore-interrupted"))
+                .as("a second cause")
+                .doesNotExist();
     }
 }
