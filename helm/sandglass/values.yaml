@@ -73,6 +73,8 @@ snapshots:
     prefix: sandglass
     # Name the bucket in a URL's path, not in its host.
     pathStyle: true
+    # Let a node run another node's runsc, as root, to restore a memory snapshot that it has no engine for.
+    fetchEngines: true
     # A Secret in the release's namespace, with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
     credentialsSecret: ""
 

@@ -68,6 +68,7 @@ spec:
             - {{ printf "--bucket-region=%s" $bucket.region | quote }}
             - --bucket-prefix={{ $bucket.prefix }}
             - --bucket-path-style={{ $bucket.pathStyle }}
+            - --bucket-fetch-engines={{ dig "fetchEngines" true $bucket }}
             {{- end }}
           env:
             # glibc would keep a pool of freed memory for each thread.

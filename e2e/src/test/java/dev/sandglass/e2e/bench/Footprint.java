@@ -1,7 +1,6 @@
 package dev.sandglass.e2e.bench;
 
 import dev.sandglass.e2e.harness.Component;
-
 import dev.sandglass.e2e.harness.TestCluster;
 import java.time.Duration;
 

@@ -112,7 +112,8 @@ class SnapshotsBench {
         }
         remove(namespace, "source");
         return cluster.nodes().stream()
-                .mapToDouble(node -> Footprint.of(cluster, node, cluster.agent()).peakMiB())
+                .mapToDouble(
+                        node -> Footprint.of(cluster, node, cluster.agent()).peakMiB())
                 .max()
                 .orElseThrow();
     }

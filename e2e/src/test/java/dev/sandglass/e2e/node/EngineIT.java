@@ -32,12 +32,11 @@ class EngineIT {
     private static void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(
             TestCluster cluster, TestNamespace namespace) throws IOException {
         String node = cluster.nodes().get(0);
-        String agent = "grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | head -n 1 | cut -d / -f 3";
         run(
                 cluster,
                 node,
-                "rm -rf %s; mkdir -p %1$s; cp /proc/$(%s)/root/opt/sandglass/runsc/runsc %s"
-                        .formatted(FOLDER, agent, STOCK));
+                "rm -rf %s; mkdir -p %1$s; cp /proc/%s/root/opt/sandglass/runsc/runsc %s"
+                        .formatted(FOLDER, cluster.agent().pidInShell(), STOCK));
         try {
             // A rolling update would stop at the first agent that is not ready.
             cluster.agent().stop();

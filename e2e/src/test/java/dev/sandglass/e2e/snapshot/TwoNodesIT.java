@@ -123,10 +123,12 @@ class TwoNodesIT {
         // Reading this takes the capture some seconds.
         namespace.exec("sparse", "sh", "-c", "echo end | dd of=/sparse bs=1 seek=30000000000");
         Ticker before = Ticker.next(source);
-        Process killer = cluster.onNode(first, "sh", "-c", """
+        Process killer = cluster.onNode(
+                        first, "sh", "-c", """
                 until ls /run/sandglass/sandboxes/*/halted; do sleep 0.05; done >/dev/null 2>&1
-                kill -KILL $(grep -l 'agent[.]jar' /proc/[0-9]*/cmdline 2>/dev/null | cut -d / -f 3)
-                """).start();
+                kill -KILL %s
+                """.formatted(cluster.agent().pidInShell()))
+                .start();
         try {
             SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "interrupted", "sandbox: sparse");
 

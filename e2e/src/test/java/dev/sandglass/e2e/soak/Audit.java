@@ -1,17 +1,16 @@
 package dev.sandglass.e2e.soak;
 
-import dev.sandglass.api.node.Names;
-import dev.sandglass.e2e.snapshot.Ticker;
-import dev.sandglass.e2e.harness.TestCluster;
-
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.Ticker;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -143,7 +142,9 @@ final class Audit {
 
     private void checkFiles(String pod) {
         JsonNode metadata = namespace.get("pod/" + pod).get("metadata");
-        assertThat(!namespace.exec(pod, "cat", Workload.BIRTHPLACE).equals(metadata.get("uid").asText()))
+        assertThat(!namespace
+                        .exec(pod, "cat", Workload.BIRTHPLACE)
+                        .equals(metadata.get("uid").asText()))
                 .as("whether %s has files from an earlier pod", pod)
                 .isEqualTo(metadata.get("annotations").has(Names.RESTORE_FROM_ANNOTATION));
     }

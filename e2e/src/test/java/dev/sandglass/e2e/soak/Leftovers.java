@@ -74,7 +74,8 @@ final class Leftovers {
             cluster.onNode(node, "sh", "-c", LISTING)
                     .output()
                     .lines()
-                    .filter(line -> line.startsWith(SNAPSHOTS) || line.contains("/hold.")
+                    .filter(line -> line.startsWith(SNAPSHOTS)
+                            || line.contains("/hold.")
                             || ID.matcher(line).results().anyMatch(id -> !own.contains(id.group())))
                     .forEach(line -> found.add(node + ": " + line));
         }

@@ -24,7 +24,8 @@ final class Workload {
     private static final int MAX_SNAPSHOTS = 4;
 
     /** It notes the pod in which its files began, and is not ready before that. A restore must bring that note along. */
-    private static final String GUEST = """
+    private static final String GUEST =
+            """
             podTemplate: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 0, containers: [{
               name: main, image: '%s', env: [{name: POD, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}],
               command: [sh, -c, 'test -s %2$s || echo $POD >%2$s; exec ticker'],
@@ -139,10 +140,12 @@ final class Workload {
 
     /** Only one that is ready, so that its save has the note in it. */
     private boolean stop(String name) {
-        Sandbox sandbox = namespace.client().resources(Sandbox.class).withName(name).get();
+        Sandbox sandbox =
+                namespace.client().resources(Sandbox.class).withName(name).get();
         return (name.startsWith("box") || name.startsWith("copy"))
                 && sandbox != null
-                && sandbox.readStatus().observedGeneration() == sandbox.getMetadata().getGeneration()
+                && sandbox.readStatus().observedGeneration()
+                        == sandbox.getMetadata().getGeneration()
                 && sandbox.readStatus().podName() != null
                 && sandbox.readStatus().startingSince() == null
                 && ask(name, "Stopped");

@@ -171,6 +171,19 @@ class BucketStorageIT {
     }
 
     @Test
+    void nodeThatFetchesNoEnginesRestoresOnlyOnItsOwn() throws IOException {
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
+        StoreNode wary = cluster.newNode("--bucket-fetch-engines=false");
+
+        assertThatThrownBy(() -> wary.store().open(ONE, digest))
+                .isInstanceOf(EngineUnavailableException.class)
+                .hasMessageContaining("snapshots.bucket.fetchEngines");
+
+        wary.engine();
+        wary.store().open(ONE, digest).close();
+    }
+
+    @Test
     void namespaceLimitHoldsAcrossNodes() throws IOException {
         String limit = "--snapshot-max-size-per-namespace=10";
         StoreNode slow = cluster.newNode(limit);
@@ -310,6 +323,7 @@ class BucketStorageIT {
         StoreNode source = cluster.newNode();
         StoreNode other = cluster.newNode();
         String digest = source.capture(ONE, "abcd").digest();
+        String brokenOff = root + "snapshots/team/two/uid-2/data/pages.img";
         try (Draft draft = source.store().begin(TWO)) {
             Files.writeString(draft.folder().resolve("pages.img"), "efgh");
             bucket.stop();
@@ -324,10 +338,12 @@ class BucketStorageIT {
             } finally {
                 bucket.start();
             }
+            bucket.beginUpload(brokenOff);
             other.store()
                     .open(TWO, draft.commit(StoreNode.FACTS, null).digest())
                     .close();
             other.store().open(ONE, digest).close();
+            assertThat(bucket.unfinishedUploads()).doesNotContain(brokenOff);
         }
     }
 }

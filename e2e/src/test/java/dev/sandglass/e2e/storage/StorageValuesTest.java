@@ -29,7 +29,7 @@ class StorageValuesTest {
     void agentTakesTheFlagsAndGetsItsCredentialsFromTheSecret() {
         String yaml = render("""
                 {"maxSize": 5000000000, "diskReserve": "1.5Gi", "bucket": {"name": "b", "prefix": "", "pathStyle": false,
-                 "endpoint": "https://s3.example.com", "credentialsSecret": "keys"}}""").output();
+                 "endpoint": "https://s3.example.com", "credentialsSecret": "keys", "fetchEngines": false}}""").output();
         Container agent = new KubernetesSerialization()
                 .unmarshal(yaml, DaemonSet.class)
                 .getSpec()
@@ -43,7 +43,8 @@ class StorageValuesTest {
 
         var parsed = new CommandLine(new StorageOptions()).parseArgs(flags);
 
-        assertThat(parsed.matchedOptions()).hasSize(8);
+        assertThat(parsed.matchedOptions()).hasSize(9);
+        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", true)).isFalse();
         assertThat(parsed.matchedOptionValue("--snapshot-max-size", "")).isEqualTo("5000000000");
         assertThat(parsed.matchedOptionValue("--bucket-prefix", "unset")).isEmpty();
         assertThat(parsed.matchedOptionValue("--bucket-path-style", true)).isFalse();

@@ -17,14 +17,16 @@ final class Retrievals {
     private static final Logger LOG = LoggerFactory.getLogger(Retrievals.class);
 
     private final Limits limits;
+    private final boolean fetchesEngines;
     private final NodeDisk disk;
     private final @Nullable BucketSnapshots bucket;
     private final EngineStore engines;
     private final AtomicLong bytesOnTheirWay = new AtomicLong();
     private final Object engineDownload = new Object();
 
-    Retrievals(Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
-        this.limits = limits;
+    Retrievals(StorageOptions options, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
+        this.limits = options.limits();
+        this.fetchesEngines = options.fetchesEngines();
         this.disk = disk;
         this.bucket = bucket;
         this.engines = engines;
@@ -106,6 +108,10 @@ final class Retrievals {
     private Engine engine(SnapshotId id, String digest) throws IOException {
         Optional<Engine> engine = engines.find(digest);
         if (engine.isEmpty() && bucket != null) {
+            if (!fetchesEngines) {
+                throw new EngineUnavailableException(
+                        id, digest, "it is not on this node, and snapshots.bucket.fetchEngines is false");
+            }
             synchronized (engineDownload) {
                 engine = engines.find(digest);
                 if (engine.isEmpty()) {

@@ -28,12 +28,16 @@ public final class SnapshotStore implements Closeable {
     private final Retrievals retrievals;
 
     private SnapshotStore(
-            Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines, InstantSource clock) {
+            StorageOptions options,
+            NodeDisk disk,
+            @Nullable BucketSnapshots bucket,
+            EngineStore engines,
+            InstantSource clock) {
         this.disk = disk;
         this.bucket = bucket;
         this.clock = clock;
-        this.drafts = new Drafts(limits, disk, bucket, engines);
-        this.retrievals = new Retrievals(limits, disk, bucket, engines);
+        this.drafts = new Drafts(options.limits(), disk, bucket, engines);
+        this.retrievals = new Retrievals(options, disk, bucket, engines);
     }
 
     /**
@@ -50,11 +54,10 @@ public final class SnapshotStore implements Closeable {
     public static SnapshotStore open(
             StorageOptions options, Path folder, EngineStore engines, String clusterId, InstantSource clock)
             throws IOException {
-        Limits limits = options.limits();
         NodeDisk disk = new NodeDisk(folder, clock);
         Optional<BucketAddress> address = options.bucket(clusterId);
         BucketSnapshots bucket = address.isEmpty() ? null : new BucketSnapshots(new Bucket(address.get()));
-        return new SnapshotStore(limits, disk, bucket, engines, clock);
+        return new SnapshotStore(options, disk, bucket, engines, clock);
     }
 
     /** Starts a capture, unless the snapshot has a draft or is there to {@link #find}. */

@@ -39,6 +39,9 @@ public final class StorageOptions {
     @Option(names = "--bucket-path-style", arity = "1", description = "Name the bucket in the path, not in the host.")
     private boolean pathStyle = true;
 
+    @Option(names = "--bucket-fetch-engines", arity = "1", description = "Run engines that other nodes have uploaded.")
+    private boolean fetchEngines = true;
+
     private final Map<String, String> environment;
 
     public StorageOptions() {
@@ -51,6 +54,10 @@ public final class StorageOptions {
 
     public boolean namesBucket() {
         return !bucket.isEmpty();
+    }
+
+    boolean fetchesEngines() {
+        return fetchEngines;
     }
 
     Limits limits() {
