@@ -1,9 +1,11 @@
 package dev.sandglass.controller.kube;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation;
@@ -58,6 +60,14 @@ public final class Writes {
         metadata.put("resourceVersion", resource.getMetadata().getResourceVersion());
         String patch = client.getKubernetesSerialization().asJson(Map.of("metadata", metadata));
         return client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+    }
+
+    /** Fills in a request for a new status, locked to the version of the resource. The cached one stays as it is. */
+    public static <S, R extends CustomResource<JsonNode, S>> R withStatus(R empty, R resource, S status) {
+        empty.setMetadata(resource.getMetadata());
+        empty.setSpec(resource.getSpec());
+        empty.setStatus(status);
+        return empty;
     }
 
     /** Deletes that very object, and never a later one of its name. */

@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Allotment {
     private final Roster roster = new Roster();
-    private final Line line = new Line();
-    private final Map<String, Lease> leases = new LinkedHashMap<>();
+    private final LeaseQueue queue = new LeaseQueue();
+    private final Map<String, LeaseView> leases = new LinkedHashMap<>();
     private final Map<String, Offer> offersByLease = new LinkedHashMap<>();
     private final Map<String, Offer> offersByMember = new HashMap<>();
-    private final Consumer<Lease> wake;
+    private final Consumer<LeaseView> wake;
 
     private static final class Offer {
         final String leaseUid;
@@ -36,7 +36,7 @@ final class Allotment {
     }
 
     /** Wakes each lease for which there is something new to do or to tell. */
-    Allotment(Consumer<Lease> wake) {
+    Allotment(Consumer<LeaseView> wake) {
         this.wake = wake;
     }
 
@@ -54,14 +54,14 @@ final class Allotment {
         changed(memberUid, old);
     }
 
-    void put(Lease lease) {
-        Optional.ofNullable(leases.put(lease.uid(), lease)).ifPresent(line::remove);
+    void put(LeaseView lease) {
+        Optional.ofNullable(leases.put(lease.uid(), lease)).ifPresent(queue::remove);
         place(lease);
     }
 
-    void remove(Lease lease) {
+    void remove(LeaseView lease) {
         leases.remove(lease.uid());
-        line.remove(lease);
+        queue.remove(lease);
         withdraw(offersByLease.get(lease.uid()));
     }
 
@@ -76,13 +76,13 @@ final class Allotment {
                 requeue(offer.leaseUid);
             }
         }
-        leases.values().stream().filter(Lease::wanting).forEach(wake);
+        leases.values().stream().filter(LeaseView::wanting).forEach(wake);
     }
 
-    /** Offers what there is to the front of the line. */
+    /** Offers what there is to the front of the queue. */
     void match(int size) {
         while (places(size) > 0) {
-            Lease next = line.first().orElse(null);
+            LeaseView next = queue.first().orElse(null);
             Member member = next == null ? null : roster.nextFor(next).orElse(null);
             if (next == null || member == null) {
                 break;
@@ -91,10 +91,10 @@ final class Allotment {
             offersByLease.put(next.uid(), offer);
             offersByMember.put(member.uid(), offer);
             roster.withhold(member);
-            line.remove(next);
+            queue.remove(next);
             wake.accept(next);
         }
-        line.admit(places(size), wake);
+        queue.admit(places(size), wake);
     }
 
     /** Empty also if the pool was edited since the offer. The pool then deletes the member, which ends the offer. */
@@ -115,7 +115,7 @@ final class Allotment {
         return offersByMember.containsKey(member.uid());
     }
 
-    Optional<Lease> lease(@Nullable String uid) {
+    Optional<LeaseView> lease(@Nullable String uid) {
         return Optional.ofNullable(leases.get(uid));
     }
 
@@ -129,8 +129,8 @@ final class Allotment {
     }
 
     /** To read from. */
-    Line line() {
-        return line;
+    LeaseQueue queue() {
+        return queue;
     }
 
     private int places(int size) {
@@ -149,18 +149,18 @@ final class Allotment {
     }
 
     private void requeue(@Nullable String leaseUid) {
-        lease(leaseUid).filter(Lease::wanting).ifPresent(lease -> {
-            line.remove(lease);
+        lease(leaseUid).filter(LeaseView::wanting).ifPresent(lease -> {
+            queue.remove(lease);
             place(lease);
             wake.accept(lease);
         });
     }
 
-    private void place(Lease lease) {
+    private void place(LeaseView lease) {
         if (!lease.wanting() || roster.ownedBy(lease.uid()).isPresent()) {
             withdraw(offersByLease.get(lease.uid()));
         } else if (!offersByLease.containsKey(lease.uid())) {
-            line.add(lease);
+            queue.add(lease);
         }
     }
 

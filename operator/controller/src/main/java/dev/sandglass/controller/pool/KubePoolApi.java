@@ -58,11 +58,8 @@ record KubePoolApi(KubernetesClient client, EventRecorder events) implements Poo
 
     @Override
     public SandboxPool writeStatus(SandboxPool pool, PoolStatus status) {
-        SandboxPool updated = new SandboxPool();
-        updated.setMetadata(pool.getMetadata());
-        updated.setSpec(pool.getSpec());
-        updated.setStatus(status);
-        return client.resource(updated).updateStatus();
+        return client.resource(Writes.withStatus(new SandboxPool(), pool, status))
+                .updateStatus();
     }
 
     @Override

@@ -37,11 +37,11 @@ final class Ledger {
     private final Ledgers.Listener listener;
     private final InstantSource clock;
     private final Allotment allotment;
-    private final Graves graves;
+    private final Tombstones tombstones;
     private final Set<String> deleted = new HashSet<>();
     private final Map<String, Instant> unwatchedSince = new LinkedHashMap<>();
     private final Map<String, Arrival> arrivals = new HashMap<>();
-    private final Set<Lease> toWake = new LinkedHashSet<>();
+    private final Set<LeaseView> toWake = new LinkedHashSet<>();
 
     private @Nullable SandboxPool pool;
     private Plan plan = new Plan.Absent();
@@ -57,7 +57,7 @@ final class Ledger {
         this.listener = listener;
         this.clock = clock;
         this.allotment = new Allotment(toWake::add);
-        this.graves = new Graves(clock);
+        this.tombstones = new Tombstones(clock);
     }
 
     ResourceID id() {
@@ -65,13 +65,14 @@ final class Ledger {
     }
 
     synchronized void saw(SandboxPool seen) {
-        if (!graves.contains(seen.getMetadata().getUid()) && (pool == null || Versions.of(seen) > Versions.of(pool))) {
+        if (!tombstones.contains(seen.getMetadata().getUid())
+                && (pool == null || Versions.of(seen) > Versions.of(pool))) {
             setPool(seen);
         }
     }
 
     synchronized void poolIsGone(String uid) {
-        graves.add(uid);
+        tombstones.add(uid);
         if (pool != null && pool.getMetadata().getUid().equals(uid)) {
             setPool(null);
         }
@@ -84,7 +85,7 @@ final class Ledger {
 
     /** Takes a pod from the answer to a request. */
     synchronized void fetched(PodView pod) {
-        if (!graves.contains(pod.uid())) {
+        if (!tombstones.contains(pod.uid())) {
             boolean known = allotment.roster().get(pod.uid()) != null;
             take(pod);
             if (!known && allotment.roster().get(pod.uid()) != null) {
@@ -122,8 +123,8 @@ final class Ledger {
     }
 
     synchronized void saw(Sandbox sandbox, boolean valid) {
-        Lease before = allotment.lease(sandbox.getMetadata().getUid()).orElse(null);
-        Lease lease = Lease.of(sandbox, valid, before);
+        LeaseView before = allotment.lease(sandbox.getMetadata().getUid()).orElse(null);
+        LeaseView lease = LeaseView.of(sandbox, valid, before);
         if (!lease.equals(before)) {
             latestLease = Math.max(latestLease, lease.ticket());
             allotment.put(lease);
@@ -148,7 +149,7 @@ final class Ledger {
     }
 
     synchronized void leaseIsGone(String uid) {
-        graves.add(uid);
+        tombstones.add(uid);
         arrivals.remove(uid);
         allotment.lease(uid).ifPresent(allotment::remove);
         changed();
@@ -180,7 +181,7 @@ final class Ledger {
     }
 
     synchronized Optional<Long> ticketOf(String leaseUid) {
-        return allotment.lease(leaseUid).map(Lease::ticket);
+        return allotment.lease(leaseUid).map(LeaseView::ticket);
     }
 
     /** The highest ticket so far. */
@@ -207,9 +208,11 @@ final class Ledger {
 
     /** Why the lease has no member. */
     synchronized Verdict explain(String leaseUid) {
-        boolean beyondSize =
-                allotment.lease(leaseUid).filter(allotment.line()::isBeyondSize).isPresent();
-        return Waits.explain(id.getName(), plan, beyondSize, trouble());
+        boolean beyondSize = allotment
+                .lease(leaseUid)
+                .filter(allotment.queue()::isBeyondSize)
+                .isPresent();
+        return WaitReasons.explain(id.getName(), plan, beyondSize, trouble());
     }
 
     /** Empty if there is no pool. */
@@ -225,7 +228,7 @@ final class Ledger {
             (promised ? offered : isReleased(member) ? released : members).add(member);
         }
         return Optional.of(new Census(
-                pool, plan, members, offered, released, allotment.line().size()));
+                pool, plan, members, offered, released, allotment.queue().size()));
     }
 
     synchronized @Nullable Refusal refusal() {
@@ -240,7 +243,7 @@ final class Ledger {
     private boolean isReleased(Member member) {
         return !member.pod().isTerminating()
                 && !deleted.contains(member.uid())
-                && (graves.contains(member.leaseUid())
+                && (tombstones.contains(member.leaseUid())
                         || allotment
                                 .lease(member.leaseUid())
                                 .filter(lease -> lease.disowns(member))
@@ -255,7 +258,7 @@ final class Ledger {
         if (edited) {
             allotment.rejudge(this::judge);
         } else if (!troubleBefore.equals(trouble().map(Verdict::reason))) {
-            toWake.addAll(allotment.line().admitted());
+            toWake.addAll(allotment.queue().admitted());
         }
         changed();
         listener.poolIs(id, next);
@@ -287,7 +290,7 @@ final class Ledger {
     }
 
     private void forget(String podUid) {
-        graves.add(podUid);
+        tombstones.add(podUid);
         deleted.remove(podUid);
         unwatchedSince.remove(podUid);
         allotment.remove(podUid);

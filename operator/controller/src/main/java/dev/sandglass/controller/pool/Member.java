@@ -1,7 +1,5 @@
 package dev.sandglass.controller.pool;
 
-import dev.sandglass.api.clock.AppliedClock;
-import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
@@ -15,8 +13,6 @@ import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
-import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +20,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +37,6 @@ record Member(
         @Nullable Verdict problem) {
     static final Comparator<Member> OLDEST_FIRST = Comparator.comparing(Member::createdAt)
             .thenComparing(member -> member.pod().name());
-
-    /** How long after its readiness a member may be frozen and still count as beginning at the pool's start date. */
-    static final Duration FREEZE_WITHIN = Duration.ofSeconds(10);
-
-    private static final String READY_AT_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "ready-at";
-    private static final String SANDBOX_ID_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "sandbox-id";
 
     enum State {
         STARTING,
@@ -121,11 +110,10 @@ record Member(
                         : pod.request(RunState.RUNNING).toAnnotations());
     }
 
-    /** Asks the node for the idle state, and notes what a pause would hide: when, and in which sandbox, it was ready. */
+    /** The one write that asks the node for the idle state. */
     Map<String, Object> settle(RunState idle) {
         Map<String, String> annotations = new HashMap<>(pod.request(idle).toAnnotations());
-        pod.readySince().ifPresent(since -> annotations.put(READY_AT_ANNOTATION, since));
-        pod.report().ifPresent(report -> annotations.put(SANDBOX_ID_ANNOTATION, report.sandboxId()));
+        annotations.putAll(new MemberFaults(pod).notesAtReadiness());
         return Map.of("annotations", annotations);
     }
 
@@ -136,7 +124,8 @@ record Member(
             return as(State.OUTDATED);
         }
         NodeReport report = pod.report().orElse(null);
-        Optional<Verdict> fault = fault(valid, report);
+        MemberFaults faults = new MemberFaults(pod);
+        Optional<Verdict> fault = faults.find(valid);
         if (fault.isPresent()) {
             return as(State.BROKEN, fault.get());
         }
@@ -144,7 +133,7 @@ record Member(
             String how = pod.hasFailed()
                     ? PodDiagnosis.ofFailure(pod)
                     : "Its containers exited with 0; give the pool a command that stays up";
-            return as(report == null ? State.BROKEN : State.EXITED, failed(how));
+            return as(report == null ? State.BROKEN : State.EXITED, faults.failed(how));
         }
         return report == null || pod.isPending() ? as(State.STARTING) : started(valid.idle());
     }
@@ -165,61 +154,6 @@ record Member(
                         Reason.PAUSE_REFUSED.because("The " + probe + " uses the network, so the kubelet would kill a"
                                 + " frozen member; make it an exec probe, or set idle: Running")))
                 .orElse(as(State.UNSETTLED));
-    }
-
-    private Optional<Verdict> fault(Plan.Valid plan, @Nullable NodeReport report) {
-        return pod.restoreFailure()
-                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
-                .map(cause -> cause.reason()
-                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()))
-                .or(() -> pod.accident().map(this::failed))
-                .or(() -> report == null ? Optional.empty() : faultOfGuest(plan, report));
-    }
-
-    private Optional<Verdict> faultOfGuest(Plan.Valid plan, NodeReport report) {
-        if (!AppliedClock.matches(report.clock(), plan.blueprint().request().clock())) {
-            return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
-                    + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
-        }
-        if (!annotations()
-                .getOrDefault(SANDBOX_ID_ANNOTATION, report.sandboxId())
-                .equals(report.sandboxId())) {
-            return Optional.of(failed("Its sandbox crashed, or its node restarted"));
-        }
-        if (pod.containers().anyMatch(container -> Objects.requireNonNullElse(container.getRestartCount(), 0) > 0)) {
-            return Optional.of(failed("One of its containers has restarted"));
-        }
-        return wasFrozenLate(report.clock())
-                ? Optional.of(failed("It ran on for more than " + FREEZE_WITHIN.toSeconds() + " s before it was frozen,"
-                        + " so its date is past clock.start; the controller or the agent was down or overloaded"))
-                : Optional.empty();
-    }
-
-    // Both times are the node's, so the controller's own clock plays no part.
-    private boolean wasFrozenLate(@Nullable AppliedClock clock) {
-        String readyAt = annotations().get(READY_AT_ANNOTATION);
-        if (readyAt == null
-                || clock == null
-                || clock.start() == null
-                || clock.frozenAt() == null
-                || clock.effectiveOffsetSeconds() == null) {
-            return false;
-        }
-        try {
-            Instant frozen = Instant.parse(clock.frozenAt()).minus(Durations.ofSeconds(clock.effectiveOffsetSeconds()));
-            return frozen.isAfter(Instant.parse(readyAt).plus(FREEZE_WITHIN));
-        } catch (DateTimeException | ArithmeticException e) {
-            // Someone has spoilt the annotations, so its date is unknown.
-            return true;
-        }
-    }
-
-    private Verdict failed(String how) {
-        return Reason.MEMBER_FAILED.because("The member " + pod.name() + " failed before it was leased: " + how);
-    }
-
-    private Map<String, String> annotations() {
-        return pod.pod().getMetadata().getAnnotations();
     }
 
     private Member as(State judged) {

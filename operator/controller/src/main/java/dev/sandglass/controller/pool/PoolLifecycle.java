@@ -43,7 +43,7 @@ final class PoolLifecycle {
     private final Plan.Valid plan;
     private final Instant now;
     private final PoolStatus previous;
-    private final Baseline baseline;
+    private final MemberTemplate template;
     private final List<Member> failed;
     private final List<Member> starting;
     private final List<Member> warm;
@@ -57,7 +57,7 @@ final class PoolLifecycle {
         this.plan = plan;
         this.now = now;
         previous = census.pool().readStatus();
-        baseline = Baseline.of(census.pool(), plan.blueprint(), observed.snapshot());
+        template = MemberTemplate.of(census.pool(), plan.blueprint(), observed.snapshot());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);
@@ -86,28 +86,10 @@ final class PoolLifecycle {
                 Optional.ofNullable(backoff).filter(wait -> !wait.over()).map(Backoffs::until);
         boolean retryIsDue = retry.filter(at -> !at.isAfter(now)).isPresent();
 
-        List<Decision.Step> steps = new ArrayList<>();
-        starting.stream()
-                .filter(member -> member.is(State.UNSETTLED))
-                .limit(BATCH)
-                .forEach(member -> steps.add(new Decision.Settle(member, plan.idle())));
-        Pod pod = baseline.pod();
-        if (pod != null && refusal.isEmpty() && toCreate > 0) {
-            steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
-        }
-        steps.addAll(deletions(
-                Stream.of(census.released(), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(-missing))
-                        .flatMap(List::stream)));
+        List<Decision.Step> steps = steps(refusal.isEmpty() ? toCreate : 0, -missing, retryIsDue);
 
         List<Straggler> stragglers = stragglers(missing > 0 && toCreate <= 0);
-        Verdict trouble = Optional.ofNullable(baseline.obstacle())
-                .or(() -> refusal.map(Refusal::verdict))
-                .or(this::troubleOfMembers)
-                .or(() -> stragglers.stream()
-                        .filter(late -> !late.due().isAfter(now))
-                        .map(Straggler::verdict)
-                        .findFirst())
-                .orElse(null);
+        Verdict trouble = trouble(refusal, stragglers).orElse(null);
         StatusDraft status = new StatusDraft(census, now);
         status.follow(plan, warm.size(), starting.size(), backoff);
         Verdict verdict = verdict(trouble, status.hasReport());
@@ -122,9 +104,36 @@ final class PoolLifecycle {
         return new Decision(status.toStatus(verdict, trouble), verdict, trouble, steps, again);
     }
 
+    private List<Decision.Step> steps(int toCreate, int toSpare, boolean retryIsDue) {
+        List<Decision.Step> steps = new ArrayList<>();
+        starting.stream()
+                .filter(member -> member.is(State.UNSETTLED))
+                .limit(BATCH)
+                .forEach(member -> steps.add(new Decision.Settle(member, plan.idle())));
+        Pod pod = template.pod();
+        if (pod != null && toCreate > 0) {
+            steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
+        }
+        steps.addAll(deletions(
+                Stream.of(census.released(), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(toSpare))
+                        .flatMap(List::stream)));
+        return steps;
+    }
+
+    /** The first cause that keeps members from starting. */
+    private Optional<Verdict> trouble(Optional<Refusal> refusal, List<Straggler> stragglers) {
+        return Optional.ofNullable(template.obstacle())
+                .or(() -> refusal.map(Refusal::verdict))
+                .or(this::troubleOfMembers)
+                .or(() -> stragglers.stream()
+                        .filter(late -> !late.due().isAfter(now))
+                        .map(Straggler::verdict)
+                        .findFirst());
+    }
+
     private List<Member> current(State... states) {
         return census.in(states).stream()
-                .filter(member -> !baseline.hasReplacedSnapshotOf(member))
+                .filter(member -> !template.hasReplacedSnapshotOf(member))
                 .sorted(Member.OLDEST_FIRST)
                 .toList();
     }
@@ -151,7 +160,7 @@ final class PoolLifecycle {
     private List<Member> outdated() {
         return census.members().stream()
                 .filter(member -> member.leaseUid() == null && !member.is(State.LEAVING))
-                .filter(member -> member.is(State.OUTDATED) || baseline.hasReplacedSnapshotOf(member))
+                .filter(member -> member.is(State.OUTDATED) || template.hasReplacedSnapshotOf(member))
                 .toList();
     }
 
@@ -221,7 +230,7 @@ final class PoolLifecycle {
         }
         // The places that waiting leases will take are no reserve, or a busy pool would never be Ready.
         int reserve = Math.min(plan.warm(), plan.size() - leased - census.waiting());
-        boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && baseline.pod() != null;
+        boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && template.pod() != null;
         return wasReady || isFull ? filled : Reason.FILLING.because("Starting the members of the reserve");
     }
 

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the members for the ledgers, and what else a pool's decision needs: snapshots, warnings and nodes. */
-final class PoolObserver implements Keeper.Observer {
+final class PoolObserver implements PoolKeeper.Observer {
     private static final String BY_SNAPSHOT = "snapshot";
 
     private final InformerEventSource<Pod, SandboxPool> pods;

@@ -25,14 +25,14 @@ public final class PoolReconciler implements Reconciler<SandboxPool> {
 
     private final Semaphore threads = new Semaphore(POOLS_AT_ONCE);
     private final Ledgers ledgers;
-    private final Keeper keeper;
+    private final PoolKeeper keeper;
     private final Doorbell<SandboxPool> bell;
     private final Clock clock;
 
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private PoolObserver observer;
 
-    PoolReconciler(Ledgers ledgers, Keeper keeper, Doorbell<SandboxPool> bell, Clock clock) {
+    PoolReconciler(Ledgers ledgers, PoolKeeper keeper, Doorbell<SandboxPool> bell, Clock clock) {
         this.ledgers = ledgers;
         this.keeper = keeper;
         this.bell = bell;

@@ -22,16 +22,16 @@ public final class Pools {
     private final Doorbell<Sandbox> leaseBell = new Doorbell<>("leases", Duration.ZERO);
     private final Doorbell<SandboxPool> poolBell = new Doorbell<>("ledgers", REFILL_DELAY);
     private final Ledgers ledgers;
-    private final Desk desk;
+    private final LeaseDesk desk;
     private final PoolReconciler reconciler;
 
     public Pools(KubernetesClient client, EventRecorder events, MeterRegistry registry, Clock clock) {
         PoolApi api = new KubePoolApi(client, events);
-        Refresher refresher = new Refresher(api);
+        LedgerRefresher refresher = new LedgerRefresher(api);
         ledgers = new Ledgers(new Wiring(leaseBell, poolBell, new PoolMeters(registry)), clock);
-        desk = new Desk(ledgers, api, refresher);
+        desk = new LeaseDesk(ledgers, api, refresher);
         reconciler =
-                new PoolReconciler(ledgers, new Keeper(api, refresher, clock, new SecureRandom()), poolBell, clock);
+                new PoolReconciler(ledgers, new PoolKeeper(api, refresher, clock, new SecureRandom()), poolBell, clock);
     }
 
     /** The Sandboxes' informer must store into {@link Ledgers#sandboxStore}. */
@@ -39,7 +39,7 @@ public final class Pools {
         return ledgers;
     }
 
-    public Desk desk() {
+    public LeaseDesk desk() {
         return desk;
     }
 

@@ -72,7 +72,7 @@ final class Roster {
      * The member that has been warm for longest. Failing that, one that was started while the lease waited and has
      * already ended: the lease then ends as it would have a moment later, with that exit code and those logs.
      */
-    Optional<Member> nextFor(Lease lease) {
+    Optional<Member> nextFor(LeaseView lease) {
         if (!warm.isEmpty()) {
             return Optional.of(warm.first());
         }

@@ -7,7 +7,7 @@ import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.controller.pod.Blueprint;
-import dev.sandglass.controller.pool.Desk;
+import dev.sandglass.controller.pool.LeaseDesk;
 import dev.sandglass.controller.pool.Ledgers;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -48,12 +48,13 @@ final class Leases {
     }
 
     /** Claims a member if it is the lease's turn, and returns what there is to observe afterwards. */
-    static Observed claim(Desk desk, Sandbox lease, Observed before) {
-        Desk.Outcome outcome = desk.serve(lease);
-        return outcome instanceof Desk.Served served
+    static Observed claim(LeaseDesk desk, Sandbox lease, Observed before) {
+        LeaseDesk.Outcome outcome = desk.serve(lease);
+        return outcome instanceof LeaseDesk.Served served
                 ? before.with(served.pod())
                 : before.waiting(
-                        ((Desk.Waiting) outcome).verdict(), desk.ticketOf(lease).orElse(null));
+                        ((LeaseDesk.Waiting) outcome).verdict(),
+                        desk.ticketOf(lease).orElse(null));
     }
 
     /** Whether the pod's name must come from the pool. A lease's pod is not named after it. */

@@ -6,7 +6,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pool.Desk;
+import dev.sandglass.controller.pool.LeaseDesk;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
@@ -23,10 +23,10 @@ final class SandboxActions {
     private final Context<Sandbox> context;
     private final KubernetesClient client;
     private final SandboxObserver observer;
-    private final Desk desk;
+    private final LeaseDesk desk;
     private final EventRecorder events;
 
-    SandboxActions(Context<Sandbox> context, SandboxObserver observer, Desk desk, EventRecorder events) {
+    SandboxActions(Context<Sandbox> context, SandboxObserver observer, LeaseDesk desk, EventRecorder events) {
         this.context = context;
         this.client = context.getClient();
         this.observer = observer;
@@ -69,10 +69,7 @@ final class SandboxActions {
         if (decision.status().equals(previous)) {
             return sandbox;
         }
-        Sandbox updated = new Sandbox();
-        updated.setMetadata(sandbox.getMetadata());
-        updated.setSpec(sandbox.getSpec());
-        updated.setStatus(decision.status());
+        Sandbox updated = Writes.withStatus(new Sandbox(), sandbox, decision.status());
         Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
         // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
         boolean isHandOver = Verdict.in(previous.conditions())

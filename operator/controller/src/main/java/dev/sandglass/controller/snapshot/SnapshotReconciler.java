@@ -71,10 +71,7 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
         if (decision.status().equals(snapshot.readStatus())) {
             return snapshot;
         }
-        SandboxSnapshot updated = new SandboxSnapshot();
-        updated.setMetadata(snapshot.getMetadata());
-        updated.setSpec(snapshot.getSpec());
-        updated.setStatus(decision.status());
+        SandboxSnapshot updated = Writes.withStatus(new SandboxSnapshot(), snapshot, decision.status());
         SandboxSnapshot stored = context.resourceOperations().updatePrimaryStatus(updated);
         events.recordIfNew(snapshot, decision.verdict(), snapshot.readStatus().conditions());
         return stored;

@@ -31,8 +31,8 @@ final class SimulatedController implements Ledgers.Listener {
     private final SimulatedCluster cluster;
     private final SimulatedApi api;
     private final Ledgers ledgers;
-    private final Desk desk;
-    private final Keeper keeper;
+    private final LeaseDesk desk;
+    private final PoolKeeper keeper;
     private final ItemStore<Sandbox> leaseCache;
     private final Map<ResourceID, Instant> dueAt = new LinkedHashMap<>();
     private final Set<ResourceID> running = new HashSet<>();
@@ -74,10 +74,10 @@ final class SimulatedController implements Ledgers.Listener {
     SimulatedController(SimulatedCluster cluster, SimulatedApi api, RandomGenerator random, int behind) {
         this.cluster = cluster;
         this.api = api;
-        Refresher refresher = new Refresher(api);
+        LedgerRefresher refresher = new LedgerRefresher(api);
         ledgers = new Ledgers(this, cluster);
-        desk = new Desk(ledgers, api, refresher);
-        keeper = new Keeper(api, refresher, cluster, random);
+        desk = new LeaseDesk(ledgers, api, refresher);
+        keeper = new PoolKeeper(api, refresher, cluster, random);
         leaseCache = ledgers.sandboxStore(lease -> LeaseReconcile.isValid(lease, cluster.instant()));
         leaseWatch = new Watch<>(cluster.leases, random.nextInt(behind + 1), primary(leaseCache));
         watches = List.of(

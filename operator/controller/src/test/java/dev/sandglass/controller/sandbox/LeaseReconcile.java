@@ -4,7 +4,7 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
-import dev.sandglass.controller.pool.Desk;
+import dev.sandglass.controller.pool.LeaseDesk;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Instant;
 import java.util.Map;
@@ -26,7 +26,7 @@ public interface LeaseReconcile {
     }
 
     /** Returns when to come again even if nothing changes. */
-    default Optional<Instant> reconcile(Sandbox lease, Desk desk, Instant now) {
+    default Optional<Instant> reconcile(Sandbox lease, LeaseDesk desk, Instant now) {
         Optional<PodView> pod = Leases.hasNoPodName(lease)
                 ? desk.memberOf(lease)
                 : Optional.ofNullable(getPod(lease.readStatus().podName())).map(PodView::new);

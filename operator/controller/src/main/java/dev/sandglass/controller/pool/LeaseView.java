@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param wanting whether it would take a member now
  * @param memberUid the member in its status. A lease has no other for life, whatever else was claimed in its name.
  */
-record Lease(
+record LeaseView(
         ResourceID id,
         String uid,
         Instant createdAt,
@@ -24,15 +24,15 @@ record Lease(
         @Nullable String memberUid,
         boolean finished,
         boolean wasReady) {
-    static final Comparator<Lease> IN_ORDER = Comparator.comparing(Lease::createdAt)
-            .thenComparingLong(Lease::ticket)
-            .thenComparing(Lease::uid);
+    static final Comparator<LeaseView> IN_ORDER = Comparator.comparing(LeaseView::createdAt)
+            .thenComparingLong(LeaseView::ticket)
+            .thenComparing(LeaseView::uid);
 
-    static Lease of(Sandbox sandbox, boolean valid, @Nullable Lease before) {
+    static LeaseView of(Sandbox sandbox, boolean valid, @Nullable LeaseView before) {
         SandboxStatus status = sandbox.readStatus();
         long firstSeen = before == null ? Versions.of(sandbox) : before.ticket;
         boolean finished = status.finishedAt() != null;
-        return new Lease(
+        return new LeaseView(
                 ResourceID.fromResource(sandbox),
                 sandbox.getMetadata().getUid(),
                 Instant.parse(sandbox.getMetadata().getCreationTimestamp()),

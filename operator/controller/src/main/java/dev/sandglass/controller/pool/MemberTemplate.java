@@ -13,27 +13,27 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
-record Baseline(@Nullable Pod pod, @Nullable Verdict obstacle) {
-    static Baseline of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot) {
+record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
+    static MemberTemplate of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot) {
         Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.getMetadata().getName());
         String name = blueprint.source().fromSnapshot();
         if (name == null) {
-            return new Baseline(blueprint.toPod("", labels, pool), null);
+            return new MemberTemplate(blueprint.toPod("", labels, pool), null);
         }
         if (snapshot == null) {
-            return new Baseline(
+            return new MemberTemplate(
                     null,
                     Reason.WAITING_FOR_SNAPSHOT.because("There is no SandboxSnapshot " + name
                             + " in this namespace; the pool fills once there is"));
         }
         // A deletion waits for as long as a pool names the snapshot, so the pool goes on with it.
         if (!(snapshot.isReady() && snapshot.isHeld())) {
-            return new Baseline(null, snapshot.obstacle().orElse(null));
+            return new MemberTemplate(null, snapshot.obstacle().orElse(null));
         }
         try {
-            return new Baseline(blueprint.toRestoredPod(snapshot.snapshot(), "", labels, pool), null);
+            return new MemberTemplate(blueprint.toRestoredPod(snapshot.snapshot(), "", labels, pool), null);
         } catch (InvalidSpecException e) {
-            return new Baseline(null, Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+            return new MemberTemplate(null, Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
         }
     }
 

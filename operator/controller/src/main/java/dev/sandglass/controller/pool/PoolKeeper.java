@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one pool a step further: decides, writes, and reports. Never call it for one pool from two threads at once. */
-final class Keeper {
+final class PoolKeeper {
     /** As the API server's generated names: no vowels, so no words. */
     private static final String NAME_LETTERS = "bcdfghjklmnpqrstvwxz2456789";
 
@@ -32,7 +32,7 @@ final class Keeper {
     private static final int MAX_HOSTNAME = 63;
 
     private final PoolApi api;
-    private final Refresher refresher;
+    private final LedgerRefresher refresher;
     private final InstantSource clock;
     private final RandomGenerator random;
 
@@ -41,7 +41,7 @@ final class Keeper {
         Observed observe(Census census, @Nullable Refusal refusal);
     }
 
-    Keeper(PoolApi api, Refresher refresher, InstantSource clock, RandomGenerator random) {
+    PoolKeeper(PoolApi api, LedgerRefresher refresher, InstantSource clock, RandomGenerator random) {
         this.api = api;
         this.refresher = refresher;
         this.clock = clock;

@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 
 /** Brings a ledger up to date from the API server, where a watch's word is not enough. */
-final class Refresher {
+final class LedgerRefresher {
     private final PoolApi api;
     private final Map<Ledger, Object> listing = Collections.synchronizedMap(new WeakHashMap<>());
 
-    Refresher(PoolApi api) {
+    LedgerRefresher(PoolApi api) {
         this.api = api;
     }
 

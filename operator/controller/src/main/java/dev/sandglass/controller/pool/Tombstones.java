@@ -9,14 +9,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The UIDs of objects that have gone lately, so that the answer to an earlier request cannot bring one back. */
-final class Graves {
+final class Tombstones {
     /** Far longer than any request. */
     private static final Duration KEPT = Duration.ofMinutes(5);
 
     private final Map<String, Instant> since = new LinkedHashMap<>();
     private final InstantSource clock;
 
-    Graves(InstantSource clock) {
+    Tombstones(InstantSource clock) {
         this.clock = clock;
     }
 

@@ -8,26 +8,26 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** The leases that wait, in order of creation. Those at the front, for which the pool's size has room, are admitted. */
-final class Line {
-    private final NavigableSet<Lease> admitted = new TreeSet<>(Lease.IN_ORDER);
-    private final NavigableSet<Lease> beyond = new TreeSet<>(Lease.IN_ORDER);
+final class LeaseQueue {
+    private final NavigableSet<LeaseView> admitted = new TreeSet<>(LeaseView.IN_ORDER);
+    private final NavigableSet<LeaseView> beyond = new TreeSet<>(LeaseView.IN_ORDER);
 
-    void add(Lease lease) {
-        boolean ahead = !admitted.isEmpty() && Lease.IN_ORDER.compare(lease, admitted.last()) <= 0;
+    void add(LeaseView lease) {
+        boolean ahead = !admitted.isEmpty() && LeaseView.IN_ORDER.compare(lease, admitted.last()) <= 0;
         (ahead ? admitted : beyond).add(lease);
     }
 
-    void remove(Lease lease) {
+    void remove(LeaseView lease) {
         admitted.remove(lease);
         beyond.remove(lease);
     }
 
-    Optional<Lease> first() {
+    Optional<LeaseView> first() {
         return admitted.stream().findFirst().or(() -> beyond.stream().findFirst());
     }
 
     /** Admits that many, and tells of each that changes sides. */
-    void admit(int places, Consumer<Lease> moved) {
+    void admit(int places, Consumer<LeaseView> moved) {
         while (admitted.size() > Math.max(places, 0)) {
             move(admitted.last(), admitted, beyond, moved);
         }
@@ -36,11 +36,11 @@ final class Line {
         }
     }
 
-    boolean isBeyondSize(Lease lease) {
+    boolean isBeyondSize(LeaseView lease) {
         return beyond.contains(lease);
     }
 
-    Set<Lease> admitted() {
+    Set<LeaseView> admitted() {
         return Collections.unmodifiableSet(admitted);
     }
 
@@ -48,7 +48,7 @@ final class Line {
         return admitted.size() + beyond.size();
     }
 
-    private static void move(Lease lease, Set<Lease> from, Set<Lease> to, Consumer<Lease> moved) {
+    private static void move(LeaseView lease, Set<LeaseView> from, Set<LeaseView> to, Consumer<LeaseView> moved) {
         from.remove(lease);
         to.add(lease);
         moved.accept(lease);

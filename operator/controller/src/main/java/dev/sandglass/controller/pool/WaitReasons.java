@@ -4,9 +4,9 @@ import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import java.util.Optional;
 
-/** What a lease without a member is told. No message has its place in the line, which would be a write at each step. */
-final class Waits {
-    private Waits() {}
+/** What a lease without a member is told. No message has its place in the queue, which would be a write at each step. */
+final class WaitReasons {
+    private WaitReasons() {}
 
     static Verdict explain(String pool, Plan plan, boolean beyondSize, Optional<Verdict> trouble) {
         String subject = "The SandboxPool " + pool;

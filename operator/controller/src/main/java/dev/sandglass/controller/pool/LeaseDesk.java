@@ -9,13 +9,13 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.Optional;
 
 /** Hands members to leases. It runs in the lease's own reconcile, so leases are served side by side and before refills. */
-public final class Desk {
+public final class LeaseDesk {
     /** After that many have met a changed pod, the lease is woken for the next. */
     private static final int CLAIMS_AT_ONCE = 3;
 
     private final Ledgers ledgers;
     private final PoolApi api;
-    private final Refresher refresher;
+    private final LedgerRefresher refresher;
 
     /** What a lease gets. */
     public sealed interface Outcome {}
@@ -26,7 +26,7 @@ public final class Desk {
     /** The lease is woken when there is a member for it, or another reason to wait. */
     public record Waiting(Verdict verdict) implements Outcome {}
 
-    Desk(Ledgers ledgers, PoolApi api, Refresher refresher) {
+    LeaseDesk(Ledgers ledgers, PoolApi api, LedgerRefresher refresher) {
         this.ledgers = ledgers;
         this.api = api;
         this.refresher = refresher;
@@ -49,7 +49,7 @@ public final class Desk {
         String uid = lease.getMetadata().getUid();
         Ledger ledger = ledgers.of(lease).orElse(null);
         if (ledger == null) {
-            return new Waiting(Waits.explain(Ledgers.poolOf(lease), new Plan.Absent(), false, Optional.empty()));
+            return new Waiting(WaitReasons.explain(Ledgers.poolOf(lease), new Plan.Absent(), false, Optional.empty()));
         }
         refresher.listOnce(ledger);
         for (int i = 0; i < CLAIMS_AT_ONCE && ledger.hasOffer(uid); i++) {
