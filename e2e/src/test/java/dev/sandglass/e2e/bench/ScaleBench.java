@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 class ScaleBench {
     private static final Duration IDLE = Duration.ofSeconds(30);
     private static final Pattern WRITES = Pattern.compile(
-            "apiserver_request_total\\{.*resource=\"(?:sandboxes|pods|events)\".*verb=\"(?:POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)");
+            "apiserver_request_total\\{.*resource=\"(sandboxes|pods|events)\".*verb=\"(POST|PUT|PATCH|APPLY|DELETE)\".*} (\\S+)");
 
     @Test
     void scale(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
@@ -122,7 +122,11 @@ class ScaleBench {
         double writes = WRITES.matcher(
                         cluster.kubectl("get", "--raw", "/metrics").output())
                 .results()
-                .mapToDouble(line -> Double.parseDouble(line.group(1)))
+                // The count is the whole cluster's. The real kubelets repeat their own Events by patches, and the
+                // controller never does.
+                .filter(line ->
+                        !(line.group(1).equals("events") && line.group(2).equals("PATCH")))
+                .mapToDouble(line -> Double.parseDouble(line.group(3)))
                 .sum();
         assertThat(writes).as("the writes that the API server has counted").isGreaterThan(10_000);
         return writes;
