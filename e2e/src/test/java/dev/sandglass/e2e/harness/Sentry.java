@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** The gVisor kernel of a pod's current sandbox, on its node. */
 public record Sentry(TestCluster cluster, String node, String sandboxId, List<String> plan) {
@@ -38,6 +39,18 @@ public record Sentry(TestCluster cluster, String node, String sandboxId, List<St
                 .get("status")
                 .asText()
                 .equals("paused");
+    }
+
+    /** The names of the annotations that containerd has handed to runsc. */
+    public List<String> annotations() {
+        String bundle = Guests.json(read(cluster, node, sandboxId, "record.json"))
+                .get("bundle")
+                .asText();
+        return Guests.json(cluster.onNode(node, "cat", bundle + "/config.json").output())
+                .get("annotations")
+                .propertyStream()
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Ends it as a crash would. */

@@ -35,12 +35,16 @@ class PlainPodIT {
     }
 
     @Test
-    void podWithAnAnnotationInAnyFormGetsItsClock(TestNamespace namespace) throws IOException {
-        namespace.apply(pod("plain", "sandglass.dev/clock-offset: \"-30 days\"", IDLE));
+    void podWithAnAnnotationInAnyFormGetsItsClockAndPassesNoFlag(TestCluster cluster, TestNamespace namespace)
+            throws IOException {
+        namespace.apply(pod("plain", "sandglass.dev/clock-offset: \"-30 days\", dev.gvisor.flag.network: host", IDLE));
         namespace.awaitPod("plain");
 
         Guests.assertOffset(namespace, "plain", Duration.ofDays(-30));
         assertThat(namespace.exec("plain", "dmesg")).contains("gVisor");
+        assertThat(Sentry.of(cluster, namespace, "plain").annotations())
+                .contains("sandglass.dev/clock-offset")
+                .doesNotContain("dev.gvisor.flag.network");
     }
 
     @Test

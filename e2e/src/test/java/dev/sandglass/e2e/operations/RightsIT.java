@@ -13,6 +13,8 @@ import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
@@ -28,6 +30,8 @@ import org.junit.jupiter.api.Test;
 /** What the chart's roles and its admission policy let users and agents do. */
 @EndToEnd
 class RightsIT {
+    private static final String AS_AGENT = "--as=system:serviceaccount:" + Release.NAMESPACE + ":sandglass-agent";
+
     private static String may(TestNamespace namespace, String user, String... what) {
         return namespace
                 .kubectl("auth", "can-i", "--as=" + user)
@@ -129,7 +133,52 @@ class RightsIT {
                             "{status: {podTemplate: {spec: {serviceAccountName: another}}}}", snapshot)
                     .forEach((patch, resource) -> assertThatThrownBy(() -> dryRun(own, resource, patch), patch)
                             .hasMessageContaining("an agent may"));
+
+            dryEvent(own, "Node", name);
+            assertThatThrownBy(() -> dryEvent(other, "Node", name)).hasMessageContaining("only about its own node");
+            assertThatThrownBy(() -> dryEvent(own, "Pod", name)).hasMessageContaining("only about its node");
         }
+        assertThat(cluster.kubectl("label", "node", name, "sandglass.dev/ready-", "--dry-run=server", AS_AGENT)
+                        .run()
+                        .stderr())
+                .as("the answer to an agent's account that names no node")
+                .contains("only about its own node");
+    }
+
+    @Test
+    void anyAgentTellsOfDamageInTheBucketAndChangesNothingElseThere(TestCluster cluster, TestNamespace namespace) {
+        SnapshotHandle snapshot = SnapshotHandle.create(namespace, "far", "sandbox: none");
+        snapshot.await("WaitingForSandbox");
+        namespace
+                .kubectl("patch", "sandboxsnapshot", "far", "--subresource=status", "--type=merge", "--patch", """
+                {"status": {"nodeName": "elsewhere", "order": {"podName": "none", "podUid": "none", "type": "memory"},
+                 "report": {"captured": {"capturedAt": "2026-01-01T00:00:00Z", "guestTime": "2026-01-01T00:00:00Z",
+                  "storage": "Bucket", "sizeBytes": 1, "digest": "sha256:0", "engine": {"version": "1", "digest": "sha256:0"}}}}}""")
+                .output();
+        snapshot.await("Captured");
+
+        try (KubernetesClient agent = agentOn(cluster, node -> true)) {
+            dryRun(agent, snapshot.get(), "{status: {report: {failure: {reason: DataUnavailable, message: lost}}}}");
+            for (String status :
+                    List.of("report: {captured: {digest: 'sha256:1'}}", "report: null", "digest: 'sha256:1'")) {
+                assertThatThrownBy(() -> dryRun(agent, snapshot.get(), "{status: {" + status + "}}"), status)
+                        .hasMessageContaining("an agent may");
+            }
+        }
+    }
+
+    private static void dryEvent(KubernetesClient agent, String kind, String name) {
+        Event event = new EventBuilder()
+                .withNewMetadata()
+                .withGenerateName("dry-")
+                .withNamespace("default")
+                .endMetadata()
+                .withNewInvolvedObject()
+                .withKind(kind)
+                .withName(name)
+                .endInvolvedObject()
+                .build();
+        agent.resource(event).dryRun().create();
     }
 
     private static void dryRun(KubernetesClient agent, HasMetadata resource, String patch) {

@@ -95,6 +95,17 @@ class AnnotationsTest {
     }
 
     @Test
+    void reportPastItsLimitCountsAsNone() {
+        String report = new NodeReport("id", null).toJson();
+        String longest = report + " ".repeat(32 * 1024 - report.length());
+
+        assertThat(NodeReport.fromAnnotations(Map.of(Names.REPORT_ANNOTATION, longest)))
+                .isPresent();
+        assertThat(NodeReport.fromAnnotations(Map.of(Names.REPORT_ANNOTATION, longest + " ")))
+                .isEmpty();
+    }
+
+    @Test
     void longNodeNamesGiveDistinctLabelValues() {
         assertThat(Names.nodeLabelValue("node-1")).isEqualTo("node-1");
         assertThat(Names.nodeLabelValue("n".repeat(252) + "1"))

@@ -10,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -71,6 +72,13 @@ class LauncherInputTest {
         assertThatThrownBy(new LauncherCall(endless, OutputStream.nullOutputStream())::line)
                 .hasMessageContaining("longer than 4096 bytes");
         assertThat(endless.available()).as("bytes left unread").isGreaterThan(1_000_000);
+    }
+
+    @Test
+    void bundlePastItsLimitIsRefusedUnread() throws IOException {
+        Path config = Files.write(folder.resolve("config.json"), new byte[(1 << 20) + 1]);
+
+        assertThatThrownBy(() -> PodBundle.read(config)).hasMessageContaining("larger than 1 MiB");
     }
 
     @ParameterizedTest
