@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** Finds the pods, processes, mounts, files and objects that nothing accounts for. */
 final class Leftovers {
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{64}");
-    private static final String ALL = "id~=.";
+    private static final String ALL = "id!=none";
     private static final String OF_RELEASE = "labels.\"io.kubernetes.pod.namespace\"==" + Release.NAMESPACE;
     private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
     private static final String LISTING = """
