@@ -1,9 +1,11 @@
 // Signals and deletes containers, in the states where runsc would refuse and runc would not.
+#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 
 #include "launcher.h"
 
@@ -43,15 +45,28 @@ int send_signal(const struct call *call, const struct plan *plan) {
   fail("%s", output);
 }
 
+static int remove_if_empty(const char *path, const struct stat *file, int kind, struct FTW *place) {
+  if (place->level > 0 && (kind == FTW_DP || (S_ISREG(file->st_mode) && file->st_size == 0))) remove(path);
+  return 0;
+}
+
+// containerd removes a bundle only if its root filesystem is unmounted, and the folder under that is empty.
+static void free_rootfs(const struct call *call) {
+  enum { OPEN_FOLDERS = 16 };
+  char rootfs[PATH_MAX];
+  struct stat inside, outside;
+  path_of(rootfs, "%s/rootfs", call->bundle);
+  // The sandbox can keep its overlay's file in there open, and the shim's plain unmount would then fail for ever.
+  umount2(rootfs, MNT_DETACH | UMOUNT_NOFOLLOW);
+  // If containerd died in a `create`, the shim has unmounted it already, and runsc made its mount points in the bare folder.
+  if (lstat(rootfs, &inside) == 0 && stat(call->bundle, &outside) == 0 && inside.st_dev == outside.st_dev)
+    nftw(rootfs, remove_if_empty, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
 int delete_container(const struct call *call, const struct plan *plan) {
   sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
   sandbox_release(call);
-  if (code != 0) return code;
-  // The sandbox can keep its overlay's file in the root filesystem open, and the shim's plain unmount would then fail
-  // for ever.
-  char rootfs[PATH_MAX];
-  path_of(rootfs, "%s/rootfs", call->bundle);
-  umount2(rootfs, MNT_DETACH | UMOUNT_NOFOLLOW);
-  return 0;
+  if (code == 0) free_rootfs(call);
+  return code;
 }

@@ -4,6 +4,7 @@ import static dev.sandglass.node.launch.LauncherNode.ENDED_SENTRY;
 import static dev.sandglass.node.launch.LauncherNode.expect;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.launch.LauncherNode.Outcome;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
@@ -128,6 +129,20 @@ class LauncherTest {
 
         assertThat(outcome.loggedError()).containsAnyOf("Address already in use", "init.pid: Is a directory");
         assertThat(folder.resolve("sandboxes/pod/hold.app")).doesNotExist();
+    }
+
+    @Test
+    void deletionRemovesTheMountPointsOfACreationThatWasCutShortAndNoData() throws Exception {
+        node.bundle("pod", "pod");
+        node.plan("pod", "");
+        Path rootfs = folder.resolve("pod/rootfs");
+        Files.createDirectories(rootfs.resolve("dev/shm"));
+        Files.createFile(Files.createDirectory(rootfs.resolve("etc")).resolve("resolv.conf"));
+        Path data = Files.writeString(rootfs.resolve("data"), "kept");
+
+        assertThat(node.run("pod", "delete", "--force", "pod").code()).isZero();
+
+        assertThat(FileTree.list(rootfs)).containsExactly(data);
     }
 
     @Test
