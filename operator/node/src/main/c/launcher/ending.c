@@ -32,7 +32,7 @@ int send_signal(const struct call *call, const struct plan *plan) {
     kill_watched_process(call);
     return 0;
   }
-  restore_call_off_files(call);
+  restore_note_signal(call, plan);
   sandbox_hold(call, plan);  // until the container is deleted
   if (runsc_capture(call, plan, call->command, output, sizeof output) == 0) return 0;
 

@@ -90,7 +90,7 @@ bool restore_holds_commands(const struct call *call, const struct plan *plan);
 bool restore_is_unfinished(const struct call *call, const struct plan *plan);
 void restore_confirm(const struct call *call, const struct plan *plan);
 void restore_interrupt(const struct call *call, const struct plan *plan);
-void restore_call_off_files(const struct call *call);
+void restore_note_signal(const struct call *call, const struct plan *plan);
 
 // ending.c
 int send_signal(const struct call *call, const struct plan *plan);
@@ -101,6 +101,7 @@ int suspension_serve(const struct call *call, const struct plan *plan);
 bool sandbox_stays_paused(const struct call *call);
 void sandbox_await_capture(const struct call *call);
 void sandbox_hold(const struct call *call, const struct plan *plan);
+bool sandbox_is_held_for(const struct call *call);
 void sandbox_release(const struct call *call);
 
 // guest_clock.c

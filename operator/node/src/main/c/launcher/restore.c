@@ -6,6 +6,7 @@
 // Files in the sandbox's folder hold the state:
 //   restored.ID           that container's memory is back, and containerd knows of its start
 //   filling.ID            that container is waiting for its files
+//   signalled.ID          that container was signalled before its start was over
 //   restore-error         runsc's log of a restore that has failed for good
 //   restore-interrupted   containerd gave up on a container before the memory was back
 #include <fcntl.h>
@@ -75,11 +76,11 @@ bool restore_files(const struct call *call, const struct plan *plan) {
   return false;
 }
 
-// A container that is signalled may end before it has its files, which says nothing against the snapshot.
-void restore_call_off_files(const struct call *call) {
+// A container that is signalled while it starts may end before it has its files, which says nothing against the snapshot.
+void restore_note_signal(const struct call *call, const struct plan *plan) {
   char marker[PATH_MAX];
-  filling_marker(call, marker);
-  unlink(marker);
+  path_of(marker, "%s/signalled.%s", call->folder, call->id);
+  if (plan->restores_files && sandbox_is_held_for(call)) write_number(marker, O_CREAT, 1);
 }
 
 bool restore_holds_commands(const struct call *call, const struct plan *plan) {

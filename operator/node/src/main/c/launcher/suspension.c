@@ -214,4 +214,10 @@ void sandbox_hold(const struct call *call, const struct plan *plan) {
   if (locked >= 0) close(locked);
 }
 
+bool sandbox_is_held_for(const struct call *call) {
+  char path[PATH_MAX];
+  file_of(path, call, "hold.", call->id);
+  return access(path, F_OK) == 0;
+}
+
 void sandbox_release(const struct call *call) { mark(call, "hold.", call->id, false); }

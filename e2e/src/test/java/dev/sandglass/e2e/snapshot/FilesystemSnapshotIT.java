@@ -175,6 +175,7 @@ class FilesystemSnapshotIT {
         assertThat(cluster.onNode(node, "sh", "-c", escaped).output()).isEmpty();
         String diskUse = "find /var/lib -name '.gvisor.filestore.*' -size +5G -printf '%k\\n' 2>/dev/null || true";
         assertThat(cluster.sh(node, diskUse).lines())
+                .isNotEmpty()
                 .allSatisfy(kibibytes -> assertThat(Long.parseLong(kibibytes)).isLessThan(1 << 20));
     }
 

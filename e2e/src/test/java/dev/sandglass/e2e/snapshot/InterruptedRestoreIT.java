@@ -29,7 +29,7 @@ class InterruptedRestoreIT {
             cat >/var/lib/restore-trap <<END
             #!/bin/sh
             $(sed -n 's/^runsc //p' plan) "\\$@" || exit
-            case "\\$*" in *' restore '*) systemctl stop containerd; touch $PWD/sprung;; esac
+            case "\\$*" in *' restore '*) systemctl stop containerd; sleep 3; touch $PWD/sprung;; esac
             END
             chmod +x /var/lib/restore-trap
             sed -i 's,^runsc .*,runsc /var/lib/restore-trap,' plan

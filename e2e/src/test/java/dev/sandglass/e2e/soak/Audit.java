@@ -63,6 +63,7 @@ final class Audit {
 
     /** Makes the next run restore every snapshot again, and from the bucket. */
     void forgetRestores(TestCluster cluster) {
+        settled(); // A restore that is under way reads its node's copy.
         restored.clear();
         cluster.nodes()
                 .forEach(node -> cluster.onNode(node, "sh", "-c", "rm -rf /var/lib/sandglass/snapshots/copies/*")

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 
 /** Finds the pods, processes, mounts, files and objects that nothing accounts for. */
 final class Leftovers {
-    private static final Pattern ID = Pattern.compile("\\p{XDigit}{64}");
+    private static final Pattern ID = Pattern.compile("(?<!/engines/)\\p{XDigit}{64}");
     private static final String ALL = "id!=none";
     private static final String OF_RELEASE = "labels.\"io.kubernetes.pod.namespace\"==" + Release.NAMESPACE;
     private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
@@ -37,11 +37,11 @@ final class Leftovers {
         this.earlier = onNodes(OF_RELEASE);
     }
 
-    /** While sandboxes run. A hold that stays would forbid every pause of its sandbox. */
+    /** While sandboxes run. A hold that stays would forbid every pause of its sandbox. A note of a signal goes with the sandbox. */
     void awaitNoneOfContainers() {
         eventually("the nodes to have nothing of dead containers")
                 .untilAsserted(() -> assertThat(onNodes(ALL))
-                        .filteredOn(line -> !line.contains(SNAPSHOTS))
+                        .filteredOn(line -> !line.contains(SNAPSHOTS) && !line.contains("/signalled."))
                         .isSubsetOf(earlier));
     }
 

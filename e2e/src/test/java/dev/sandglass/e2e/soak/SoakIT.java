@@ -39,8 +39,11 @@ class SoakIT {
             for (Duration left = LENGTH; left.toMillis() > 0; left = left.minus(ROUND)) {
                 Instant stop = Instant.now().plus(Collections.min(List.of(left, ROUND)));
                 CompletableFuture<Void> crashes = CompletableFuture.runAsync(() -> faults.strikeUntil(stop));
-                workload.runUntil(stop);
-                crashes.join();
+                try {
+                    workload.runUntil(stop);
+                } finally {
+                    crashes.join();
+                }
                 faults.awaitRecovery();
                 if (left.compareTo(ROUND) <= 0) {
                     audit.forgetRestores(cluster);
@@ -57,6 +60,8 @@ class SoakIT {
                     .isGreaterThan((int) LENGTH.dividedBy(ROUND));
             namespace.kubectl("delete", "sandglass", "--all", "--timeout=3m").output();
             leftovers.awaitNone();
+            // Later tests count its restarts.
+            cluster.controller().restart();
         }
     }
 }

@@ -34,9 +34,12 @@ public record NodeReport(
         public static final String DATA_UNAVAILABLE = "DataUnavailable";
         public static final String ENGINE_UNAVAILABLE = "EngineUnavailable";
         public static final String RESTORE_FAILED = "RestoreFailed";
-
-        /** Says nothing against the snapshot, so another pod may restore it. */
         public static final String RESTORE_INTERRUPTED = "RestoreInterrupted";
+
+        /** Whether it says nothing against the snapshot, so that another sandbox may restore it. */
+        public boolean onlyInterrupted() {
+            return RESTORE_INTERRUPTED.equals(reason);
+        }
     }
 
     public NodeReport {

@@ -141,17 +141,13 @@ public record PodView(Pod pod) {
                 .map(cause -> "The pod was ended by the cluster (" + cause + ")")
                 .or(() -> vanishedContainer().map(name -> "The node has lost the container " + name))
                 .or(() -> report().map(NodeReport::failure)
-                        .filter(PodView::isInterruption)
+                        .filter(NodeReport.Failure::onlyInterrupted)
                         .map(NodeReport.Failure::message));
     }
 
     /** Why the pod's snapshot cannot be restored; empty if it can, for all that is known. */
     public Optional<NodeReport.Failure> restoreFailure() {
-        return report().map(NodeReport::failure).filter(failure -> !isInterruption(failure));
-    }
-
-    private static boolean isInterruption(NodeReport.Failure failure) {
-        return NodeReport.Failure.RESTORE_INTERRUPTED.equals(failure.reason());
+        return report().map(NodeReport::failure).filter(failure -> !failure.onlyInterrupted());
     }
 
     /** Why the cluster, and not the pod's own programs, ended it; empty if it did not. */

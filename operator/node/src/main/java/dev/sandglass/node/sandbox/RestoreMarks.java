@@ -31,9 +31,9 @@ public final class RestoreMarks {
         Files.writeString(folder.resolve("filled." + container), "");
     }
 
-    /** Whether the container with this id still waits for its files. One that containerd has signalled does not. */
-    public boolean isFilling(String id) {
-        return Files.exists(folder.resolve("filling." + id));
+    /** Whether containerd has signalled the container with this id before its start was over. */
+    public boolean wasSignalled(String id) {
+        return Files.exists(folder.resolve("signalled." + id));
     }
 
     /** How many containers have their memory back, with the sandbox's own. */

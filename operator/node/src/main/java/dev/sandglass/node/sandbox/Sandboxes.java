@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,7 +119,11 @@ public final class Sandboxes {
             if (failure.isEmpty() && record.origin() != null) {
                 failure = marksOf(record).failure();
             }
-            if (failure.isPresent()) {
+            // The kubelet may have given the pod another sandbox, whose restore begins anew.
+            boolean overtaken =
+                    failure.filter(NodeReport.Failure::onlyInterrupted).isPresent()
+                            && !latestFor(pod.uid()).equals(Optional.of(record));
+            if (failure.isPresent() && !overtaken) {
                 return Optional.of(NodeReport.failed(record.id(), failure.get()));
             }
         }
@@ -165,7 +170,11 @@ public final class Sandboxes {
         for (String id : List.copyOf(records.keySet())) {
             // In this order: a creation saves its record before it ends.
             SandboxRecord record = beingCreated.contains(id) ? null : records.get(id);
-            if (record != null && !record.running() && !isAwaited.test(record) && !hasContainers(record)) {
+            if (record != null && !record.running() && !isAwaited.test(record) && !isKnownToRuntime(record)) {
+                // A creation that fails leaves runsc's lock and socket.
+                for (Path file : runscFilesOf(record)) {
+                    Files.deleteIfExists(file);
+                }
                 FileTree.delete(folder.resolve(id));
                 records.remove(id);
                 locks.remove(id);
@@ -173,8 +182,17 @@ public final class Sandboxes {
         }
     }
 
-    private boolean hasContainers(SandboxRecord record) throws IOException {
+    private boolean isKnownToRuntime(SandboxRecord record) throws IOException {
+        // runsc saves no state until it has created the sandbox, which may still be waiting for an agent that has died.
+        return (record.sentry() == null && Files.exists(host.file(Path.of(record.bundle()))))
+                || runscFilesOf(record).stream()
+                        .anyMatch(file -> file.toString().endsWith(".state"));
+    }
+
+    private List<Path> runscFilesOf(SandboxRecord record) throws IOException {
+        Pattern own = Pattern.compile(".*[:-]" + Pattern.quote(record.id()) + "\\.(state|lock|sock)");
         return FileTree.list(host.file(Path.of(record.runscRoot()))).stream()
-                .anyMatch(file -> file.toString().endsWith(record.id() + ".state"));
+                .filter(file -> own.matcher(file.toString()).matches())
+                .toList();
     }
 }

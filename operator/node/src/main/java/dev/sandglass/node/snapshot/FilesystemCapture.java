@@ -36,7 +36,7 @@ final class FilesystemCapture {
         draft.clear();
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
-        boolean wasPaused = suspension.isPaused() && !suspension.isHalted();
+        boolean wasPaused = suspension.isPaused();
         boolean wasFrozen = wasPaused && sandbox.clock().setting().frozen();
         // A capture never thaws a sandbox that its owner has frozen.
         PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -84,7 +85,8 @@ public final class Restores {
     }
 
     private static void refuseAfter(Optional<NodeReport> report) throws RestoreFailedException {
-        Optional<NodeReport.Failure> failure = report.map(NodeReport::failure);
+        Optional<NodeReport.Failure> failure =
+                report.map(NodeReport::failure).filter(Predicate.not(NodeReport.Failure::onlyInterrupted));
         if (failure.isPresent()) {
             throw new RestoreFailedException(
                     failure.get().reason(), failure.get().message());
@@ -162,7 +164,7 @@ public final class Restores {
             // agent.
             RestoreMarks marks = sandboxes.marksOf(sandbox);
             if (marks.wasFilled(name)
-                    || !marks.isFilling(id)
+                    || marks.wasSignalled(id)
                     || Thread.currentThread().isInterrupted()) {
                 throw e;
             }

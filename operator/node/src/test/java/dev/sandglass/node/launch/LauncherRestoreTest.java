@@ -12,6 +12,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -70,14 +71,18 @@ class LauncherRestoreTest {
     }
 
     @Test
-    void signalledContainerNoLongerWaitsForItsFiles() throws Exception {
-        node.bundle("app", "pod");
+    void signalBeforeTheEndOfAStartIsNotedForTheAgent() throws Exception {
+        node.bundle("starting", "pod");
+        node.bundle("running", "pod");
         node.plan("pod", ENDED_SENTRY + "restores-files true\n");
-        Path filling = Files.createFile(folder.resolve("sandboxes/pod/filling.app"));
+        Files.createFile(folder.resolve("sandboxes/pod/hold.starting"));
 
-        assertThat(node.run("app", "kill", "--all", "app", "9").code()).isZero();
+        for (String id : List.of("starting", "running")) {
+            assertThat(node.run(id, "kill", "--all", id, "9").code()).isZero();
+        }
 
-        assertThat(filling).doesNotExist();
+        assertThat(folder.resolve("sandboxes/pod/signalled.starting")).exists();
+        assertThat(folder.resolve("sandboxes/pod/signalled.running")).doesNotExist();
     }
 
     @Test

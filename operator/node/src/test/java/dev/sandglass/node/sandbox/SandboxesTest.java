@@ -1,0 +1,65 @@
+package dev.sandglass.node.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.HostProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SandboxesTest {
+    private static final PodId POD = new PodId("team", "box", "uid");
+
+    @ParameterizedTest
+    @CsvSource({"restore-interrupted, RestoreInterrupted, false", "restore-error, RestoreFailed, true"})
+    void onlyARealFailureOfARestoreOutlastsItsSandbox(String mark, String reason, boolean lasts, @TempDir Path folder)
+            throws IOException {
+        Host host = new Host(folder, List.of());
+        Sandboxes sandboxes = Sandboxes.load(folder, host, folder, new EngineStore(folder, host));
+        sandboxes.save(restoring("first", 1));
+        Files.createFile(folder.resolve("first").resolve(mark));
+        assertThat(sandboxes.failureOf(POD).map(report -> report.failure().reason()))
+                .contains(reason);
+
+        sandboxes.save(restoring("second", 2));
+
+        assertThat(sandboxes.failureOf(POD).isPresent()).isEqualTo(lasts);
+    }
+
+    @Test
+    void creationThatFailedLeavesNoFileOnceContainerdHasLetGoOfIt(@TempDir Path node) throws IOException {
+        Host host = new Host(node, List.of());
+        Sandboxes sandboxes = Sandboxes.load(node.resolve("sandboxes"), host, node, new EngineStore(node, host));
+        sandboxes.save(new SandboxRecord("lost", POD, "/root", "/bundle", "engine", List.of(), null, null, null));
+        Path bundle = Files.createDirectory(node.resolve("bundle"));
+        Path root = Files.createDirectory(node.resolve("root"));
+        for (String file : List.of("runsc-lost.sock", "lost_sandbox:lost.lock", "runsc-other.sock")) {
+            Files.createFile(root.resolve(file));
+        }
+
+        sandboxes.forgetEnded(record -> false);
+        assertThat(FileTree.list(root)).hasSize(3);
+
+        Files.delete(bundle);
+        sandboxes.forgetEnded(record -> false);
+        assertThat(FileTree.list(root)).containsExactly(root.resolve("runsc-other.sock"));
+        assertThat(node.resolve("sandboxes")).isEmptyDirectory();
+    }
+
+    private static SandboxRecord restoring(String id, long startTicks) {
+        var origin = new SandboxRecord.Origin("saved", "uid", Set.of("main"));
+        var sentry = new HostProcess(Integer.MAX_VALUE, startTicks);
+        return new SandboxRecord(
+                id, POD, "/root", "/bundle", "engine", List.of(), origin, sentry, new NodeReport(id, null));
+    }
+}
