@@ -53,6 +53,9 @@ class PodReconcilerTest {
         try (KubernetesClient client =
                         new KubernetesClientBuilder().withConfig(config).build();
                 PodReconciler pods = new PodReconciler(client, "node", sandboxes, new SimpleMeterRegistry())) {
+            assertThat(client.getHttpClient().getClass().getSimpleName())
+                    .as("the client that pings its watches")
+                    .startsWith("OkHttp");
             pods.start();
             await().atMost(Duration.ofMinutes(1)).until(() -> pods.find(POD).isPresent());
 
