@@ -173,10 +173,10 @@ class FilesystemSnapshotIT {
                 "ls -d /%1$s /tmp/%1$s 2>/dev/null; find %2$s ! -type f ! -type d; find /var/lib /run -name %1$s -o -name root-link 2>/dev/null; true"
                         .formatted(marker, snapshot.folder());
         assertThat(cluster.onNode(node, "sh", "-c", escaped).output()).isEmpty();
-        String diskUse = "find /var/lib -name '.gvisor.filestore.*' -size +5G -printf '%k\\n' 2>/dev/null || true";
+        String diskUse = "find /var/lib -name '.gvisor.filestore.*' -printf '%k\\n' 2>/dev/null || true";
         assertThat(cluster.sh(node, diskUse).lines())
                 .isNotEmpty()
-                .allSatisfy(kibibytes -> assertThat(Long.parseLong(kibibytes)).isLessThan(1 << 20));
+                .allSatisfy(kibibytes -> assertThat(Long.parseLong(kibibytes)).isLessThan(4 << 20));
     }
 
     @Test

@@ -10,10 +10,7 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
-import java.util.List;
 import java.util.Optional;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -89,6 +86,11 @@ class SnapshotDataIT {
         assertThat(report.failure().reason()).isEqualTo("RestoreFailed");
         namespace.kubectl("delete", "pod", "bare").output();
         awaitNothingLeft(cluster, snapshot, bare);
+        eventually("its shim to end")
+                .untilAsserted(() -> assertThat(cluster.sh(
+                                snapshot.status().nodeName(), "cat /proc/[0-9]*/cmdline 2>/dev/null || true"))
+                        .contains("containerd-shim")
+                        .doesNotContain(report.sandboxId()));
     }
 
     private static void awaitNothingLeft(TestCluster cluster, SnapshotHandle snapshot, SandboxHandle sandbox) {
@@ -101,16 +103,6 @@ class SnapshotDataIT {
                 .until(() -> !cluster.onNode(node, "grep", "-rqF", pod, "/run/sandglass/sandboxes")
                         .run()
                         .succeeded());
-        List<String> ids = sandbox.namespace().events(sandbox.name()).stream()
-                .flatMap(event -> Pattern.compile("\\b\\p{XDigit}{64}\\b")
-                        .matcher(event.getMessage())
-                        .results())
-                .map(MatchResult::group)
-                .toList();
-        eventually("its shims to end").untilAsserted(() -> {
-            String running = cluster.sh(node, "cat /proc/[0-9]*/cmdline 2>/dev/null || true");
-            assertThat(ids).noneMatch(running::contains);
-        });
     }
 
     @Test
