@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.bench;
 
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -60,6 +61,8 @@ class LeaseBurstBench {
                                 DirectLeases.Copy.class,
                                 i -> baseline.lease(prefix + i, plain.get(i), status)));
             }
+            // Before the namespace, whose deletion would take the leases first, and the pool would try to refill.
+            client.resources(SandboxPool.class).delete();
         }
         results.add(leased.afterWarmUp(WARM_UP), direct.afterWarmUp(WARM_UP), Goal.ratioAtLeast(0.7));
     }

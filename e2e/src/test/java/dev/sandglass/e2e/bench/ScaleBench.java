@@ -20,9 +20,11 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** A thousand Sandboxes and ten thousand, on the real API server with simulated kubelets. */
 @Benchmark
+@Isolated("so that it comes last, since it leaves the API server and the controller large")
 class ScaleBench {
     private static final Duration IDLE = Duration.ofSeconds(30);
     private static final Pattern WRITES = Pattern.compile(
