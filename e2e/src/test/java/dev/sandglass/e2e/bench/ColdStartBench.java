@@ -9,7 +9,6 @@ import dev.sandglass.e2e.image.Images;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;
-import java.util.Random;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
@@ -17,10 +16,9 @@ import org.junit.jupiter.api.Test;
 @Benchmark
 class ColdStartBench {
     private static final int WARM_UP = 3;
-    private static final int ROUNDS = WARM_UP + 21;
+    private static final int SAMPLES = 41;
+    private static final int ROUNDS = WARM_UP + SAMPLES;
     private static final int RELIST_MILLIS = 1000;
-
-    private final Random random = new Random(1);
 
     @Test
     void createToReady(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
@@ -31,6 +29,9 @@ class ColdStartBench {
 
         try (StockRuntime runtime = new StockRuntime(model)) {
             for (int round = 0; round < ROUNDS; round++) {
+                // The kubelet looks at its containers once a second, and the last deletion ended at such a look. Even
+                // steps through that second give both medians the same share of the wait, which chance would not.
+                long delay = (long) round % SAMPLES * RELIST_MILLIS / SAMPLES;
                 Sandbox sandbox = namespace
                         .client()
                         .getKubernetesSerialization()
@@ -38,8 +39,10 @@ class ColdStartBench {
                         metadata: {name: sandbox-%d}
                         spec: {image: "%s", clock: {offset: -30d}, nodeSelector: {kubernetes.io/hostname: %s}}
                         """.formatted(round, Images.PROGRAMS, model.node()), Sandbox.class);
+                Thread.sleep(delay);
                 time(sandboxes, namespace, Sandbox.class, sandbox, ColdStartBench::isReady);
                 Pod pod = runtime.pod("pod-" + round);
+                Thread.sleep(delay);
                 time(pods, namespace, Pod.class, pod, Readiness::isPodReady);
             }
         }
@@ -48,8 +51,6 @@ class ColdStartBench {
 
     private <T extends HasMetadata> void time(
             Samples times, TestNamespace namespace, Class<T> type, T wanted, Predicate<T> ready) throws Exception {
-        // The kubelet looks at its containers once a second, and a round would otherwise begin in step with that.
-        Thread.sleep(random.nextInt(RELIST_MILLIS));
         String name = wanted.getMetadata().getName();
         var resource = namespace.client().resource(wanted);
         try (Changes<T> changes = Changes.of(namespace, type, name)) {
