@@ -35,8 +35,8 @@ int look(void) {
   }
   stat(ROUNDS, &rounds);
   syscall(SYS_clock_gettime, CLOCK_REALTIME, &direct);
-  clock_gettime(CLOCK_REALTIME, &vdso);
   clock_gettime(CLOCK_MONOTONIC, &monotonic);
+  clock_gettime(CLOCK_REALTIME, &vdso);
   return printf("{\"vdso\":%lld,\"syscall\":%lld,\"file\":%lld,\"monotonic\":%lld,\"rounds\":%lld}\n", nanos(vdso),
                 nanos(direct), nanos(written.st_mtim), nanos(monotonic), (long long)rounds.st_size) < 0;
 }

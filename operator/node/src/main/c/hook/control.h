@@ -26,9 +26,13 @@ struct control {
   struct range sampler;   // the code of (*sampler).lowOverheadSample
   struct range get_time;  // the code of (*CalibratedClock).GetTime
   uint8_t options[16];    // the agent's record of the clock options; the hook does not read it
+  struct range end_restore;  // the code of (*Timekeeper).endRestore; empty in a release that has none
+  int64_t saved_at;          // the date of a checkpoint that is yet to be restored, on this sandbox's clock; else 0
 };
 
 _Static_assert(offsetof(struct control, settings) == 16, "ControlLayout.SETTINGS");
 _Static_assert(sizeof(struct setting) == 40, "ControlLayout.SETTING_SIZE");
 _Static_assert(offsetof(struct control, sampler) == 96, "ControlLayout.CALLERS");
 _Static_assert(offsetof(struct control, options) == 128, "ControlLayout.OPTIONS");
+_Static_assert(offsetof(struct control, end_restore) == 144, "ControlLayout.END_RESTORE");
+_Static_assert(offsetof(struct control, saved_at) == 160, "ControlLayout.SAVED_AT");

@@ -3,11 +3,16 @@
 // gVisor extrapolates time from the TSC and recalibrates once a second: monotonic first, then realtime, with vDSO
 // readers held off until both are done. While the clock is frozen, the sentry's extrapolation sees a pinned TSC. The
 // guest's vDSO reads the real one, so the hook also makes calibration fail, which turns the vDSO's fast path off.
+//
+// At the end of a restore, a current release reads both clocks once. It lets the monotonic clock go on from its saved
+// value as of that reading, and counts the date's progress as a suspend. The hook answers those two readings as at the
+// moment of the checkpoint, so the time between passes on the monotonic clock, and no suspend is counted.
 #include "control.h"
 
 enum { SYS_NANOSLEEP = 35, SYS_CLOCK_GETTIME = 228, SYS_EXIT_GROUP = 231 };
 enum { SECOND = 1000000000 };
 enum { TOO_SLOW_CYCLES = 110000 };  // gVisor discards a sample that took more than 100,000
+enum { SAMPLER_DEPTH = 3, GET_TIME_DEPTH = 2, END_RESTORE_DEPTH = 12 };  // frames between each of these and the hook
 enum { ARMING_POLL = SECOND / 2000, ARMING_POLLS = 60000, EXIT_NEVER_ARMED = 97 };
 
 // Graft.java jumps to these two entries, at 0 and 64.
@@ -60,6 +65,11 @@ static int called_from(volatile struct range *function, const uint64_t *frame, i
   return 0;
 }
 
+static void spoil(void) {
+  for (uint64_t start = real_tsc(); real_tsc() - start < TOO_SLOW_CYCLES;) {
+  }
+}
+
 // A round that has spoiled the monotonic clock spoils realtime too, even if the thaw comes in between.
 static void spoil_if_due(volatile struct control *control, int clock, int frozen) {
   if (clock == MONOTONIC && frozen)
@@ -68,8 +78,19 @@ static void spoil_if_due(volatile struct control *control, int clock, int frozen
     control->calibration = BOTH_SPOILED;
   else if (!frozen)
     return;
-  for (uint64_t start = real_tsc(); real_tsc() - start < TOO_SLOW_CYCLES;) {
+  spoil();
+}
+
+// The monotonic clock is read first. Its answer is negative if the node has booted since the checkpoint.
+static int64_t as_at_checkpoint(volatile struct control *control, int clock, int64_t now, int64_t *timespec) {
+  int64_t saved_at = control->saved_at;
+  if (clock == REALTIME) {
+    control->saved_at = 0;
+    return saved_at;
   }
+  host_call(SYS_CLOCK_GETTIME, REALTIME, (long)timespec);
+  int64_t date = timespec[0] * SECOND + timespec[1] + control->settings[control->generation & 1].offset[REALTIME];
+  return date > saved_at ? now - (date - saved_at) : now;  // another node's clock may be ahead of this one's
 }
 
 __attribute__((used, visibility("hidden"))) long clock_hook(
@@ -77,7 +98,7 @@ __attribute__((used, visibility("hidden"))) long clock_hook(
   if (control->state != ARMED) wait_until_armed(control, timespec);
   if (clock != REALTIME && clock != MONOTONIC) return host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
 
-  int calibrating = called_from(&control->sampler, frame, 3);
+  int calibrating = called_from(&control->sampler, frame, SAMPLER_DEPTH);
   if (calibrating && clock == MONOTONIC) __atomic_store_n(&control->calibration, CALIBRATING, __ATOMIC_SEQ_CST);
 
   uint32_t generation;
@@ -93,6 +114,12 @@ __attribute__((used, visibility("hidden"))) long clock_hook(
 
   if (calibrating) spoil_if_due(control, clock, frozen_at != 0);
   if (now < 0) now = 0;  // the node's clock stepped back under a guest near 1970, which the vDSO would show as 2465
+  if (control->saved_at && called_from(&control->end_restore, frame, END_RESTORE_DEPTH)) {
+    if (calibrating)
+      spoil();  // or gVisor would take its readings from the calibration, and give them to the vDSO
+    else
+      now = as_at_checkpoint(control, clock, now, timespec);
+  }
   timespec[0] = now / SECOND;
   timespec[1] = now % SECOND;
   return 0;
@@ -101,5 +128,5 @@ __attribute__((used, visibility("hidden"))) long clock_hook(
 // Only extrapolation is pinned: calibration needs the real TSC.
 __attribute__((used, visibility("hidden"))) uint64_t tsc_hook(const uint64_t *frame, volatile struct control *control) {
   uint64_t pinned = control->settings[control->generation & 1].frozen_tsc;
-  return pinned && called_from(&control->get_time, frame, 2) ? pinned : real_tsc();
+  return pinned && called_from(&control->get_time, frame, GET_TIME_DEPTH) ? pinned : real_tsc();
 }

@@ -64,6 +64,7 @@ static void free_rootfs(const struct call *call) {
 }
 
 int delete_container(const struct call *call, const struct plan *plan) {
+  restore_note_deletion(call, plan);
   sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
   sandbox_release(call);

@@ -77,6 +77,9 @@ bool runsc_status(const struct call *call, const struct plan *plan, const char *
 int sandbox_create(const struct call *call);
 int sandbox_start(const struct call *call, const struct plan *plan);
 
+// pod_network_2024.c
+void hide_net_sysctls(void);
+
 // stand_in.c
 int container_create(const struct call *call, const struct plan *plan);
 int container_start(const struct call *call);
@@ -90,6 +93,7 @@ bool restore_holds_commands(const struct call *call, const struct plan *plan);
 bool restore_is_unfinished(const struct call *call, const struct plan *plan);
 void restore_confirm(const struct call *call, const struct plan *plan);
 void restore_interrupt(const struct call *call, const struct plan *plan);
+void restore_note_deletion(const struct call *call, const struct plan *plan);
 void restore_note_signal(const struct call *call, const struct plan *plan);
 
 // ending.c

@@ -4,6 +4,7 @@
 // guest goes on when the last one is back. Files are put into each container by the agent, at every start.
 //
 // Files in the sandbox's folder hold the state:
+//   attempted.ID          runsc has been asked for that app container's memory, which it gives only once
 //   restored.ID           that container's memory is back, and containerd knows of its start
 //   filling.ID            that container is waiting for its files
 //   signalled.ID          that container was signalled before its start was over
@@ -43,14 +44,26 @@ void restore_prepare(const struct call *call, const struct plan *plan) {
   if (plan->restores_files && !ask_about_container(call, "prepare", false, problem)) fail("%s", problem);
 }
 
-static void filling_marker(const struct call *call, char path[PATH_MAX]) {
-  path_of(path, "%s/filling.%s", call->folder, call->id);
+static void marker_of(char path[PATH_MAX], const struct call *call, const char *kind) {
+  path_of(path, "%s/%s.%s", call->folder, kind, call->id);
 }
 
-static bool is_filling(const struct call *call) {
+static bool is_marked(const struct call *call, const char *kind) {
   char marker[PATH_MAX];
-  filling_marker(call, marker);
+  marker_of(marker, call, kind);
   return access(marker, F_OK) == 0;
+}
+
+static void mark(const struct call *call, const char *kind) {
+  char marker[PATH_MAX];
+  marker_of(marker, call, kind);
+  if (!write_number(marker, O_CREAT, 1)) fail("cannot write %s: %m", marker);
+}
+
+static size_t count_marked(const struct call *call, const char *kind) {
+  char pattern[PATH_MAX];
+  path_of(pattern, "%s/%s.*", call->folder, kind);
+  return count_files(pattern);
 }
 
 // A start is not over before the files are in place, or probes and hooks would see a part of them. But the kubelet fails
@@ -59,14 +72,14 @@ bool restore_outlasts_start(const struct call *call, int stand_in) {
   const char *chosen = getenv("SANDGLASS_START_SECONDS");
   int seconds = chosen ? atoi(chosen) : START_SECONDS;
   while (poll(&(struct pollfd){.fd = stand_in, .events = POLLIN}, 1, 1000) == 0)
-    if (--seconds <= 0 && is_filling(call)) return true;
+    if (--seconds <= 0 && is_marked(call, "filling")) return true;
   return false;
 }
 
 bool restore_files(const struct call *call, const struct plan *plan) {
   char problem[MESSAGE_MAX], output[MESSAGE_MAX], marker[PATH_MAX];
   if (!plan->restores_files) return true;
-  filling_marker(call, marker);
+  marker_of(marker, call, "filling");
   write_number(marker, O_CREAT, 1);
   bool filled = ask_about_container(call, "fill", true, problem);
   unlink(marker);
@@ -79,18 +92,16 @@ bool restore_files(const struct call *call, const struct plan *plan) {
 // A container that is signalled while it starts may end before it has its files, which says nothing against the snapshot.
 void restore_note_signal(const struct call *call, const struct plan *plan) {
   char marker[PATH_MAX];
-  path_of(marker, "%s/signalled.%s", call->folder, call->id);
+  marker_of(marker, call, "signalled");
   if (plan->restores_files && sandbox_is_held_for(call)) write_number(marker, O_CREAT, 1);
 }
 
 bool restore_holds_commands(const struct call *call, const struct plan *plan) {
-  return is_filling(call) || restore_is_unfinished(call, plan);
+  return is_marked(call, "filling") || restore_is_unfinished(call, plan);
 }
 
 bool restore_is_unfinished(const struct call *call, const struct plan *plan) {
-  char pattern[PATH_MAX];
-  path_of(pattern, "%s/restored.*", call->folder);
-  return plan->checkpoint && (long long)count_files(pattern) < plan->checkpoint_size;
+  return plan->checkpoint && (long long)count_marked(call, "restored") < plan->checkpoint_size;
 }
 
 static bool has_ended(const struct call *call) {
@@ -122,13 +133,33 @@ static void abandon(const struct plan *plan) {
 
 // The kubelet replaces a sandbox that has no containers yet by itself. With one, it takes a new pod.
 void restore_interrupt(const struct call *call, const struct plan *plan) {
-  if (!call_is_for_sandbox(call)) record_end(call, "interrupted", "");
+  if (!call_is_for_sandbox(call) || count_marked(call, "attempted") > 0) record_end(call, "interrupted", call->command[0]);
   abandon(plan);
+}
+
+// containerd deletes a container without signalling it if it cannot reach the shim in time after its own restart.
+void restore_note_deletion(const struct call *call, const struct plan *plan) {
+  bool takes_memory_along = call_is_for_sandbox(call) || is_marked(call, "attempted");
+  if (takes_memory_along && restore_is_unfinished(call, plan)) restore_interrupt(call, plan);
+}
+
+// The kubelet starts one container at a time. So if an earlier attempt is still open, containerd has given that one up,
+// whether or not it has said so. The sandbox's own container is among the restored ones and not among the attempts.
+static bool begin_attempt(const struct call *call, const struct plan *plan) {
+  if (call_is_for_sandbox(call)) return true;
+  if (count_marked(call, "attempted") >= count_marked(call, "restored")) {
+    restore_interrupt(call, plan);
+    log_error("the restore of this sandbox's memory was cut short, and must begin again in a new pod");
+    return false;
+  }
+  mark(call, "attempted");
+  return true;
 }
 
 int start_or_restore(const struct call *call, const struct plan *plan) {
   char *id = (char *)call->id, log[LOG_MAX] = "";
   if (!restore_is_unfinished(call, plan)) return runsc_run(call, plan, (char *[]){"start", id, NULL});
+  if (!begin_attempt(call, plan)) return 1;
 
   char *restore[] = {"restore", "--detach", "--bundle", (char *)call->bundle, "--image-path", (char *)plan->checkpoint,
                      id, NULL};
@@ -142,7 +173,5 @@ int start_or_restore(const struct call *call, const struct plan *plan) {
 // The last step of a `start`, which the shim kills if containerd dies. containerd then replaces the container, and if the
 // restore counted as finished, the new one would start from the bare image.
 void restore_confirm(const struct call *call, const struct plan *plan) {
-  char marker[PATH_MAX];
-  path_of(marker, "%s/restored.%s", call->folder, call->id);
-  if (restore_is_unfinished(call, plan) && !write_number(marker, O_CREAT, 1)) fail("cannot write %s: %m", marker);
+  if (restore_is_unfinished(call, plan)) mark(call, "restored");
 }

@@ -1,7 +1,5 @@
 // Creates and starts a pod's sandbox.
-#include <sched.h>
 #include <string.h>
-#include <sys/mount.h>
 #include <unistd.h>
 
 #include "launcher.h"
@@ -29,14 +27,6 @@ int sandbox_create(const struct call *call) {
 
   runsc_run(call, &plan, (char *[]){"delete", "--force", (char *)call->id, NULL});
   fail("%s", problem);
-}
-
-// runsc 20240729 takes any network namespace with a net.core.rmem_default for the node's own, and refuses to take its
-// addresses. Newer kernels have that file everywhere. The agent asks for this only after it has made the real check.
-static void hide_net_sysctls(void) {
-  if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0 ||
-      mount("tmpfs", "/proc/sys/net", "tmpfs", MS_RDONLY, NULL) != 0)
-    fail("cannot hide /proc/sys/net from runsc: %m");
 }
 
 int sandbox_start(const struct call *call, const struct plan *plan) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -19,19 +20,24 @@ public final class Checkpoint {
     private Checkpoint() {}
 
     /**
-     * Makes a checkpoint for a restore with another clock. Left as it is, a restore at an earlier date would stall
-     * every sleep and timer, and one at a later date would make the monotonic clock jump.
+     * Makes a checkpoint for a restore with another clock. Left as it is, the guest's uptime would count the change
+     * of offset, and its daemons would be killed. In older releases, an earlier date would also stall every sleep and
+     * timer, and a later one would make the monotonic clock jump.
      *
      * @param target a new folder, which gets links to the memory files in {@code saved}
      * @param shiftNanos the new offset minus the effective offset at the capture
+     * @return the date that the new clock would have shown when gVisor saved its state
      */
-    public static void retime(Path saved, Path target, long shiftNanos) throws IOException {
+    public static Instant retime(Path saved, Path target, long shiftNanos) throws IOException {
         Files.createDirectory(target);
-        List<Edit> edits = editsFor(saved.resolve(STATE_FILE), shiftNanos);
+        WallTimes times = new WallTimes();
+        Daemons daemons = new Daemons();
+        ObjectGraphs.walk(saved.resolve(STATE_FILE), times, daemons);
         try (StateFile state = StateFile.open(saved.resolve(STATE_FILE))) {
-            copyWithEdits(state, target.resolve(STATE_FILE), edits);
+            copyWithEdits(state, target.resolve(STATE_FILE), editsFor(times, daemons, shiftNanos));
             linkMemory(saved, target, state.isOf2024());
         }
+        return Instant.EPOCH.plusNanos(shifted(times.savedAt(), shiftNanos));
     }
 
     /**
@@ -42,30 +48,25 @@ public final class Checkpoint {
     public static void requireRestorable(Path saved, Set<String> containers) throws IOException {
         Path stateFile = saved.resolve(STATE_FILE);
         Volumes volumes = new Volumes(containers);
-        ObjectGraphs.walk(stateFile, new WallTimes(), new ExecStreams(containers), new Sockets(), volumes);
+        ObjectGraphs.walk(stateFile, new WallTimes(), new ExecStreams2024(containers), new Sockets(), volumes);
         volumes.requireNoFileInUse(stateFile);
     }
 
-    private static void linkMemory(Path saved, Path target, boolean followsLinks) throws IOException {
+    private static void linkMemory(Path saved, Path target, boolean of2024) throws IOException {
         for (Path file : FileTree.list(saved)) {
             Path link = target.resolve(file.getFileName());
             if (file.endsWith(STATE_FILE)) {
                 continue;
             }
-            // A hard link changes the file's ctime, and so has its digest computed again. But later releases may refuse
-            // a link that leads out of the folder.
-            if (followsLinks) {
-                Files.createSymbolicLink(link, file);
+            if (of2024) {
+                Format2024.linkMemory(link, file);
             } else {
-                Files.createLink(link, file);
+                Files.createLink(link, file); // gVisor may refuse a symbolic link that leads out of the folder.
             }
         }
     }
 
-    private static List<Edit> editsFor(Path stateFile, long shiftNanos) throws IOException {
-        WallTimes times = new WallTimes();
-        Daemons daemons = new Daemons();
-        ObjectGraphs.walk(stateFile, times, daemons);
+    private static List<Edit> editsFor(WallTimes times, Daemons daemons, long shiftNanos) {
         return Stream.concat(
                         times.dates().map(date -> new Edit(date.position(), shifted(date.number(), shiftNanos))),
                         daemons.origins().map(origin -> new Edit(origin.position(), Daemons.ORDINARY)))

@@ -24,6 +24,7 @@ final class ObjectGraphs {
     private static final int MAX_FIELDS = 1024;
     private static final long MAX_TYPE_TABLE_BYTES = 1 << 20;
     private static final long HOLDS_OBJECTS = Long.MIN_VALUE;
+    private static final long OF_GRAPH_ENGINE = 1L << 62;
     private static final int MAX_KEPT_BYTES = 1024;
     private static final String TIMEKEEPER = "kernel.Timekeeper";
 
@@ -101,6 +102,9 @@ final class ObjectGraphs {
         if ((header & HOLDS_OBJECTS) == 0) {
             in.skip(header);
             return;
+        }
+        if ((header & OF_GRAPH_ENGINE) != 0) {
+            throw new StateFileException("gVisor wrote it with the state engine graph, and the agent reads only wire");
         }
         types.clear();
         typeTableBytes = 0;

@@ -8,44 +8,35 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
-import java.io.DataInputStream;
-import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.security.GeneralSecurityException;
 import java.util.Arrays;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
-/**
- * The envelope of an uncompressed gVisor state file: a header with metadata, then the stream of objects.
- *
- * <p>Releases of 2024 end the header with its HMAC, and put a length before each piece of the stream. Later ones do
- * neither.
- */
+/** The envelope of an uncompressed gVisor state file: a header with metadata, then the stream of objects. */
 final class StateFile implements Closeable {
     private static final byte[] MAGIC = "gVisorSF".getBytes(US_ASCII);
     private static final int MAX_METADATA_BYTES = 16 << 20;
     private static final int BUFFER_BYTES = 64 * 1024;
 
-    private final DataInputStream file;
+    private final BufferedInputStream file;
     private final byte[] header;
-    private final boolean framed;
-    private long leftInPiece;
+    private final boolean of2024;
+    private final InputStream objects;
 
-    private StateFile(DataInputStream file) throws IOException {
+    private StateFile(BufferedInputStream file) throws IOException {
         this.file = file;
         this.header = readHeader();
-        // A piece is far shorter than 16 MiB, while a bare stream starts with a count that is never zero.
-        this.framed = Arrays.equals(peek(1), new byte[] {0});
+        this.of2024 = Format2024.comesInPieces(file);
+        this.objects = of2024 ? new Format2024.PieceInput(file) : file;
     }
 
     static StateFile open(Path path) throws IOException {
-        DataInputStream file = new DataInputStream(new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES));
+        BufferedInputStream file = new BufferedInputStream(Files.newInputStream(path), BUFFER_BYTES);
         try {
             return new StateFile(file);
         } catch (IOException e) {
@@ -55,7 +46,7 @@ final class StateFile implements Closeable {
     }
 
     boolean isOf2024() {
-        return framed;
+        return of2024;
     }
 
     private byte[] readHeader() throws IOException {
@@ -74,10 +65,7 @@ final class StateFile implements Closeable {
         }
         bytes.writeBytes(start);
         bytes.writeBytes(metadata);
-        byte[] hmac = hmacOf(bytes.toByteArray());
-        if (Arrays.equals(peek(hmac.length), hmac)) {
-            bytes.writeBytes(exactly(hmac.length));
-        }
+        bytes.writeBytes(Format2024.readSignature(file, bytes.toByteArray()));
         return bytes.toByteArray();
     }
 
@@ -97,24 +85,6 @@ final class StateFile implements Closeable {
         }
     }
 
-    private static byte[] hmacOf(byte[] bytes) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            // runsc uses an empty key. Java refuses that, and HMAC pads any key with zeros.
-            mac.init(new SecretKeySpec(new byte[1], mac.getAlgorithm()));
-            return mac.doFinal(bytes);
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every JVM has HmacSHA256", e);
-        }
-    }
-
-    private byte[] peek(int length) throws IOException {
-        file.mark(length);
-        byte[] bytes = file.readNBytes(length);
-        file.reset();
-        return bytes;
-    }
-
     private byte[] exactly(int length) throws IOException {
         byte[] bytes = file.readNBytes(length);
         if (bytes.length < length) {
@@ -125,34 +95,7 @@ final class StateFile implements Closeable {
 
     /** Fills the buffer from the stream of objects, as far as that goes, and returns the count of bytes. */
     int read(byte[] buffer, int length) throws IOException {
-        if (!framed) {
-            return file.readNBytes(buffer, 0, length);
-        }
-        int count = 0;
-        while (count < length && (leftInPiece > 0 || nextPiece())) {
-            int wanted = (int) Math.min(length - count, leftInPiece);
-            if (file.readNBytes(buffer, count, wanted) < wanted) {
-                throw new StateFileException("it is truncated");
-            }
-            count += wanted;
-            leftInPiece -= wanted;
-        }
-        return count;
-    }
-
-    private boolean nextPiece() throws IOException {
-        byte[] length = file.readNBytes(Integer.BYTES);
-        if (length.length == 0) {
-            return false;
-        }
-        if (length.length < Integer.BYTES) {
-            throw new StateFileException("it is truncated");
-        }
-        leftInPiece = Integer.toUnsignedLong(ByteBuffer.wrap(length).getInt());
-        if (leftInPiece == 0) {
-            throw new StateFileException("it holds an empty piece");
-        }
-        return true;
+        return objects.readNBytes(buffer, 0, length);
     }
 
     /** Starts another state file with this one's header and framing, and returns its stream of objects. */
@@ -164,26 +107,7 @@ final class StateFile implements Closeable {
             out.close();
             throw e;
         }
-        return new BufferedOutputStream(framed ? new Framing(out) : out, BUFFER_BYTES);
-    }
-
-    private static final class Framing extends FilterOutputStream {
-        Framing(OutputStream out) {
-            super(out);
-        }
-
-        @Override
-        public void write(int value) throws IOException {
-            write(new byte[] {(byte) value}, 0, 1);
-        }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            if (length > 0) {
-                out.write(ByteBuffer.allocate(Integer.BYTES).putInt(length).array());
-                out.write(bytes, offset, length);
-            }
-        }
+        return new BufferedOutputStream(of2024 ? new Format2024.PieceOutput(out) : out, BUFFER_BYTES);
     }
 
     @Override

@@ -34,6 +34,11 @@ final class Volumes implements Visitor {
         this.containers = containers;
     }
 
+    /** Whether this is gVisor's name for the container that holds a pod's namespaces. */
+    static boolean isSandbox(String container) {
+        return container.startsWith("__no_name_");
+    }
+
     @Override
     public Map<String, Set<String>> fields() {
         return Map.of(FILESYSTEM, Set.of("root", CONTAINER, PATH), "gofer.inode", Set.of(IMPLEMENTATION));
@@ -54,7 +59,7 @@ final class Volumes implements Visitor {
     private void addMount(Struct filesystem) throws IOException {
         Place place =
                 new Place(filesystem.text(CONTAINER), filesystem.text(PATH).replaceAll("(?<=.)/+$", ""));
-        if (!containers.contains(place.container()) && !ExecStreams.isSandbox(place.container())) {
+        if (!containers.contains(place.container()) && !isSandbox(place.container())) {
             throw new NotRestorableException(
                     "a process holds a file of the container " + place.container() + ", which has ended", "close it");
         }
@@ -103,9 +108,8 @@ final class Volumes implements Visitor {
             onTheWayToMounts.put(entry.object(), place);
         }
 
-        // Releases of 2024 have no separate inode.
         private boolean isSynthetic(Struct entry) {
-            return entry.has("inode") ? synthetic.contains(entry.number("inode")) : entry.number(IMPLEMENTATION) == 0;
+            return entry.has("inode") ? synthetic.contains(entry.number("inode")) : Format2024.isSynthetic(entry);
         }
 
         private boolean leadsToMount(Place place) {

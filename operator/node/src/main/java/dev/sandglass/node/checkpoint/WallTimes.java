@@ -15,12 +15,16 @@ final class WallTimes implements Visitor {
     private static final String TIMEKEEPER = "kernel.Timekeeper";
     private static final String TASK = "kernel.Task";
     private static final String SLEEP = "linux.clockNanosleepRestartBlock";
+    private static final String TIMERFD = "timerfd.TimerFileDescription";
+    private static final String POSIX_TIMER = "kernel.IntervalTimer";
     private static final Set<String> TIMER_FIELDS = Set.of("clock", "setting.Enabled", "setting.Next.ns");
     private static final Map<String, Set<String>> FIELDS = Map.ofEntries(
             Map.entry(TIMEKEEPER, Set.of("realtimeClock", "saveRealtime", "bootTime.ns")),
             Map.entry(TASK, Set.of("startTime.ns")),
             Map.entry(SLEEP, Set.of("c", "end.ns")),
-            Map.entry("time.Timer", TIMER_FIELDS), // its name in 2024
+            Map.entry(TIMERFD, Set.of("clock")),
+            Map.entry(POSIX_TIMER, Set.of("clock")),
+            Map.entry(Format2024.TIMER, TIMER_FIELDS),
             Map.entry("ktime.SampledTimer", TIMER_FIELDS));
 
     /** The end of a sleep or a timer. It is a date only if its clock turns out to be the wall clock. */
@@ -29,6 +33,13 @@ final class WallTimes implements Visitor {
     private final List<Value> dates = new ArrayList<>();
     private final List<Expiry> expiries = new ArrayList<>();
     private OptionalLong wallClock = OptionalLong.empty();
+    private long savedAt;
+
+    /**
+     * Releases that note a timer's clock beside it run a relative one on the monotonic clock, as Linux does. What is left
+     * on the wall clock waits for a date, which must stay. In the others the two kinds look alike.
+     */
+    private boolean wallTimersAreAbsolute;
 
     @Override
     public Map<String, Set<String>> fields() {
@@ -38,9 +49,14 @@ final class WallTimes implements Visitor {
     /** The dates, once the walk is over. */
     Stream<Value> dates() {
         Stream<Value> wallExpiries = expiries.stream()
-                .filter(expiry -> wallClock.equals(OptionalLong.of(expiry.clock())))
+                .filter(expiry -> !wallTimersAreAbsolute && wallClock.equals(OptionalLong.of(expiry.clock())))
                 .map(Expiry::time);
         return Stream.concat(dates.stream(), wallExpiries).filter(Value::signed); // A zero time was never set.
+    }
+
+    /** The guest's date in nanoseconds when it was saved, once the walk is over. */
+    long savedAt() {
+        return savedAt;
     }
 
     @Override
@@ -51,10 +67,13 @@ final class WallTimes implements Visitor {
                     throw new StateFileException("it holds two timekeepers");
                 }
                 wallClock = OptionalLong.of(field(struct, "realtimeClock").number());
-                dates.add(time(struct, "saveRealtime"));
+                Value saved = time(struct, "saveRealtime");
+                savedAt = saved.number();
+                dates.add(saved);
                 dates.add(time(struct, "bootTime.ns"));
             }
             case TASK -> dates.add(time(struct, "startTime.ns"));
+            case TIMERFD, POSIX_TIMER -> wallTimersAreAbsolute |= struct.has("clock");
             case SLEEP -> expiries.add(new Expiry(field(struct, "c").number(), time(struct, "end.ns")));
             default -> {
                 // A clock that is no pointer is not the timekeeper's.

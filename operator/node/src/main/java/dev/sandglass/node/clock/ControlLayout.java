@@ -14,6 +14,12 @@ public final class ControlLayout {
     static final int OPTIONS_SIZE = 16;
     static final int SIZE = OPTIONS + OPTIONS_SIZE;
 
+    /** Where the graft notes the address range of the function that ends a restore, if the release has one. */
+    public static final int END_RESTORE = 144;
+
+    /** The first release's hook does not read this, and its page has room for it. */
+    static final int SAVED_AT = 160;
+
     static final long WAITING = 1;
     static final long ARMED = 2;
 

@@ -47,6 +47,11 @@ final class ControlPage implements Closeable {
         write(ControlLayout.STATE, buffer(Long.BYTES).putLong(ControlLayout.ARMED));
     }
 
+    void expectRestore(Instant savedAt) throws IOException {
+        long nanos = Duration.between(Instant.EPOCH, savedAt).toNanos();
+        write(ControlLayout.SAVED_AT, buffer(Long.BYTES).putLong(nanos));
+    }
+
     ClockSetting setting() throws IOException {
         ByteBuffer page = readArmed();
         page.position(

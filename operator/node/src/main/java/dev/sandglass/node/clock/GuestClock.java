@@ -97,6 +97,11 @@ public final class GuestClock implements Closeable {
         page.arm(options, offset);
     }
 
+    /** Makes the monotonic clock of the guest that is about to be restored count the time since this date. */
+    public void expectRestore(Instant savedAt) throws IOException {
+        page.expectRestore(savedAt);
+    }
+
     public ClockSetting setting() throws IOException {
         return page.setting();
     }

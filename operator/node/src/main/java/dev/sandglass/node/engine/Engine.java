@@ -12,9 +12,4 @@ public record Engine(Path folder, String digest, String version, long controlAdd
     public Path runsc() {
         return folder.resolve(EngineSource.RUNSC);
     }
-
-    /** Whether this release refuses every network namespace of a new kernel, taking it for the node's own. */
-    public boolean mistakesPodNetworkForRoot() {
-        return version.contains("20240729");
-    }
 }

@@ -52,22 +52,30 @@ final class GoFunctions {
 
     /** A function written in assembly, as opposed to the wrapper of the same name that Go may generate for it. */
     Code assembly(String name) throws UnsupportedEngineException {
-        return find(name, true);
+        return find(name, true).orElseThrow(() -> missing(name));
     }
 
     Code compiled(String name) throws UnsupportedEngineException {
+        return compiledIfPresent(name).orElseThrow(() -> missing(name));
+    }
+
+    Optional<Code> compiledIfPresent(String name) throws UnsupportedEngineException {
         return find(name, false);
     }
 
-    private Code find(String name, boolean assembly) throws UnsupportedEngineException {
+    private Optional<Code> find(String name, boolean assembly) throws UnsupportedEngineException {
         for (int entry = 0; entry < count * ENTRY_SIZE; entry += ENTRY_SIZE) {
             ByteBuffer record = ElfProgram.part(entries, entries.getInt(entry + Integer.BYTES), RECORD_SIZE);
             if (ElfProgram.hasString(names, record.getInt(RECORD_NAME_AT), name)
                     && ((record.get(RECORD_FLAGS_AT) & WRITTEN_IN_ASSEMBLY) != 0) == assembly) {
-                return new Code(addressIn(entry), addressIn(entry + ENTRY_SIZE));
+                return Optional.of(new Code(addressIn(entry), addressIn(entry + ENTRY_SIZE)));
             }
         }
-        throw new UnsupportedEngineException(
+        return Optional.empty();
+    }
+
+    private static UnsupportedEngineException missing(String name) {
+        return new UnsupportedEngineException(
                 "it has no function " + name + ", so it is not gVisor, or a release that keeps time in another way");
     }
 

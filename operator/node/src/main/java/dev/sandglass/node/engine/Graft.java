@@ -35,6 +35,7 @@ final class Graft {
     private static final List<Redirect> REDIRECTS =
             List.of(new Redirect("vdsoClockGettime", 0), new Redirect("Rdtsc", 64));
     private static final List<String> CALLERS = List.of("(*sampler).lowOverheadSample", "(*CalibratedClock).GetTime");
+    private static final String END_RESTORE = "gvisor.dev/gvisor/pkg/sentry/kernel.(*Timekeeper).endRestore";
 
     private final ElfProgram program;
     private final GoFunctions functions;
@@ -102,6 +103,11 @@ final class Graft {
             GoFunctions.Code code = functions.compiled(TIME + caller);
             added.putLong(code.start()).putLong(code.end());
         }
+        functions
+                .compiledIfPresent(END_RESTORE)
+                .ifPresent(code -> added.position(2 * PAGE + ControlLayout.END_RESTORE)
+                        .putLong(code.start())
+                        .putLong(code.end()));
         edits.put(addedOffset, added);
         edits.put((long) ElfProgram.SEGMENT_TABLE_AT, buffer(Long.BYTES).putLong(addedOffset));
         edits.put((long) ElfProgram.SEGMENT_COUNT_AT, buffer(Short.BYTES).putShort((short) segments.size()));

@@ -29,7 +29,7 @@ public final class SandboxFlags {
         if (request.restoreFrom() != null && knows(engine, "restore-spec-validation")) {
             flags.add("--restore-spec-validation=ignore");
         }
-        // Releases from the end of 2026 on would write a checkpoint in a format that the agent cannot re-time.
+        // The default, graph, is a format that the agent can neither check nor re-time.
         if (knows(engine, "state-engine")) {
             flags.add("--state-engine=wire");
         }

@@ -31,10 +31,7 @@ final class ConfigText {
         if (runtimes.has(Names.RUNTIME_HANDLER)) {
             return own; // The administrator manages the handler.
         }
-        // In containerd 1.x, a file that names any runtime replaces the built-in list, default runtime and all.
-        String runc = runtimes.isEmpty()
-                ? "[%s.runc]\n  runtime_type = \"%s\"\n".formatted(table(version), Handler.SHIM)
-                : "";
+        String runc = runtimes.isEmpty() ? runcForContainerd1(version) : "";
         String edited = endedLine(own) + block(runc + handlerTables(version, handler));
         parse(edited);
         return edited;
@@ -60,6 +57,11 @@ final class ConfigText {
 
     static int versionOf(JsonNode settings) {
         return settings.path("version").asInt(1);
+    }
+
+    /** In containerd 1.x, a file that names any runtime replaces the built-in list, default runtime and all. */
+    private static String runcForContainerd1(int version) {
+        return "[%s.runc]\n  runtime_type = \"%s\"\n".formatted(table(version), Handler.SHIM);
     }
 
     private static String handlerTables(int version, Handler handler) {

@@ -6,7 +6,6 @@ import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostProcess;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxRecord;
@@ -19,7 +18,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -109,22 +107,14 @@ public final class SandboxCreation {
         Path pidFile = host.file(Path.of(record.bundle(), "init.pid")); // as containerd's shim names it
         try (GuestClock clock = GuestClock.awaitSentry(createPid, pidFile, engine.controlAddress())) {
             clock.arm(request.clock());
-            boolean hide = engine.mistakesPodNetworkForRoot() && isInPodNetwork(clock.sentry(), bundle);
-            LaunchPlan.Start start = restore == null
-                    ? new LaunchPlan.FromImages()
-                    : restores.arrange(restore, record.id(), clock.setting().offset());
+            boolean hide = PodNetwork2024.hidesSysctls(engine, clock.sentry(), host.file(bundle.networkNamespace()));
+            LaunchPlan.Start start =
+                    restore == null ? new LaunchPlan.FromImages() : restores.arrange(restore, record.id(), clock);
             sandboxes.save(
                     record.started(
                             clock.sentry(),
                             new NodeReport(record.id(), clock.applied().orElse(null))),
                     new LaunchPlan(engine, record.flags(), clock.sentry(), hide, start));
         }
-    }
-
-    /** runsc takes the addresses out of its sentry's network namespace, so that must be the pod's and not the node's. */
-    private boolean isInPodNetwork(HostProcess sentry, PodBundle bundle) throws IOException {
-        Path namespace = sentry.file("ns/net");
-        return Files.isSameFile(namespace, host.file(bundle.networkNamespace()))
-                && !Files.isSameFile(namespace, Path.of("/proc/1/ns/net"));
     }
 }

@@ -39,6 +39,9 @@ public final class SelfTest {
     // gVisor turns the vDSO's fast path on with its second calibration.
     private static final Duration FAST_PATH_DELAY = Duration.ofMillis(1100);
     private static final Duration FREEZE = Duration.ofMillis(500);
+    /** Between the checkpoint and its restore: enough to tell a monotonic clock that leaves this time out. */
+    private static final Duration GAP = TOLERANCE.multipliedBy(3);
+
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final String FIRST_ID = "self-test-first";
     private static final String RESTORED_ID = "self-test-restored";
@@ -109,18 +112,27 @@ public final class SelfTest {
 
     private void checkRestore(Look beforeCapture, Duration offsetAtCapture) throws IOException {
         Path retimed = folder.resolve("retimed");
-        Checkpoint.retime(
+        Instant savedAt = Checkpoint.retime(
                 folder.resolve("saved"),
                 retimed,
                 RESTORED_OFFSET.minus(offsetAtCapture).toNanos());
         Runsc restored = runsc(RESTORED_ID);
-        create(restored, RESTORED_OFFSET).close();
+        try (GuestClock clock = create(restored, RESTORED_OFFSET)) {
+            clock.expectRestore(savedAt);
+        }
+        Deadline.sleep(GAP);
         restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + retimed);
 
         Look first = expect("after a restore", restored, RESTORED_OFFSET);
         Duration passed = Duration.ofNanos(first.monotonic() - beforeCapture.monotonic());
-        if (passed.isNegative() || passed.compareTo(TIMEOUT.multipliedBy(10)) > 0) {
-            throw new IOException("after a restore, the guest's monotonic clock had moved by " + passed);
+        // The guest reads the monotonic clock between its two readings of the date.
+        Duration shift = RESTORED_OFFSET.minus(offsetAtCapture);
+        Duration least =
+                Duration.ofNanos(first.syscall() - beforeCapture.vdso()).minus(shift);
+        Duration most = Duration.ofNanos(first.vdso() - beforeCapture.syscall()).minus(shift);
+        if (passed.compareTo(least.minus(TOLERANCE)) < 0 || passed.compareTo(most.plus(TOLERANCE)) > 0) {
+            throw new IOException(
+                    "across a restore, the guest's monotonic clock moved by %s instead of %s".formatted(passed, least));
         }
         Deadline deadline = Deadline.after(TIMEOUT);
         while (look(restored).rounds() < first.rounds() + 2) {

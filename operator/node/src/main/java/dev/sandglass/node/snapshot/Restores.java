@@ -5,6 +5,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.checkpoint.StateFileException;
+import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.files.GuestContainer;
 import dev.sandglass.node.host.Causes;
@@ -108,18 +109,16 @@ public final class Restores {
     }
 
     /** Once the sandbox's clock is set. */
-    public LaunchPlan.Start arrange(Restore restore, String sandboxId, Duration offset) throws IOException {
+    public LaunchPlan.Start arrange(Restore restore, String sandboxId, GuestClock clock) throws IOException {
         CaptureFacts facts = restore.facts();
         if (facts.type() == SnapshotType.FILESYSTEM) {
             return new LaunchPlan.FromFiles();
         }
         beingRead.put(sandboxId, restore.handOn());
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
+        Duration shift = clock.setting().offset().minus(facts.effectiveOffset());
         try {
-            Checkpoint.retime(
-                    restore.folder(),
-                    retimed,
-                    offset.minus(facts.effectiveOffset()).toNanos());
+            clock.expectRestore(Checkpoint.retime(restore.folder(), retimed, shift.toNanos()));
         } catch (StateFileException e) {
             throw failed(Causes.of(e));
         }
