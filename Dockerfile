@@ -1,10 +1,20 @@
 # The local cluster builds the same contents without Docker: keep Images.java in step.
 ARG BASE=debian:13-slim
 
+FROM --platform=linux/amd64 ${BASE} AS gvisor
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends ca-certificates gcc golang-go libc6-dev \
+ && rm -rf /var/lib/apt/lists/*
+WORKDIR /src
+COPY pins.txt ./
+COPY scripts/build-pinned.sh scripts/
+RUN --mount=type=cache,target=/root/go --mount=type=cache,target=/root/.cache/go-build \
+    scripts/build-pinned.sh gvisor /gvisor
+
 FROM --platform=linux/amd64 ${BASE} AS build
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
-      ca-certificates curl default-jdk-headless gcc libc6-dev make musl-tools runsc unzip \
+      ca-certificates curl default-jdk-headless gcc libc6-dev make musl-tools unzip \
  && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY scripts/runtime-root.sh scripts/
@@ -17,7 +27,7 @@ RUN --mount=type=cache,target=/root/.m2 \
 
 FROM --platform=linux/amd64 scratch
 COPY --from=build /runtime/ /
-COPY --from=build /usr/bin/runsc /opt/sandglass/runsc/runsc
+COPY --from=gvisor /gvisor/ /opt/sandglass/runsc/
 COPY --from=build /application/ /opt/sandglass/
 USER 65532:65532
 ENTRYPOINT ["/opt/sandglass/jre/bin/java"]

@@ -1,6 +1,7 @@
 # docs/development.md describes each target.
 NODES ?= 1
 CLUSTER ?= local
+STACK ?= current
 SEED ?= 1
 MINUTES ?= 20
 
@@ -8,8 +9,8 @@ MVN := ./mvnw --batch-mode --no-transfer-progress
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
 TOOL_JAR := e2e/target/cluster.jar
 TOOL := $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar $(TOOL_JAR)
-E2E = $(MVN) -Dquick --projects e2e --also-make verify -Dtest=none -Dsurefire.failIfNoSpecifiedTests=false \
-	-Dsandglass.cluster='$(CLUSTER)'
+E2E = $(MVN) -Dquick --projects e2e --also-make verify -Dtest=$(or $(UNIT),none) -Dsurefire.failIfNoSpecifiedTests=false \
+	-Dsandglass.cluster='$(CLUSTER)' -Dsandglass.stack='$(STACK)'
 FIGURES := e2e/target/bench/results.txt
 BUILT := e2e/target/built
 # Folders are listed too, because their time tells of a deleted file.
@@ -17,18 +18,18 @@ SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operato
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image dist format lint test e2e bench soak cluster-needs
+.PHONY: help demo up down load reload build image dist format lint test test-all e2e bench soak pin cluster-needs verify verify-old-stack
 .NOTPARALLEL:
 .SILENT:
 
 help: ## List the targets
-	sed -n 's/^\([a-z0-9]*\):.*## /\1\t/p' Makefile
+	sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile
 
 demo: cluster-needs build ## Show a Sandbox's clock on a cluster that is removed afterwards
 	$(TOOL) demo
 
-up: cluster-needs build ## Start a cluster with the chart installed (NODES=2 for two nodes, BARE=1 for no chart)
-	$(TOOL) up --nodes='$(NODES)' $(if $(BARE),--bare)
+up: cluster-needs build ## Start a cluster with the chart installed (NODES=2 for two nodes, BARE=1 for no chart, STACK=old)
+	$(TOOL) up --nodes='$(NODES)' --stack='$(STACK)' $(if $(BARE),--bare)
 
 down: ## Remove that cluster
 	test -e $(TOOL_JAR) || $(MAKE) --no-print-directory build
@@ -48,6 +49,9 @@ image: build ## Write the image to e2e/target/sandglass.tar, without Docker
 dist: build ## Package the chart, the command and the client in target/dist
 	$(TOOL) dist
 
+pin: build ## After an edit of a version in pins.txt, fill in its digest and build it
+	$(TOOL) pin
+
 format: ## Format the Java sources
 	scripts/bootstrap.sh build
 	$(MVN) --quiet spotless:apply
@@ -57,13 +61,13 @@ lint: build ## Run shellcheck and helm lint
 	shellcheck $(SCRIPTS)
 	$(TOOL) lint-chart
 
-# Classes from a build without checks would count as up to date, and old reports as results.
-test: ## Run every check and test (CLUSTER=local, up, k3s or a kubeconfig)
-	scripts/bootstrap.sh $(NEEDS) lint
-	$(MAKE) --no-print-directory lint
-	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) e2e/target/$(output))
-	runsc=$(if $(filter cluster,$(NEEDS)),$$($(TOOL) runsc)) && \
-		$(MVN) verify -Dsandglass.cluster='$(CLUSTER)' -Dsandglass.runsc="$$runsc"
+test: ## The gate: every check and unit test, and end-to-end tests of each feature (CLUSTER=local, up, k3s or a kubeconfig)
+	$(MAKE) --no-print-directory verify TAGS='!(slow | disruptive | own-cluster | old-stack-only)'
+	$(TOOL) count-tests
+
+test-all: ## The gate, the slow and disruptive tests, the old stack, and the upgrade from the release
+	$(MAKE) --no-print-directory verify TAGS='!(own-cluster | old-stack-only)'
+	$(if $(filter local,$(CLUSTER)),$(MAKE) --no-print-directory verify-old-stack STACK=old UNIT=GvisorFilesTest)
 	$(TOOL) count-tests
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
@@ -80,6 +84,18 @@ bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause
 soak: $(if $(filter up,$(CLUSTER)),,build) ## Work among crashes for MINUTES=20 with SEED=1, and audit the outcome
 	scripts/bootstrap.sh $(NEEDS)
 	$(E2E) -Dit.test=SoakIT -Dsandglass.seed='$(SEED)' -Dsandglass.soakSeconds=$$((60 * $(MINUTES)))
+
+# Classes from a build without checks would count as up to date, and old reports as results.
+verify:
+	scripts/bootstrap.sh $(NEEDS) lint
+	$(MAKE) --no-print-directory lint
+	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) e2e/target/$(output))
+	runsc=$(if $(filter cluster,$(NEEDS)),$$($(TOOL) runsc current)) && \
+		$(MVN) verify -Dsandglass.cluster='$(CLUSTER)' -Dsandglass.runsc="$$runsc" -Dsandglass.tags='$(TAGS)'
+
+verify-old-stack:
+	runsc=$$($(TOOL) runsc old) && $(E2E) -Dsandglass.runsc="$$runsc" -Dsurefire.reportNameSuffix=old-stack \
+		-Dsandglass.tags='old-stack | old-stack-only | own-cluster'
 
 cluster-needs:
 	scripts/bootstrap.sh cluster build

@@ -13,6 +13,11 @@
   <artifactId>sandglass-e2e</artifactId>
   <description>The local cluster, end-to-end tests and benchmarks.</description>
 
+  <properties>
+    <!-- The tiers of the Makefile set this. Empty means every class. -->
+    <sandglass.tags/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sandglass</groupId>
@@ -100,6 +105,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <groups>${sandglass.tags}</groups>
+          <!-- agent.jar's manifest would bring the agent's HTTP client, beside the one that the Java client ships with. -->
+          <classpathDependencyExcludes>dev.sandglass:sandglass-node</classpathDependencyExcludes>
+          <additionalClasspathElements>${project.basedir}/../operator/node/target/classes</additionalClasspathElements>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <!-- For the test that builds a user's project as this build is built. -->
           <systemPropertyVariables>

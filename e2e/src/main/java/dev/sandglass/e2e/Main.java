@@ -9,6 +9,8 @@ import dev.sandglass.e2e.host.Failure;
 import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.LocalCluster;
+import dev.sandglass.e2e.local.Stack;
+import dev.sandglass.e2e.tools.Pin;
 import dev.sandglass.e2e.tools.Tool;
 import dev.sandglass.e2e.tools.Tools;
 import java.io.IOException;
@@ -28,6 +30,7 @@ public final class Main {
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Main())
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((exception, command, parsed) -> {
                     if (!(exception instanceof Failure)) {
                         throw exception;
@@ -39,10 +42,13 @@ public final class Main {
     }
 
     @CommandLine.Command(name = "up", description = "Starts a cluster with the chart installed, and leaves it running.")
-    void up(@Option(names = "--nodes", defaultValue = "1") int nodes, @Option(names = "--bare") boolean bare)
+    void up(
+            @Option(names = "--nodes", defaultValue = "1") int nodes,
+            @Option(names = "--stack", defaultValue = "current") Stack stack,
+            @Option(names = "--bare") boolean bare)
             throws IOException {
         try (Images images = new Images(project, tools);
-                LocalCluster cluster = boot(project.standingCluster(), nodes, images)) {
+                LocalCluster cluster = boot(project.standingCluster(), LocalCluster.nodesWith(stack, nodes), images)) {
             // From here on, a failure leaves something worth looking at.
             cluster.keep();
             if (!bare) {
@@ -54,9 +60,16 @@ public final class Main {
 
     @CommandLine.Command(
             name = "runsc",
-            description = "Prints the path of the image's runsc, for tests that run it bare.")
-    void runsc() throws IOException {
-        System.out.println(tools.imageRunsc());
+            description = "Prints the path of a stack's runsc, for tests that run it bare.")
+    void runsc(@Parameters(paramLabel = "STACK") Stack stack) throws IOException {
+        System.out.println(stack.runsc(tools));
+    }
+
+    @CommandLine.Command(name = "pin", description = "Fills in the digests of pins.txt, and builds its programs.")
+    void pin() throws IOException {
+        Pin.resolveAll(project, tools.path(Tool.GO));
+        System.out.println("gVisor is in " + tools.gvisor());
+        System.out.println("containerd is in " + tools.containerd());
     }
 
     @CommandLine.Command(name = "down", description = "Removes the running cluster.")
@@ -86,7 +99,7 @@ public final class Main {
     void demo() throws IOException {
         Path folder = project.temporaryCluster("demo");
         try (Images images = new Images(project, tools);
-                LocalCluster cluster = boot(folder, 1, images)) {
+                LocalCluster cluster = boot(folder, List.of(Stack.CURRENT), images)) {
             install(cluster, images);
             new Demo(cluster, new Clients(tools, cluster.kubeconfig()), System.out).show();
         }
@@ -125,7 +138,7 @@ public final class Main {
         TestCounts.report(project, System.out);
     }
 
-    private LocalCluster boot(Path folder, int nodes, Images images) throws IOException {
+    private LocalCluster boot(Path folder, List<Stack> nodes, Images images) throws IOException {
         System.out.println("Starting a cluster");
         return LocalCluster.start(folder, nodes, tools, images);
     }
@@ -137,6 +150,6 @@ public final class Main {
     }
 
     private Release release(LocalCluster cluster) {
-        return new Release(project, cluster, new Clients(tools, cluster.kubeconfig()));
+        return new Release(project, new Clients(tools, cluster.kubeconfig()));
     }
 }

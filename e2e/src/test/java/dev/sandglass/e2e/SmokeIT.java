@@ -3,6 +3,7 @@ package dev.sandglass.e2e;
 import static dev.sandglass.e2e.harness.Guests.date;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
+@AlsoOnOldStack
 class SmokeIT {
     @Test
     void theDemosGuestRunsOnGvisor400DaysBehindItsNode(TestCluster cluster, TestNamespace namespace) {

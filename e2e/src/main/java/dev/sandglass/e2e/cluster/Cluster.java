@@ -17,9 +17,6 @@ public interface Cluster extends AutoCloseable {
     /** A command that runs as root on a node, with its standard input connected. */
     Command onNode(String node, String... command);
 
-    /** The chart's values that this kind of cluster needs, as {@code name=value}. */
-    List<String> chartValues();
-
     /** Imports the images of a tar file into every node. */
     default void load(Path archive) {
         if (!Files.isRegularFile(archive)) {

@@ -21,16 +21,14 @@ public final class Release {
     public static final String AGENT = "daemonset/sandglass-agent";
 
     private final Project project;
-    private final Cluster cluster;
     private final Clients clients;
 
-    public Release(Project project, Cluster cluster, Clients clients) {
+    public Release(Project project, Clients clients) {
         this.project = project;
-        this.cluster = cluster;
         this.clients = clients;
     }
 
-    /** Installs or upgrades the chart with the cluster's values and these, and waits until sandboxes can start. */
+    /** Installs or upgrades the chart with these values, and waits until sandboxes can start. */
     public void install(String... values) throws IOException {
         apply(values);
         awaitReady();
@@ -58,7 +56,6 @@ public final class Release {
         if (clients.hasHelm4()) {
             helm.with("--force-conflicts");
         }
-        cluster.chartValues().forEach(value -> helm.with("--set", value));
         List.of(values).forEach(value -> helm.with("--set", value));
         helm.output();
     }

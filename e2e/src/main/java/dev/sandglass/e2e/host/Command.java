@@ -57,6 +57,12 @@ public final class Command {
         return this;
     }
 
+    /** Lets the user watch its standard error, which then is no part of the result. */
+    public Command showingErrors() {
+        builder.redirectError(ProcessBuilder.Redirect.INHERIT);
+        return this;
+    }
+
     public Command timeout(Duration limit) {
         timeout = limit;
         return this;

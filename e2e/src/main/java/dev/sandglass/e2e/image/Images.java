@@ -49,8 +49,8 @@ public final class Images implements AutoCloseable {
 
     /** What the Dockerfile builds, from the jars that Maven has packaged. */
     public Path sandglass() throws IOException {
-        Path runsc = tools.imageRunsc();
-        Layer engine = cached("runsc", stamp(runsc), tar -> tar.file("opt/sandglass/runsc/runsc", runsc));
+        Path gvisor = tools.gvisor();
+        Layer engine = cached("runsc", stamp(gvisor), tar -> tar.tree("opt/sandglass/runsc/", gvisor));
         Layer application = layer(tar -> {
             addModule(tar, "controller", "controller.jar");
             addModule(tar, "node", "agent.jar");

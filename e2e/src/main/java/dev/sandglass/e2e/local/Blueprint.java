@@ -59,7 +59,7 @@ final class Blueprint {
         this.nodes = nodes;
     }
 
-    void write() throws IOException {
+    void write(List<Stack> stacks) throws IOException {
         Path internals = Files.createDirectory(
                 state.internals(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         int port = freePort();
@@ -78,7 +78,7 @@ final class Blueprint {
                 internals.resolve("admin.conf"), credentials.kubeconfig("kubernetes", "system:masters", Machine.API));
         writeControlPlane();
         for (Machine node : nodes) {
-            writeNode(node, credentials);
+            writeNode(node, stacks.get(node.number() - 1), credentials);
         }
         writeClient(credentials.kubeconfig("admin", "system:masters", "127.0.0.1:" + port));
     }
@@ -109,10 +109,14 @@ final class Blueprint {
         units.add("kube-scheduler", AWAIT_API + exec("kube-scheduler " + API_CLIENT));
     }
 
-    private void writeNode(Machine node, Credentials credentials) throws IOException {
-        Units units = writeMachine(node, Tool.CONTAINERD, Tool.RUNC, Tool.KUBELET, Tool.KUBE_PROXY);
+    private void writeNode(Machine node, Stack stack, Credentials credentials) throws IOException {
+        Units units = writeMachine(node, Tool.RUNC, Tool.KUBELET, Tool.KUBE_PROXY);
         Path root = state.machine(node.name());
-        copyRunsc(root.resolve("usr/local/bin"));
+        Path bin = root.resolve("usr/local/bin");
+        for (String program : List.of("containerd", "containerd-shim-runc-v2", "ctr")) {
+            Disk.link(stack.containerd(tools).resolve(program), bin.resolve(program));
+        }
+        copyRunsc(stack.runsc(tools), bin);
         for (String plugin : List.of("ptp", "host-local", "loopback")) {
             Disk.link(tools.cniPlugins().resolve(plugin), root.resolve("usr/local/lib/cni/" + plugin));
         }
@@ -127,7 +131,8 @@ final class Blueprint {
                 "maxOpenFiles",
                 system.getMaxFileDescriptorCount());
         Disk.write(
-                root.resolve("etc/containerd/config.toml"), Disk.resource(Blueprint.class, "containerd.toml", values));
+                root.resolve("etc/containerd/config.toml"),
+                Disk.resource(Blueprint.class, stack.containerdConfig(), values));
         Disk.write(
                 root.resolve("usr/local/etc/cni/pods.conflist"),
                 Disk.resource(Blueprint.class, "pods.conflist", values));
@@ -162,8 +167,7 @@ final class Blueprint {
     }
 
     /** A copy, because a test may overwrite a node's runsc. Newer releases keep the sentry in a folder beside it. */
-    private void copyRunsc(Path bin) throws IOException {
-        Path runsc = tools.path(Tool.RUNSC);
+    private static void copyRunsc(Path runsc, Path bin) throws IOException {
         Files.copy(runsc, bin.resolve("runsc"));
         if (Files.isDirectory(runsc.resolveSibling("gvisor-bin"))) {
             Command.of("cp", "-RL", runsc.resolveSibling("gvisor-bin"), bin).output();
@@ -188,11 +192,7 @@ final class Blueprint {
 
     private void link(Path bin, Tool... programs) throws IOException {
         for (Tool tool : programs) {
-            Path program = tools.path(tool);
-            Disk.link(program, bin.resolve(tool.fileName()));
-            for (String companion : tool.companions()) {
-                Disk.link(program.resolveSibling(companion), bin.resolve(companion));
-            }
+            Disk.link(tools.path(tool), bin.resolve(tool.fileName()));
         }
     }
 

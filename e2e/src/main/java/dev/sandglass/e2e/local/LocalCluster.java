@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,23 +38,32 @@ public final class LocalCluster implements Cluster {
         this.nodes = Machine.nodes(nodeCount);
     }
 
-    /** Boots a cluster with busybox on its nodes. It ends with this process, unless {@link #keep} is called. */
-    public static LocalCluster start(Path folder, int nodeCount, Tools tools, Images images) throws IOException {
-        if (nodeCount < 1 || nodeCount > Machine.MAX_NODES) {
-            throw new Failure("NODES %d is out of range; use 1 to %d".formatted(nodeCount, Machine.MAX_NODES));
+    /** The stacks for a number of equal nodes. */
+    public static List<Stack> nodesWith(Stack stack, int count) {
+        if (count < 1 || count > Machine.MAX_NODES) {
+            throw new Failure("NODES %d is out of range; use 1 to %d".formatted(count, Machine.MAX_NODES));
         }
+        return Collections.nCopies(count, stack);
+    }
+
+    /** Boots a cluster with busybox on its nodes. It ends with this process, unless {@link #keep} is called. */
+    public static LocalCluster start(Path folder, List<Stack> nodes, Tools tools, Images images) throws IOException {
         if (isRunning(folder)) {
             throw new Failure(
                     "a cluster is already running in " + folder + "; use `make reload`, or `make down` first");
         }
         // Fetches what is missing before anything has to be undone.
-        for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED, Tool.PROMTOOL))) {
+        for (Tool tool : EnumSet.complementOf(EnumSet.of(Tool.WEED, Tool.PROMTOOL, Tool.GO))) {
             tools.path(tool);
         }
-        var cluster = new LocalCluster(State.at(folder), nodeCount);
+        for (Stack stack : nodes) {
+            stack.runsc(tools);
+            stack.containerd(tools);
+        }
+        var cluster = new LocalCluster(State.at(folder), nodes.size());
         Runtime.getRuntime().addShutdownHook(new Thread(cluster::closeAtExit));
         try {
-            Process init = cluster.launch(tools);
+            Process init = cluster.launch(tools, nodes);
             cluster.awaitBoot(
                     init, new Clients(tools, cluster.kubeconfig()), List.of(images.pause(), images.busybox()));
             return cluster;
@@ -86,7 +96,7 @@ public final class LocalCluster implements Cluster {
     }
 
     /** Holds the lock, so that Ctrl-C cannot tear down what is still being set up. */
-    private synchronized Process launch(Tools tools) throws IOException {
+    private synchronized Process launch(Tools tools, List<Stack> stacks) throws IOException {
         destroy(state.folder());
         Files.createDirectories(state.logs());
         if (Files.getFileStore(state.folder()).type().equals("overlay")) {
@@ -97,7 +107,7 @@ public final class LocalCluster implements Cluster {
         List<String> cgroups = new ArrayList<>(nodes());
         cgroups.addAll(List.of("init", CONTROL_PLANE));
         state.cgroups().create(cgroups);
-        new Blueprint(state, tools, nodes).write();
+        new Blueprint(state, tools, nodes).write(stacks);
         return Command.of("setsid")
                 .withAll(CLEAN_ENVIRONMENT)
                 .with("./cluster-init.sh")
@@ -191,12 +201,6 @@ public final class LocalCluster implements Cluster {
 
     public String serverAddress() {
         return Machine.CONTROL_PLANE.address();
-    }
-
-    /** Idle sandboxes cost less under ptrace with Debian's runsc. */
-    @Override
-    public List<String> chartValues() {
-        return List.of("agent.platform=ptrace");
     }
 
     @Override

@@ -14,7 +14,7 @@ import java.util.Set;
  * so the machine's proxy settings apply and every file is checked against Debian's signature.
  */
 final class Debian {
-    /** Debian 12's runsc cannot restore a pod, and Debian 13's programs run on both. */
+    /** Debian 13, whose Go programs run on Debian 12 too. */
     static final String TRIXIE = "trixie";
 
     private static final String KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
@@ -64,7 +64,7 @@ final class Debian {
 
     private static String address() {
         if (!Files.exists(Path.of(KEYRING))) {
-            throw new Failure("fetching containerd and runsc needs Debian 12 or 13, with debian-archive-keyring");
+            throw new Failure("fetching programs from Debian needs Debian 12 or 13, with debian-archive-keyring");
         }
         return addressIn(Command.of("apt-get", "indextargets", "--no-release-info")
                 .with("--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)")

@@ -14,9 +14,9 @@ public enum Tool {
     KUBE_SCHEDULER,
     KUBELET,
     KUBE_PROXY,
-    CONTAINERD(" v?(1\\.7|2\\.[01])\\.\\d+", "--version"),
     RUNC("^runc version 1\\.[1-9]", "--version"),
-    RUNSC("^runsc version \\D*(0\\.0~)?20(240729|240[89]|241|2[5-9]|[3-9])", "--version"),
+    /** It only has to fetch the toolchain that {@code build-pinned.sh} names. */
+    GO("^go version go1\\.(2[1-9]|[3-9]\\d)", "version"),
     BUSYBOX("^BusyBox v1\\.(3[5-9]|[4-9]\\d)", "--help"),
     PROMTOOL("^promtool, version (2\\.[4-9]\\d|[3-9]\\.)", "--version"),
     /** SeaweedFS, the S3 server of the tests. */
@@ -37,11 +37,6 @@ public enum Tool {
 
     public String fileName() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
-
-    /** Programs that must lie in the same folder. */
-    public List<String> companions() {
-        return this == CONTAINERD ? List.of("ctr", "containerd-shim-runc-v2") : List.of();
     }
 
     List<String> versionArguments() {

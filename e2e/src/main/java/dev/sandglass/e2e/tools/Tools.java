@@ -3,6 +3,7 @@ package dev.sandglass.e2e.tools;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -60,9 +61,24 @@ public final class Tools {
         }
     }
 
-    /** The runsc that the image carries, whichever one the machine has. */
-    public Path imageRunsc() throws IOException {
-        return fromTrixie("runsc");
+    /** A folder with the pinned gVisor, as the image carries it. */
+    public Path gvisor() throws IOException {
+        return pinned("gvisor");
+    }
+
+    /** A folder with the pinned containerd, ctr and the runc shim. */
+    public Path containerd() throws IOException {
+        return pinned("containerd");
+    }
+
+    /** A folder with runsc 20240729 and the programs of containerd 1.7. */
+    public Path oldStack() throws IOException {
+        return debian.unpack(Debian.TRIXIE, "containerd", "runsc").resolve("usr/bin");
+    }
+
+    private Path pinned(String name) throws IOException {
+        Project project = Project.find();
+        return Pin.of(project, name).build(project, cache, () -> path(Tool.GO));
     }
 
     /** A folder with the CNI plugins. */
@@ -97,9 +113,7 @@ public final class Tools {
         try {
             Command version =
                     Command.of(program).withAll(tool.versionArguments()).timeout(Duration.ofMinutes(1));
-            return tool.companions().stream().map(program::resolveSibling).allMatch(Files::isExecutable)
-                    && tool.accepts(version.run().output())
-                    && (tool != Tool.BUSYBOX || isStatic(program));
+            return tool.accepts(version.run().output()) && (tool != Tool.BUSYBOX || isStatic(program));
         } catch (Failure doesNotRun) {
             return false;
         }
@@ -111,7 +125,9 @@ public final class Tools {
 
     private Path fetch(Tool tool) throws IOException {
         return switch (tool) {
-            case CONTAINERD, RUNSC -> fromTrixie(tool.fileName());
+            case GO ->
+                debian.unpack(Debian.TRIXIE, "golang-1.24-go", "golang-1.24-src")
+                        .resolve("usr/lib/go-1.24/bin/go");
             case PROMTOOL -> debian.unpack(Debian.TRIXIE, "promtool").resolve("usr/bin/promtool");
             case RUNC -> fromOwnSuite("runc", tool);
             case BUSYBOX -> fromOwnSuite("busybox-static", tool);
@@ -122,10 +138,6 @@ public final class Tools {
             case KUBE_APISERVER, KUBE_CONTROLLER_MANAGER, KUBE_SCHEDULER, KUBELET, KUBE_PROXY ->
                 fromCondaOrMakers(tool, "kubernetes-server=" + KUBERNETES, "kubernetes-node=" + KUBERNETES);
         };
-    }
-
-    private Path fromTrixie(String name) throws IOException {
-        return debian.unpack(Debian.TRIXIE, "containerd", "runsc").resolve("usr/bin/" + name);
     }
 
     private Path fromOwnSuite(String debianPackage, Tool tool) throws IOException {

@@ -7,6 +7,7 @@ import static dev.sandglass.e2e.harness.Guests.length;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What follows the clock and what stays real, as a static program in the guest sees it. */
 @EndToEnd
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@AlsoOnOldStack
 class GuestClockIT {
     private static final Instant START = Instant.parse("2031-03-01T00:00:00Z");
     private static final Map<String, String> CLOCKS =

@@ -5,6 +5,7 @@ import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 
 /** A sandbox has one clock, whoever reads it and whatever restarts. */
 @EndToEnd
+@AlsoOnOldStack
 class OneClockIT {
     @Test
     void firstProcessExecServerFileAndSecondContainerAgree(TestNamespace namespace) {

@@ -44,7 +44,7 @@ class ReinstallIT {
 
         // The nodes have the image already, and the local cluster has neither Docker nor a registry.
         user.bash(install.replace("docker build", "# docker build")
-                        .replace("helm/sandglass", "target/dist/sandglass-0.1.0.tgz --set agent.platform=ptrace")
+                        .replace("helm/sandglass", "target/dist/sandglass-0.1.0.tgz")
                         .replace("REGISTRY/", "")
                         .text())
                 .output();

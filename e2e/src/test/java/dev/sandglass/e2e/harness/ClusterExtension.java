@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.harness;
 
+import dev.sandglass.e2e.local.Stack;
 import java.io.IOException;
 import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -86,7 +87,9 @@ final class ClusterExtension
     /** A second local cluster is cheap, and lets the disruptive classes take their turns beside all the others. */
     private static Lane lane(ExtensionContext context) {
         String backEnd = System.getProperty("sandglass.cluster", "local");
-        String name = backEnd.equals("local") && isDisruptive(context) ? "disruptive" : "test";
+        // Beside the old stack, the classes with a cluster of their own are running.
+        boolean hasTwo = backEnd.equals("local") && TestCluster.stack() == Stack.CURRENT;
+        String name = hasTwo && isDisruptive(context) ? "disruptive" : "test";
         return context.getRoot().getStore(STORE).getOrComputeIfAbsent(name, key -> new Lane(name, backEnd), Lane.class);
     }
 }

@@ -77,11 +77,6 @@ final class ExistingCluster implements Cluster {
     }
 
     @Override
-    public List<String> chartValues() {
-        return List.of();
-    }
-
-    @Override
     public void close() {
         kubectl("delete", "namespace", NAMESPACE).output();
     }

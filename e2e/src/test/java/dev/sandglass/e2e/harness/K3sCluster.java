@@ -100,11 +100,6 @@ final class K3sCluster implements Cluster {
     }
 
     @Override
-    public List<String> chartValues() {
-        return List.of("agent.platform=ptrace");
-    }
-
-    @Override
     public void close() {
         container.stop();
         Disk.deleteTree(folder);

@@ -7,6 +7,7 @@ import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.LocalCluster;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.tools.Tools;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
@@ -36,7 +37,7 @@ public final class TestCluster implements AutoCloseable {
         Config config = Config.fromKubeconfig(cluster.kubeconfig().toFile());
         config.setRequestTimeout(60_000);
         this.client = new KubernetesClientBuilder().withConfig(config).build();
-        this.release = new Release(project, cluster, clients);
+        this.release = new Release(project, clients);
         this.controller = new Component(Release.CONTROLLER, "controller", clients, client, cluster);
         this.agent = new Component(Release.AGENT, "agent", clients, client, cluster);
     }
@@ -47,7 +48,7 @@ public final class TestCluster implements AutoCloseable {
         Tools tools = Tools.ofUser();
         try (Images images = new Images(project, tools)) {
             Cluster cluster = switch (backEnd) {
-                case "local" -> LocalCluster.start(project.temporaryCluster(name), 2, tools, images);
+                case "local" -> LocalCluster.start(project.temporaryCluster(name), localNodes(), tools, images);
                 case "up" -> LocalCluster.attach(project.standingCluster());
                 case "k3s" -> K3sCluster.start(project, tools, images);
                 default -> ExistingCluster.attach(project.root().resolve(Path.of(backEnd)), tools);
@@ -67,6 +68,15 @@ public final class TestCluster implements AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    /** The stack that this run tests. */
+    static Stack stack() {
+        return Stack.valueOf(System.getProperty("sandglass.stack", "current").toUpperCase(Locale.ROOT));
+    }
+
+    private static List<Stack> localNodes() {
+        return LocalCluster.nodesWith(stack(), stack() == Stack.OLD ? 1 : 2);
     }
 
     public Project project() {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.OwnCluster;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Jvm;
@@ -19,21 +19,15 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIf;
 
-/** Each test boots a cluster of its own, beside the shared one, and ends it in another way. */
-@EnabledIf(value = "runsLocalClusters", disabledReason = "this run uses no local cluster")
-@Lengthy
+/** Each test boots a cluster of its own, and ends it in another way. */
+@OwnCluster
 class TeardownIT {
     private final Path folder = Project.find().temporaryCluster("teardown");
     private final Path output = folder.resolveSibling(folder.getFileName() + ".log");
     private State state;
     private Process owner;
     private String sysctls;
-
-    static boolean runsLocalClusters() {
-        return List.of("local", "up").contains(System.getProperty("sandglass.cluster", "local"));
-    }
 
     /** Owns a cluster with a frozen container, which under cgroup v1 cannot die, and leaves it running on request. */
     static final class Owner {
@@ -43,7 +37,7 @@ class TeardownIT {
             Tools tools = Tools.ofUser();
             LocalCluster cluster;
             try (Images images = new Images(Project.find(), tools)) {
-                cluster = LocalCluster.start(Path.of(arguments[0]), 1, tools, images);
+                cluster = LocalCluster.start(Path.of(arguments[0]), List.of(Stack.CURRENT), tools, images);
             }
             var clients = new Clients(tools, cluster.kubeconfig());
             clients.kubectl("run", "frozen", "--image", Images.BUSYBOX, "--", "sleep", "3600")
@@ -116,7 +110,7 @@ class TeardownIT {
                         .in(folder)
                         .output())
                 .isEqualTo("pod/frozen");
-        assertThatThrownBy(() -> LocalCluster.start(folder, 1, Tools.ofUser(), null))
+        assertThatThrownBy(() -> LocalCluster.start(folder, List.of(Stack.CURRENT), Tools.ofUser(), null))
                 .hasMessageContaining("already running");
         assertHostIsUnchanged();
         LocalCluster.destroy(folder);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.OnlyOnOldStack;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** The agent's change to a real containerd, and the way back. */
 @Disruptive
+@OnlyOnOldStack
 class ContainerdInstallIT {
     private static final String CONFIG = "/etc/containerd/config.toml";
     private static final String UNDO = "sed -i '/^# BEGIN sandglass/,/^# END sandglass/d' " + CONFIG;
@@ -22,15 +24,6 @@ class ContainerdInstallIT {
     void configurationThatDoesNotLoadTheHandlerIsPutBack(TestCluster cluster, TestNamespace namespace)
             throws IOException {
         assumeTrue(cluster.isLocal(), "it rewrites containerd's standard configuration");
-        String runtime = cluster.client()
-                .nodes()
-                .list()
-                .getItems()
-                .get(0)
-                .getStatus()
-                .getNodeInfo()
-                .getContainerRuntimeVersion();
-        assumeTrue(runtime.startsWith("containerd://1."), "later releases merge their imports");
         assertThat(Files.readString(cluster.project().root().resolve("docs/nodes.md")))
                 .contains(UNDO);
         String node = cluster.nodes().get(0);

@@ -7,6 +7,7 @@ import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,18 +26,16 @@ class EngineIT {
     void nodesTakeAnyRunscThatKeepsTheClockAndNoOther(TestCluster cluster, TestNamespace namespace) throws IOException {
         unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(cluster, namespace);
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "old", "sandbox: waits, type: memory");
-        imagesRunscKeepsTheClockOnTheDefaultPlatform(cluster, namespace);
+        imagesRunscKeepsTheClockOnPtrace(cluster, namespace);
         whatTheOldRunscStartedOrSavedStillWorks(cluster, namespace, snapshot);
     }
 
     private static void unusableRunscIsRefusedWithItsCauseAndASidecarLayoutWorks(
             TestCluster cluster, TestNamespace namespace) throws IOException {
         String node = cluster.nodes().get(0);
-        run(
-                cluster,
-                node,
-                "rm -rf %s; mkdir -p %1$s; cp /proc/%s/root/opt/sandglass/runsc/runsc %s"
-                        .formatted(FOLDER, cluster.agent().pidInShell(), STOCK));
+        cluster.onNode(node, "sh", "-ec", "rm -rf %s; mkdir -p %1$s; cat >%s; chmod 755 %2$s".formatted(FOLDER, STOCK))
+                .input(Stack.OLD.runsc(cluster.clients().tools()))
+                .output();
         try {
             // A rolling update would stop at the first agent that is not ready.
             cluster.agent().stop();
@@ -73,19 +72,19 @@ class EngineIT {
         }
     }
 
-    private static void imagesRunscKeepsTheClockOnTheDefaultPlatform(TestCluster cluster, TestNamespace namespace)
+    private static void imagesRunscKeepsTheClockOnPtrace(TestCluster cluster, TestNamespace namespace)
             throws IOException {
-        cluster.upgrade("agent.runsc=image", "agent.platform=systrap");
+        cluster.upgrade("agent.runsc=image", "agent.platform=ptrace");
         cluster.agent().start();
 
         Guests.start(
                 namespace,
-                "systrap",
+                "ptrace",
                 "clock: {offset: +3w}, " + Guests.on(cluster.nodes().get(0)));
 
-        Guests.assertOffset(namespace, "systrap", Duration.ofDays(21));
-        String node = namespace.get("pod/systrap").at("/spec/nodeName").asText();
-        assertThat(cluster.sh(node, "cat /run/sandglass/sandboxes/*/plan")).contains("--platform=systrap");
+        Guests.assertOffset(namespace, "ptrace", Duration.ofDays(21));
+        String node = namespace.get("pod/ptrace").at("/spec/nodeName").asText();
+        assertThat(cluster.sh(node, "cat /run/sandglass/sandboxes/*/plan")).contains("--platform=ptrace");
     }
 
     private static void whatTheOldRunscStartedOrSavedStillWorks(
@@ -99,7 +98,7 @@ class EngineIT {
             Guests.assertRunsAsReported(namespace, sandbox);
             assertThat(Sentry.of(cluster, namespace, sandbox).plan()).anyMatch(line -> line.contains(old));
         }
-        assertThat(Sentry.of(cluster, namespace, "systrap").plan()).noneMatch(line -> line.contains(old));
+        assertThat(Sentry.of(cluster, namespace, "ptrace").plan()).noneMatch(line -> line.contains(old));
     }
 
     private static void install(TestCluster cluster, String node, String makeNext) {

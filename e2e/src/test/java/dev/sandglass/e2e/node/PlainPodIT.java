@@ -3,6 +3,7 @@ package dev.sandglass.e2e.node;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The node acts on a pod's RuntimeClass and annotations alone, and runs its containers as runc would. */
 @EndToEnd
 @Lengthy
+@AlsoOnOldStack
 class PlainPodIT {
     private static final String IDLE = "containers: [{name: main, " + Guests.PROGRAMS + ", stdin: true}]";
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 /** What each clock of an idle guest does during a pause, for each choice of options. All are paused together. */
 @EndToEnd
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@AlsoOnOldStack
 class PauseTableIT {
     private static final Duration PAUSE = Duration.ofSeconds(4);
     private static final List<Row> ROWS = List.of(

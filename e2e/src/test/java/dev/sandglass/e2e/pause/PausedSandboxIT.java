@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 /** What goes on in and around a paused sandbox. */
 @EndToEnd
 @Lengthy
+@AlsoOnOldStack
 class PausedSandboxIT {
     private static final Duration OFFSET = Duration.ofDays(-30);
     private static final Duration FREEZE = Duration.ofSeconds(15);

@@ -4,6 +4,7 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Snapshots of files: what they hold, what they do to the source's clock, and who may restore them. */
 @EndToEnd
+@AlsoOnOldStack
 class FilesystemSnapshotIT {
     private static final String DESCRIBE =
             "stat -c '%n %F %a %u:%g %h %y' /made /made/* /tmp/note; cat /made/file; test ! -e /bin/vi";

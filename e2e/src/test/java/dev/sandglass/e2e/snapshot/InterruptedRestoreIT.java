@@ -4,6 +4,7 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** containerd replaces a container whose start it did not see to its end, which must not lose the restored memory. */
 @Disruptive
+@AlsoOnOldStack
 class InterruptedRestoreIT {
     /** The kubelet creates no container while the ConfigMap is missing, which gives the test its moment. */
     private static final String SPEC =

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a memory snapshot makes of awkward sources: it restores, or it fails and says why. */
 @EndToEnd
+@AlsoOnOldStack
 class MemoryCaptureIT {
     @Test
     void wholePodIsCapturedOnceItsProbePassesAndItsInitContainerDoesNotRunAgain(TestNamespace namespace) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** One memory snapshot of a sleeping loop at +5d, whose source is gone, restored on several clocks at once. */
 @EndToEnd
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@AlsoOnOldStack
 class MemoryRestoreIT {
     private static final Map<String, String> CLOCKS = Map.of(
             "earlier", "clock: {offset: -30d}",

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** {@code state: Stopped}: the pod goes, and what was saved comes back as a new start. */
 @EndToEnd
+@AlsoOnOldStack
 class StoppedIT {
     private static final String SPEC = Ticker.SPEC + ", ";
 

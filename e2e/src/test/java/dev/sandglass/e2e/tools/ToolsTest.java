@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,14 +30,10 @@ class ToolsTest {
             HELM       | v3.9.4+g1234567                                    | false
             ETCD       | etcd Version: 3.4.16                               | true
             ETCD       | etcd Version: 3.4.3                                | false
-            CONTAINERD | containerd github.com/containerd/containerd 1.7.24~ds1 | true
-            CONTAINERD | containerd github.com/containerd/containerd 1.6.20~ds1 | false
             WEED       | version 30GB 4.18  linux amd64                     | true
             WEED       | version 30GB 3.80  linux amd64                     | false
-            RUNSC      | runsc version 0.0~20240729.0                       | true
-            RUNSC      | runsc version release-20260803.0                   | true
-            RUNSC      | runsc version 0.0~20221219.0                       | false
-            RUNSC      | runsc version release-20240401.0                   | false
+            GO         | go version go1.21.0 linux/amd64                    | true
+            GO         | go version go1.19.8 linux/amd64                    | false
             """)
     void onlySuitableVersionsAreAccepted(Tool tool, String version, boolean suitable) {
         assertThat(tool.accepts(version + "\n")).isEqualTo(suitable);
@@ -52,16 +47,6 @@ class ToolsTest {
 
         assertThat(tools("absent", "wrapper", "old", "new").installed(Tool.KUBECTL))
                 .contains(suitable);
-    }
-
-    @Test
-    void containerdCountsOnlyWithItsShimAndCtr() throws IOException {
-        Path containerd = program("bin/containerd", "containerd v2.1.4");
-        assertThat(tools("bin").installed(Tool.CONTAINERD)).isEmpty();
-
-        Files.copy(containerd, containerd.resolveSibling("ctr"));
-        Files.copy(containerd, containerd.resolveSibling("containerd-shim-runc-v2"));
-        assertThat(tools("bin").installed(Tool.CONTAINERD)).contains(containerd);
     }
 
     @Test

@@ -29,7 +29,7 @@ final class GvisorPod implements Closeable {
                 program,
                 "--root=" + folder.resolve("state"),
                 "--overlay2=root:self",
-                "--platform=ptrace",
+                "--platform=systrap",
                 "--network=none",
                 "--ignore-cgroups");
         start(define(SANDBOX, "/bin/tree", false, List.of()));
