@@ -71,7 +71,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /** The stack that this run tests. */
-    static Stack stack() {
+    public static Stack stack() {
         return Stack.valueOf(System.getProperty("sandglass.stack", "current").toUpperCase(Locale.ROOT));
     }
 

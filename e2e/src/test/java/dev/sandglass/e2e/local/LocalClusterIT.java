@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.tools.Pin;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +40,30 @@ class LocalClusterIT {
                             .output()));
         }
         assertThat(namespaces).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void sandboxesRunOnThePinnedReleasesOnSystrap(TestCluster cluster, TestNamespace namespace) throws IOException {
+        Guests.start(namespace, "pinned", "clock: {offset: 1d}");
+        Sentry sentry = Sentry.of(cluster, namespace, "pinned");
+        String gvisor = Pin.of(cluster.project(), "gvisor").version();
+        String containerd = Pin.of(cluster.project(), "containerd").version();
+
+        assertThat(sentry.plan()).contains("flag --platform=systrap");
+        assertThat(cluster.sh(sentry.node(), sentry.plan().get(0).replaceFirst("^runsc ", "") + " --version"))
+                .contains(gvisor.substring(gvisor.lastIndexOf('-')));
+        assertThat(namespace
+                        .get("node/" + sentry.node())
+                        .at("/status/nodeInfo/containerRuntimeVersion")
+                        .asText())
+                .isEqualTo(containerd.replaceFirst("v", "containerd://"));
+    }
+
+    @Test
+    void testsHaveOnlyTheHttpClientThatTheJavaClientShipsWith() {
+        assertThat(ServiceLoader.load(HttpClient.Factory.class))
+                .singleElement()
+                .isInstanceOf(JdkHttpClientFactory.class);
     }
 
     @Test

@@ -8,7 +8,9 @@ import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;
@@ -96,7 +98,16 @@ class MemoryRestoreIT {
                 .until(() -> Ticker.next(sandbox).arrived() == name.equals("later"));
         assertThat(first.age().minus(before.age()))
                 .as("the monotonic clock since the capture")
-                .isBetween(Duration.between(beforeCapture, asked).minusSeconds(1), Duration.ofHours(1));
+                .isBetween(Duration.between(beforeCapture, asked).minusSeconds(1), Duration.ofHours(1))
+                .isCloseTo(
+                        Duration.between(
+                                before.wall().minus(Duration.ofDays(5)),
+                                first.wall().minus(offset)),
+                        Duration.ofSeconds(1));
+        if (TestCluster.stack() == Stack.CURRENT) {
+            eventually("a timer for the 100th day to expire, only after a step past it")
+                    .until(() -> Ticker.next(sandbox).rang() == name.equals("later"));
+        }
         Guests.assertOffset(namespace, name, offset);
         assertThat(status.has("clock")).isEqualTo(!name.equals("plain"));
         assertThat(status.path("nodeName").asText()).isEqualTo(snapshot.status().nodeName());

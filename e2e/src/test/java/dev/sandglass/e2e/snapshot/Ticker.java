@@ -14,12 +14,16 @@ import java.time.Instant;
  *
  * @param identity a random number that the process drew at its start
  * @param arrived whether its wait for the date 100 days after its start has ended
+ * @param rang whether its timer for that date has expired
+ * @param suspended how far {@code CLOCK_BOOTTIME} is ahead of the monotonic clock, at least
  * @param ticks of its periodic timer, counted between {@code ageBefore} and {@code age} on the monotonic clock
  * @param woke whether its sleep of a day has ended
  */
 public record Ticker(
         long identity,
         boolean arrived,
+        boolean rang,
+        Duration suspended,
         long rounds,
         long ticks,
         boolean woke,
@@ -42,6 +46,8 @@ public record Ticker(
         return new Ticker(
                 seen.get("identity").asLong(),
                 seen.get("arrived").asBoolean(),
+                seen.get("rang").asBoolean(),
+                Guests.length(seen.get("suspended")),
                 seen.get("rounds").asLong(),
                 seen.get("ticks").asLong(),
                 seen.get("woke").asBoolean(),
@@ -68,6 +74,7 @@ public record Ticker(
         assertThat(rounds).isGreaterThan(earlier.rounds());
         assertThat(rounds).as("rounds of the sleeping loop").isLessThanOrEqualTo(age.dividedBy(ROUND) + 1);
         assertThat(woke).as("the end of a day's sleep").isFalse();
+        assertThat(suspended).as("the time that counts as a suspend").isLessThan(TOLERANCE);
         assertThat(ticks)
                 .as("ticks of the periodic timer")
                 .isBetween(ageBefore.dividedBy(ROUND) - 10, age.dividedBy(ROUND) + 10);

@@ -9,9 +9,15 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,13 +71,53 @@ class CheckpointTest {
         assertThat(objectsOf(saved.resolve("checkpoint.img"))).isEqualTo(FakeStateFile.objects(0));
     }
 
+    @Test
+    void dateOfTheCheckpointIsGivenOnTheNewClock() throws IOException {
+        retime(FakeStateFile.file(FakeStateFile.objects(0), 0), 0);
+
+        assertThat(Checkpoint.retime(folder.resolve("saved"), folder.resolve("again"), -7))
+                .isEqualTo(Instant.EPOCH.plusNanos(FakeStateFile.BOOT + 40 - 7));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "timerfd.TimerFileDescription, clock, false",
+        "kernel.IntervalTimer, clock, false",
+        "timerfd.TimerFileDescription, val, true"
+    })
+    void timerKeepsItsDateInAReleaseThatRunsRelativeOnesOnTheMonotonicClock(String owner, String field, boolean moves)
+            throws IOException {
+        long next = FakeStateFile.BOOT + 123_456_789;
+        Map<String, ?> timer = Map.of("clock", FakeStateFile.WALL, "setting.Enabled", 1, "setting.Next.ns", next);
+        byte[] objects = FakeStateFile.objects(List.of(
+                new FakeStateFile.Saved(2, "ktime.SampledTimer", timer),
+                new FakeStateFile.Saved(3, owner, Map.of(field, FakeStateFile.WALL))));
+        List<Long> ends = new ArrayList<>();
+
+        ObjectGraphs.walk(retime(FakeStateFile.file(objects, 0), 1000), new Visitor() {
+            @Override
+            public Map<String, Set<String>> fields() {
+                return Map.of("ktime.SampledTimer", Set.of("setting.Next.ns"));
+            }
+
+            @Override
+            public void visit(Struct struct) {
+                ends.add(struct.number("setting.Next.ns"));
+            }
+        });
+
+        assertThat(ends).containsExactly(moves ? next + 1000 : next);
+    }
+
     static Stream<Arguments> unknown() {
         byte[] good = FakeStateFile.file(FakeStateFile.objects(0), 0);
         byte[] nested = new byte[2000];
         Arrays.fill(nested, (byte) 1);
         byte[] start = {-127, -128, -128, -128, -128, -128, -128, -128, -128, 1, 2, 1, 14};
         System.arraycopy(start, 0, nested, 0, start.length);
+        byte[] ofGraphEngine = {-127, -128, -128, -128, -128, -128, -128, -128, -64, 1, 0};
         return Stream.of(
+                Arguments.of(FakeStateFile.file(ofGraphEngine, 0), "the state engine graph"),
                 Arguments.of(replaced(good, "gVisorSF", "somefile"), "does not start as one"),
                 Arguments.of(replaced(good, "none", "fast"), "uncompressed"),
                 Arguments.of(Arrays.copyOf(good, 200), "truncated"),

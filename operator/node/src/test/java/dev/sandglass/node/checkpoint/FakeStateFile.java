@@ -27,7 +27,7 @@ final class FakeStateFile {
             INTERFACE = 14,
             TYPE = 17;
     private static final int TIME = 1, KEEPER = 2, TASK = 3, SETTING = 4, TIMER = 5, SLEEP = 6;
-    private static final int WALL = 7, MONOTONIC = 8;
+    static final int WALL = 7, MONOTONIC = 8;
 
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 

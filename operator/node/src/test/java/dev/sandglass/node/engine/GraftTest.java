@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GraftTest {
     private static final byte[] HOOK = {1, 2, 3, 4};
@@ -44,6 +46,21 @@ class GraftTest {
         ByteBuffer callers = grafted.part(grafted.offsetOf(control + ControlLayout.CALLERS, 32), 32);
         assertThat(List.of(callers.getLong(), callers.getLong(), callers.getLong(), callers.getLong()))
                 .containsExactly(function(3), function(4), function(4), function(5));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void functionThatEndsARestoreIsNotedIfTheReleaseHasIt(boolean has) throws IOException {
+        List<String> functions = new ArrayList<>(FakeSentry.FUNCTIONS);
+        functions.add("gvisor.dev/gvisor/pkg/sentry/kernel.(*Timekeeper)." + (has ? "endRestore" : "Resume"));
+        Path sentry = write(FakeSentry.build(functions));
+
+        long control = Graft.apply(sentry, HOOK);
+
+        ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
+        ByteBuffer range = grafted.part(grafted.offsetOf(control + ControlLayout.END_RESTORE, 16), 16);
+        assertThat(List.of(range.getLong(), range.getLong()))
+                .isEqualTo(has ? List.of(function(5), function(6)) : List.of(0L, 0L));
     }
 
     @Test

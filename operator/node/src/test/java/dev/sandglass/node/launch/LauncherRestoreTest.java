@@ -17,6 +17,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The launcher's part in starting a pod from a snapshot. */
 @Timeout(120)
@@ -46,8 +48,18 @@ class LauncherRestoreTest {
         assertThat(node.run("app", "exec", "app").code()).isZero();
     }
 
-    @Test
-    void memoryWhoseStartContainerdNeverSawIsGivenUpAndNotReplacedByTheBareImage() throws Exception {
+    /** Whatever containerd does first after its return. It may also say nothing of the container that it gave up. */
+    @ParameterizedTest
+    @CsvSource({
+        "app, kill --all app 9",
+        "app, delete --force app",
+        "pod, kill pod 9",
+        "pod, delete --force pod",
+        "next,"
+    })
+    void memoryWhoseStartContainerdNeverSawIsGivenUpAndNotReplacedByTheBareImage(String id, String call)
+            throws Exception {
+        node.bundle(id, "pod");
         node.bundle("app", "pod");
         node.plan("pod", ENDED_SENTRY + "checkpoint /saved\ncheckpoint-size 2\n");
         Files.createFile(folder.resolve("sandboxes/pod/restored.pod"));
@@ -65,9 +77,34 @@ class LauncherRestoreTest {
         Files.createFile(folder.resolve("runsc.go"));
         await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("wait"));
 
-        assertThat(node.run("app", "kill", "--all", "app", "9").code()).isZero();
+        if (call == null) {
+            node.run(id, "create", "--pid-file", folder + "/pid", id);
+            assertThat(node.run(id, "start", id).loggedError()).contains("cut short");
+        } else {
+            assertThat(node.run(id, call.split(" ")).code()).isZero();
+        }
+
         assertThat(folder.resolve("sandboxes/pod/restore-interrupted")).exists();
         assertThat(folder.resolve("sandboxes/pod/restored.app")).doesNotExist();
+        assertThat(node.calls()).containsOnlyOnce("restore").doesNotContain("start");
+    }
+
+    @Test
+    void containersAreRestoredInTurnAndOneThatNeverStartedMayBeDeletedBetweenThem() throws Exception {
+        node.plan("pod", ENDED_SENTRY + "checkpoint /saved\ncheckpoint-size 3\n");
+        Files.createFile(folder.resolve("sandboxes/pod/restored.pod"));
+        node.bundle("unborn", "pod");
+
+        for (String id : List.of("first", "second")) {
+            node.bundle(id, "pod");
+            node.run("unborn", "delete", "--force", "unborn");
+            node.run(id, "create", "--pid-file", folder + "/pid", id);
+            assertThat(node.run(id, "start", id)).isEqualTo(new Outcome(0, ""));
+        }
+        node.run("first", "delete", "first");
+
+        assertThat(folder.resolve("sandboxes/pod/restored.second")).exists();
+        assertThat(folder.resolve("sandboxes/pod/restore-interrupted")).doesNotExist();
     }
 
     @Test
