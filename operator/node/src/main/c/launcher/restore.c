@@ -137,7 +137,7 @@ void restore_interrupt(const struct call *call, const struct plan *plan) {
   abandon(plan);
 }
 
-// containerd deletes a container without signalling it if it cannot reach the shim in time after its own restart.
+// After its own restart, containerd deletes without a signal a container whose shim or processes it cannot find.
 void restore_note_deletion(const struct call *call, const struct plan *plan) {
   bool takes_memory_along = call_is_for_sandbox(call) || is_marked(call, "attempted");
   if (takes_memory_along && restore_is_unfinished(call, plan)) restore_interrupt(call, plan);

@@ -1,5 +1,7 @@
 package dev.sandglass.e2e.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -11,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** An agent that has started 53 sandboxes, and has nothing more to do. */
+/** An agent that has started 53 sandboxes, and those, while none of them has anything to do. */
 @Benchmark
 class IdleAgentBench {
     private static final int SANDBOXES = 53;
@@ -31,19 +33,32 @@ class IdleAgentBench {
         Thread.sleep(5000);
 
         Footprint before = Footprint.of(cluster, node, cluster.agent());
+        PodCpu podsBefore = PodCpu.on(cluster, node);
         Thread.sleep(IDLE.toMillis());
+        PodCpu podsAfter = PodCpu.on(cluster, node);
         Footprint after = Footprint.of(cluster, node, cluster.agent());
 
         results.add(Samples.of("idle agent, 53 sandboxes: memory", after.residentMiB(), "MiB"), null, Goal.atMost(150));
         results.add(
-                Samples.of(
-                        "idle agent, 53 sandboxes: CPU",
-                        (double) after.cpu().minus(before.cpu()).toMillis() / IDLE.toSeconds(),
-                        "millicores"),
+                Samples.of("idle agent, 53 sandboxes: CPU", millicores(before.cpu(), after.cpu()), "millicores"),
                 null,
                 Goal.atMost(10));
+        Samples each = Samples.in("idle sandbox: CPU", "millicores");
+        for (String name : names) {
+            String uid = namespace.awaitPod(name).getMetadata().getUid();
+            assertThat(podsBefore.byUid().get(uid))
+                    .as("the CPU time of its start")
+                    .isGreaterThan(Duration.ofMillis(20));
+            each.add(millicores(podsBefore.byUid().get(uid), podsAfter.byUid().get(uid)));
+        }
+        results.add(each, null, Goal.atMost(2));
+        results.add(each.percentile(100), null, Goal.atMost(2));
         namespace
                 .kubectl("delete", "sandboxes", "--all", "--cascade=foreground")
                 .output();
+    }
+
+    private static double millicores(Duration before, Duration after) {
+        return 1000.0 * after.minus(before).toNanos() / IDLE.toNanos();
     }
 }

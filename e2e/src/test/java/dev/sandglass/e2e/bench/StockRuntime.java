@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.image.Images;
+import dev.sandglass.e2e.local.Stack;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.node.v1.RuntimeClass;
@@ -36,7 +37,7 @@ final class StockRuntime implements AutoCloseable {
             """;
 
     private static final String HANDLER = """
-            [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.%1$s]
+            [plugins."io.containerd.cri.v1.runtime".containerd.runtimes.%1$s]
               runtime_type = "io.containerd.runc.v2"
               options = {BinaryName = "%2$s/wrapper", Root = "/run/containerd/%1$s"}
             """.formatted(NAME, FOLDER);
@@ -54,7 +55,9 @@ final class StockRuntime implements AutoCloseable {
     StockRuntime(Sentry model) {
         cluster = model.cluster();
         node = model.node();
-        assumeTrue(cluster.isLocal(), "it edits containerd's standard configuration");
+        assumeTrue(
+                cluster.isLocal() && TestCluster.stack() == Stack.CURRENT,
+                "it edits containerd's standard configuration");
         String runsc = shell("command -v runsc", "");
         String launcher = shell("sed -n 's/^ *BinaryName = \"\\(.*\\)\"/\\1/p' " + CONFIG, "");
         String flags = model.plan().stream()
@@ -63,7 +66,7 @@ final class StockRuntime implements AutoCloseable {
                 .collect(Collectors.joining(" "));
         // A plan must name a sentry. One that started at boot matches no process, so none is ever touched.
         String plan = model.plan().stream()
-                .filter(line -> line.startsWith("flag ") || line.startsWith("hide-net-sysctls "))
+                .filter(line -> line.startsWith("flag "))
                 .collect(Collectors.joining("\n", "runsc " + runsc + "\nsentry 2147483647\nsentry-start 0\n", "\n"));
 
         shell("mkdir -p %s/sandboxes; cd %1$s; cat > plan".formatted(FOLDER), plan);

@@ -36,6 +36,17 @@ public final class SandboxFlags {
         return flags;
     }
 
+    /** For a sandbox that belongs to no pod, and is to leave nothing behind. */
+    public List<String> withoutPod(Engine engine, Platform platform) throws IOException {
+        List<String> flags = of(engine, platform, new RuntimeRequest(null, true));
+        flags.add("--ignore-cgroups");
+        // By default, runsc keeps one for all gofers mounted in its root.
+        if (knows(engine, "gofer-network-namespace")) {
+            flags.add("--gofer-network-namespace=new");
+        }
+        return flags;
+    }
+
     private boolean knows(Engine engine, String flag) throws IOException {
         String help = helpTexts.get(engine.digest());
         if (help == null) {

@@ -3,7 +3,6 @@ package dev.sandglass.node.selftest;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
-import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
@@ -25,7 +24,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Runs a real sandbox, and checks offset, freeze and restore from inside it.
@@ -68,10 +66,7 @@ public final class SelfTest {
         this.programs = programs;
         this.folder = folder;
         this.engine = engine;
-        this.flags = Stream.concat(
-                        new SandboxFlags(host).of(engine, platform, new RuntimeRequest(null, true)).stream(),
-                        Stream.of("--ignore-cgroups"))
-                .toList();
+        this.flags = new SandboxFlags(host).withoutPod(engine, platform);
     }
 
     /** Fails with what the guest saw, or with what kept it from running. */
@@ -197,7 +192,7 @@ public final class SelfTest {
                 runsc(id).run("delete", "--force");
             }
         }
-        // runsc's root stays: newer releases keep a namespace mounted there.
+        // runsc's root stays: an earlier agent's test may have left a namespace mounted there.
         for (Path entry : FileTree.list(folder)) {
             if (!entry.equals(root())) {
                 FileTree.delete(entry);

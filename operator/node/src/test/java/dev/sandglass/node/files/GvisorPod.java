@@ -118,5 +118,9 @@ final class GvisorPod implements Closeable {
             }
         }
         run("delete", "--force", SANDBOX);
+        Path gofersNetwork = folder.resolve("state/null-netns");
+        if (Files.exists(gofersNetwork)) {
+            TestImage.run("umount", gofersNetwork);
+        }
     }
 }
