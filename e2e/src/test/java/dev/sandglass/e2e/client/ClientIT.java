@@ -17,6 +17,7 @@ import dev.sandglass.client.SandglassException;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Command;
@@ -158,6 +159,7 @@ class ClientIT {
     }
 
     @Test
+    @Slow
     void sandboxOfAKilledClientEndsByItself(UserShell user, TestNamespace namespace) throws Exception {
         Process holder = Command.of()
                 .withAll(Jvm.launch(Holder.class))

@@ -10,6 +10,7 @@ import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Command;
@@ -74,6 +75,7 @@ class ClockLimitsIT {
     }
 
     @Test
+    @Slow
     void tlsJudgesCertificatesByGuestTime(TestNamespace namespace, @TempDir Path folder) {
         Path keys = folder.resolve("keys");
         newKey(keys, "authority").with("-ext", "bc:c").output();

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
@@ -29,6 +30,7 @@ class CommandPageIT {
     private static final String PAGE = "docs/command.md";
 
     @Test
+    @Slow
     void commandsGiveTheirGuestsTheirClocks(
             @From(page = PAGE, with = "--clock-offset -2592000") Example fromImages,
             @From(page = PAGE, with = "--pool shells") Example fromSnapshotAndPool,

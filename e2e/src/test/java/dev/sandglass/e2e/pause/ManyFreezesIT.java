@@ -7,12 +7,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.Witness;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd
 @Lengthy
+@Slow
 class ManyFreezesIT {
     private static final int FREEZES = 50;
 

@@ -9,6 +9,7 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -56,6 +57,7 @@ class PoolClockIT {
     }
 
     @Test
+    @Slow
     void frozenMembersBeginAtTheSameDateHoweverLongTheyWaited(TestNamespace namespace) throws Exception {
         Instant created = Instant.now();
         PoolHandle pool = PoolHandle.create(

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.Test;
 /** Snapshots of files: what they hold, what they do to the source's clock, and who may restore them. */
 @EndToEnd
 @AlsoOnOldStack
+@Lengthy
 class FilesystemSnapshotIT {
     private static final String DESCRIBE =
             "stat -c '%n %F %a %u:%g %h %y' /made /made/* /tmp/note; cat /made/file; test ! -e /bin/vi";
@@ -153,6 +156,7 @@ class FilesystemSnapshotIT {
 
     /** The hole is larger than a snapshot may be. {@code GvisorFilesTest} has one of 100 GiB, on a machine at rest. */
     @Test
+    @Slow
     void plantedLinksDevicesAndHolesStayInTheGuest(TestCluster cluster, TestNamespace namespace) {
         String marker = "planted-" + namespace.name();
         SandboxHandle.create(namespace, "source", BUSYBOX).await("Running");

@@ -11,6 +11,7 @@ import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a memory snapshot makes of awkward sources: it restores, or it fails and says why. */
 @EndToEnd
 @AlsoOnOldStack
+@Lengthy
 class MemoryCaptureIT {
     @Test
     void wholePodIsCapturedOnceItsProbePassesAndItsInitContainerDoesNotRunAgain(TestNamespace namespace) {
@@ -89,6 +91,35 @@ class MemoryCaptureIT {
         copy.await("Running");
         Ticker.next(copy).assertGoesOnFrom(before);
         Ticker.next(source).assertGoesOnFrom(before);
+    }
+
+    @Test
+    void connectionToAnotherHostEndsAtTheRestoreAndOneInsideTheGuestGoesOn(TestNamespace namespace) {
+        SandboxHandle peer =
+                SandboxHandle.create(namespace, "peer", PROGRAMS + ", command: [nc, -ll, -p, '9000', -e, cat]");
+        SandboxHandle source = SandboxHandle.create(namespace, "source", Ticker.SPEC);
+        String address = peer.await("Running").path("podIP").asText();
+        source.await("Running");
+        namespace.exec("source", "sh", "-c", """
+                exec </dev/null >/dev/null 2>&1
+                nc -ll -p 9000 -e cat &
+                for host in %s 127.0.0.1; do
+                  until nc $host 9000; do sleep 0.1; done
+                  mkfifo /to-$host; { nc $host 9000 <>/to-$host >/from-$host; touch /ended-$host; } &
+                  echo before >/to-$host; until test -s /from-$host; do sleep 0.1; done
+                done
+                """.formatted(address));
+
+        SandboxHandle copy = SnapshotHandle.capture(namespace, "talking", "sandbox: source, type: memory")
+                .restore("copy", "clock: {offset: -1y}");
+
+        copy.await("Running");
+        namespace.exec("copy", "sh", "-c", "echo after >/to-127.0.0.1");
+        eventually("one connection to end and the other to answer")
+                .untilAsserted(() -> assertThat(namespace
+                                .tryExec("copy", "sh", "-c", "ls /ended-*; cat /from-127.0.0.1")
+                                .stdout())
+                        .isEqualTo("/ended-" + address + "\nbefore\nafter\n"));
     }
 
     private static String refusal(SandboxHandle source, String name, String script) {

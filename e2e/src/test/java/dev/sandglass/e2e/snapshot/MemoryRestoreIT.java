@@ -105,6 +105,7 @@ class MemoryRestoreIT {
                                 first.wall().minus(offset)),
                         Duration.ofSeconds(1));
         if (TestCluster.stack() == Stack.CURRENT) {
+            assertThat(namespace.exec(name, "hostname")).isEqualTo(name);
             eventually("a timer for the 100th day to expire, only after a step past it")
                     .until(() -> Ticker.next(sandbox).rang() == name.equals("later"));
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.image.Images;
@@ -17,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A snapshot's data on its node: damaged, lost, back again, and freed. */
 @EndToEnd
+@Lengthy
 class SnapshotDataIT {
     private static SnapshotHandle capture(TestNamespace namespace, String type) {
         SandboxHandle.create(namespace, "source", Ticker.SPEC).await("Running");

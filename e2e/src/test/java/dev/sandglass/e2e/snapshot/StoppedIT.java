@@ -9,6 +9,7 @@ import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 /** {@code state: Stopped}: the pod goes, and what was saved comes back as a new start. */
 @EndToEnd
 @AlsoOnOldStack
+@Lengthy
 class StoppedIT {
     private static final String SPEC = Ticker.SPEC + ", ";
 

@@ -25,6 +25,10 @@ public final class SandboxFlags {
         flags.add(request.loopbackOnly() ? "--network=none" : "--network=sandbox");
         // Without this, one open connection would fail a memory capture.
         flags.add("--net-disconnect-ok");
+        // A restored pod that happens to get its source's address would otherwise go on with the source's connections.
+        if (knows(engine, "allow-live-tcp-migration")) {
+            flags.add("--allow-live-tcp-migration=false");
+        }
         // Newer releases compare the two pods, and would refuse other resources or a source that was itself restored.
         if (request.restoreFrom() != null && knows(engine, "restore-spec-validation")) {
             flags.add("--restore-spec-validation=ignore");
@@ -53,6 +57,6 @@ public final class SandboxFlags {
             help = host.run(TIMEOUT, List.of(engine.runsc().toString(), "flags"));
             helpTexts.put(engine.digest(), help);
         }
-        return help.contains("  -" + flag + " ");
+        return help.lines().anyMatch(line -> (line + " ").startsWith("  -" + flag + " "));
     }
 }
