@@ -9,7 +9,7 @@
 //   filling.ID            that container is waiting for its files
 //   signalled.ID          that container was signalled before its start was over
 //   restore-error         runsc's log of a restore that has failed for good
-//   restore-interrupted   containerd gave up on a container before the memory was back
+//   restore-interrupted   containerd gave up on a container before the memory was back; it holds the call that told
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -143,8 +143,9 @@ void restore_note_deletion(const struct call *call, const struct plan *plan) {
   if (takes_memory_along && restore_is_unfinished(call, plan)) restore_interrupt(call, plan);
 }
 
-// The kubelet starts one container at a time. So if an earlier attempt is still open, containerd has given that one up,
-// whether or not it has said so. The sandbox's own container is among the restored ones and not among the attempts.
+// The kubelet starts one container at a time. So if an earlier attempt is still open, containerd has given that one up.
+// It need not have said so: if it dies between removing a container's FIFOs and killing it, it can never load that
+// container again. The sandbox's own container is among the restored ones and not among the attempts.
 static bool begin_attempt(const struct call *call, const struct plan *plan) {
   if (call_is_for_sandbox(call)) return true;
   if (count_marked(call, "attempted") >= count_marked(call, "restored")) {
