@@ -76,6 +76,13 @@
       <version>3.0.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Compares the client's API with the release's. -->
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
