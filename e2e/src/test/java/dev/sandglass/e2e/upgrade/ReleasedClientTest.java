@@ -12,6 +12,7 @@ import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiMethod;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.File;
 import java.io.IOException;
@@ -26,7 +27,9 @@ import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import javassist.CtClass;
+import javassist.CtMethod;
 import javassist.Modifier;
+import javassist.bytecode.AnnotationDefaultAttribute;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,6 +51,7 @@ class ReleasedClientTest {
                         "dev.sandglass.client.junit.TempSandbox",
                         "dev.sandglass.api.sandbox.Phase");
 
+        api.values().stream().flatMap(type -> type.getMethods().stream()).forEach(ReleasedClientTest::judgeDefault);
         List<JApiClass> broken = api.values().stream()
                 .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
                 .toList();
@@ -68,6 +72,24 @@ class ReleasedClientTest {
                 .flatMap(member -> OWN_TYPE.matcher(member.getSignature() + member.getGenericSignature())
                         .results())
                 .forEach(used -> reach(used.group(1).replace('/', '.'), released, api));
+    }
+
+    /** japicmp overlooks the default of an annotation's element: with one it may be added, and it must not lose it. */
+    private static void judgeDefault(JApiMethod method) {
+        boolean had =
+                method.getOldMethod().filter(ReleasedClientTest::hasDefault).isPresent();
+        boolean has =
+                method.getNewMethod().filter(ReleasedClientTest::hasDefault).isPresent();
+        assertThat(had && !has)
+                .as("the default of %s() is gone", method.getName())
+                .isFalse();
+        if (has && method.getOldMethod().isEmpty()) {
+            method.getCompatibilityChanges().clear();
+        }
+    }
+
+    private static boolean hasDefault(CtMethod element) {
+        return element.getAttribute(AnnotationDefaultAttribute.tag) != null;
     }
 
     private static boolean isVisible(CtClass type) {
