@@ -70,6 +70,16 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
+    /** Starts a local cluster for an {@link OwnCluster} class to close, with no chart and no image but busybox. */
+    public static TestCluster startBare(String name, List<Stack> nodes) throws IOException {
+        Project project = Project.find();
+        Tools tools = Tools.ofUser();
+        try (Images images = new Images(project, tools)) {
+            return new TestCluster(
+                    project, LocalCluster.start(project.temporaryCluster(name), nodes, tools, images), tools);
+        }
+    }
+
     /** The stack that this run tests. */
     public static Stack stack() {
         return Stack.valueOf(System.getProperty("sandglass.stack", "current").toUpperCase(Locale.ROOT));
@@ -164,6 +174,11 @@ public final class TestCluster implements AutoCloseable {
     /** A further namespace, for the caller to close. */
     public TestNamespace newNamespace(String prefix) {
         return new TestNamespace(prefix.toLowerCase(Locale.ROOT), clients, client);
+    }
+
+    /** What to print after a failure in that namespace. */
+    public String describe(TestNamespace namespace) {
+        return namespace.describe() + release.describe();
     }
 
     void restore() throws IOException {
