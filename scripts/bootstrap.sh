@@ -29,6 +29,7 @@ for purpose; do
     need objcopy binutils
     need musl-gcc musl-tools
     need curl curl
+    need git git
     need unzip unzip
     ;;
   cluster)
