@@ -16,6 +16,7 @@ BUILT := e2e/target/built
 # Folders are listed too, because their time tells of a deleted file.
 SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main e2e/src/main -type d -o -type f | sed 's/[ $$]/?/g')
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
+OLD_STACK_TAGS := old-stack | old-stack-only
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
 .PHONY: help demo up down load reload build image dist format lint test test-all e2e bench soak pin cluster-needs verify verify-old-stack
@@ -67,12 +68,13 @@ test: ## The gate: every check and unit test, and end-to-end tests of each featu
 
 test-all: ## The gate, the slow and disruptive tests, the old stack, and the upgrade from the release
 	$(MAKE) --no-print-directory verify TAGS='!(own-cluster | old-stack-only)'
-	$(if $(filter local,$(CLUSTER)),$(MAKE) --no-print-directory verify-old-stack STACK=old UNIT=GvisorFilesTest)
+	$(if $(filter local,$(CLUSTER)),$(MAKE) --no-print-directory verify-old-stack STACK=old UNIT=GvisorFilesTest,\
+		echo 'Left out the old stack, the upgrade and the teardown, which need CLUSTER=local')
 	$(TOOL) count-tests
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
 	scripts/bootstrap.sh $(NEEDS)
-	$(E2E) $(if $(TEST),-Dit.test='$(TEST)')
+	$(E2E) $(if $(TEST),-Dit.test='$(TEST)',-Dsandglass.tags='$(if $(filter old,$(STACK)),$(OLD_STACK_TAGS),!old-stack-only)')
 
 bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause,freeze
 	scripts/bootstrap.sh $(NEEDS)
@@ -95,7 +97,8 @@ verify:
 
 verify-old-stack:
 	runsc=$$($(TOOL) runsc old) && $(E2E) -Dsandglass.runsc="$$runsc" -Dsurefire.reportNameSuffix=old-stack \
-		-Dsandglass.tags='old-stack | old-stack-only | own-cluster'
+		-Dsandglass.tags='$(OLD_STACK_TAGS) | own-cluster'
+	test -e operator/node/target/surefire-reports/TEST-*.$(UNIT)-old-stack.xml
 
 cluster-needs:
 	scripts/bootstrap.sh cluster build

@@ -12,7 +12,9 @@ import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;
@@ -83,10 +85,11 @@ class MemoryCaptureIT {
             assertThat(session.now()).isAfter(opened);
         }
         // Releases of 2024 cannot restore an exec session's streams.
-        if (shell.status().report().failure() != null) {
+        if (TestCluster.stack() == Stack.OLD) {
             assertThat(shell.await("NotRestorable")).contains("exec session");
             shell = SnapshotHandle.capture(namespace, "closed", "sandbox: source, type: memory");
         }
+        shell.await("Captured");
         SandboxHandle copy = shell.restore("copy", "");
         copy.await("Running");
         Ticker.next(copy).assertGoesOnFrom(before);
@@ -113,6 +116,11 @@ class MemoryCaptureIT {
         SandboxHandle copy = SnapshotHandle.capture(namespace, "talking", "sandbox: source, type: memory")
                 .restore("copy", "clock: {offset: -1y}");
 
+        if (TestCluster.stack() == Stack.CURRENT) {
+            namespace.exec("source", "sh", "-c", "echo after >/to-" + address);
+            eventually("the source's connection to answer")
+                    .until(() -> namespace.exec("source", "cat", "/from-" + address), "before\nafter"::equals);
+        }
         copy.await("Running");
         namespace.exec("copy", "sh", "-c", "echo after >/to-127.0.0.1");
         eventually("one connection to end and the other to answer")

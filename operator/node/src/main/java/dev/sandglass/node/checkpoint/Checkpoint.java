@@ -1,6 +1,5 @@
 package dev.sandglass.node.checkpoint;
 
-import dev.sandglass.node.host.FileTree;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -20,11 +19,11 @@ public final class Checkpoint {
     private Checkpoint() {}
 
     /**
-     * Makes a checkpoint for a restore with another clock. Left as it is, the guest's uptime would count the change
+     * Makes a state file for a restore with another clock. Left as it is, the guest's uptime would count the change
      * of offset, and its daemons would be killed. In older releases, an earlier date would also stall every sleep and
      * timer, and a later one would make the monotonic clock jump.
      *
-     * @param target a new folder, which gets links to the memory files in {@code saved}
+     * @param target a new folder, which gets the state file. A restore needs the other files of {@code saved} beside it
      * @param shiftNanos the new offset minus the effective offset at the capture
      * @return the date that the new clock would have shown when gVisor saved its state
      */
@@ -35,7 +34,6 @@ public final class Checkpoint {
         ObjectGraphs.walk(saved.resolve(STATE_FILE), times, daemons);
         try (StateFile state = StateFile.open(saved.resolve(STATE_FILE))) {
             copyWithEdits(state, target.resolve(STATE_FILE), editsFor(times, daemons, shiftNanos));
-            linkMemory(saved, target, state.isOf2024());
         }
         return Instant.EPOCH.plusNanos(shifted(times.savedAt(), shiftNanos));
     }
@@ -50,20 +48,6 @@ public final class Checkpoint {
         Volumes volumes = new Volumes(containers);
         ObjectGraphs.walk(stateFile, new WallTimes(), new ExecStreams2024(containers), new Sockets(), volumes);
         volumes.requireNoFileInUse(stateFile);
-    }
-
-    private static void linkMemory(Path saved, Path target, boolean of2024) throws IOException {
-        for (Path file : FileTree.list(saved)) {
-            Path link = target.resolve(file.getFileName());
-            if (file.endsWith(STATE_FILE)) {
-                continue;
-            }
-            if (of2024) {
-                Format2024.linkMemory(link, file);
-            } else {
-                Files.createLink(link, file); // gVisor may refuse a symbolic link that leads out of the folder.
-            }
-        }
     }
 
     private static List<Edit> editsFor(WallTimes times, Daemons daemons, long shiftNanos) {

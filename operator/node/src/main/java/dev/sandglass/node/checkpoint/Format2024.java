@@ -6,8 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import javax.crypto.Mac;
@@ -29,11 +27,6 @@ final class Format2024 {
     /** A piece is far shorter than 16 MiB, while a bare stream starts with a count that is never zero. */
     static boolean comesInPieces(BufferedInputStream objects) throws IOException {
         return Arrays.equals(peek(objects, 1), new byte[] {0});
-    }
-
-    /** This release follows a symbolic link. A hard one changes the file's ctime, and so has its digest computed again. */
-    static void linkMemory(Path link, Path file) throws IOException {
-        Files.createSymbolicLink(link, file);
     }
 
     /** An entry of a volume has no separate inode, and itself lacks an implementation if the node has no such file. */

@@ -45,10 +45,6 @@ final class StateFile implements Closeable {
         }
     }
 
-    boolean isOf2024() {
-        return of2024;
-    }
-
     private byte[] readHeader() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         byte[] start = exactly(MAGIC.length + Long.BYTES);

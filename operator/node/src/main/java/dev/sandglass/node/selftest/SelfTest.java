@@ -106,22 +106,23 @@ public final class SelfTest {
     }
 
     private void checkRestore(Look beforeCapture, Duration offsetAtCapture) throws IOException {
+        Path saved = folder.resolve("saved");
         Path retimed = folder.resolve("retimed");
-        Instant savedAt = Checkpoint.retime(
-                folder.resolve("saved"),
-                retimed,
-                RESTORED_OFFSET.minus(offsetAtCapture).toNanos());
+        Duration shift = RESTORED_OFFSET.minus(offsetAtCapture);
+        Instant savedAt = Checkpoint.retime(saved, retimed, shift.toNanos());
+        for (Path file : FileTree.list(retimed)) {
+            Files.move(file, saved.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
+        }
         Runsc restored = runsc(RESTORED_ID);
         try (GuestClock clock = create(restored, RESTORED_OFFSET)) {
             clock.expectRestore(savedAt);
         }
         Deadline.sleep(GAP);
-        restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + retimed);
+        restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + saved);
 
         Look first = expect("after a restore", restored, RESTORED_OFFSET);
         Duration passed = Duration.ofNanos(first.monotonic() - beforeCapture.monotonic());
         // The guest reads the monotonic clock between its two readings of the date.
-        Duration shift = RESTORED_OFFSET.minus(offsetAtCapture);
         Duration least =
                 Duration.ofNanos(first.syscall() - beforeCapture.vdso()).minus(shift);
         Duration most = Duration.ofNanos(first.vdso() - beforeCapture.syscall()).minus(shift);

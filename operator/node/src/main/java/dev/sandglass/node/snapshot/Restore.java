@@ -5,7 +5,6 @@ import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
 import java.io.Closeable;
-import java.nio.file.Path;
 import java.util.Optional;
 
 /** A snapshot whose data has been checked, for a sandbox that is being created. */
@@ -32,10 +31,6 @@ public final class Restore implements Closeable {
 
     CaptureFacts facts() {
         return facts;
-    }
-
-    Path folder() {
-        return opened.folder();
     }
 
     /** Keeps the data past {@link #close}, for the caller to release. */

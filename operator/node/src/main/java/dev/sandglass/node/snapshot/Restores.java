@@ -114,14 +114,16 @@ public final class Restores {
         if (facts.type() == SnapshotType.FILESYSTEM) {
             return new LaunchPlan.FromFiles();
         }
-        beingRead.put(sandboxId, restore.handOn());
+        OpenSnapshot opened = restore.handOn();
+        beingRead.put(sandboxId, opened);
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
         Duration shift = clock.setting().offset().minus(facts.effectiveOffset());
         try {
-            clock.expectRestore(Checkpoint.retime(restore.folder(), retimed, shift.toNanos()));
+            clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos()));
         } catch (StateFileException e) {
             throw failed(Causes.of(e));
         }
+        opened.linkInto(retimed);
         return new LaunchPlan.FromMemory(retimed, facts.containers().size() + 1);
     }
 
@@ -207,8 +209,8 @@ public final class Restores {
         FileTree.list(folder).forEach(retimed -> ids.add(retimed.getFileName().toString()));
         for (String id : ids) {
             if (!sandboxes.isRestoringMemory(id)) {
-                FileTree.delete(folder.resolve(id));
                 Optional.ofNullable(beingRead.remove(id)).ifPresent(OpenSnapshot::close);
+                FileTree.delete(folder.resolve(id));
             }
         }
     }

@@ -28,7 +28,7 @@ final class KnownDigests {
         return read.digest();
     }
 
-    Optional<String> ifKnown(Path file) throws IOException {
+    synchronized Optional<String> ifKnown(Path file) throws IOException {
         Map<String, Object> stamp = stampOf(file);
         return Optional.ofNullable(known.get(file))
                 .filter(entry -> entry.stamp().equals(stamp))
@@ -37,6 +37,25 @@ final class KnownDigests {
 
     void remember(Path file, String digest) throws IOException {
         known.put(file, new Known(stampOf(file), digest));
+    }
+
+    /** A link moves its file's ctime, and would have gigabytes read again for each restore. */
+    synchronized void link(Path file, Path link) throws IOException {
+        Optional<String> digest = ifKnown(file);
+        Files.createLink(link, file);
+        keep(file, digest);
+    }
+
+    synchronized void unlink(Path file, Path link) throws IOException {
+        Optional<String> digest = ifKnown(file);
+        Files.delete(link);
+        keep(file, digest);
+    }
+
+    private void keep(Path file, Optional<String> digest) throws IOException {
+        if (digest.isPresent()) {
+            remember(file, digest.get());
+        }
     }
 
     /** Follows the renaming of a folder, which leaves its files as they are. */

@@ -1,25 +1,38 @@
 package dev.sandglass.node.storage;
 
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.host.FileTree;
 import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A snapshot's checked data and its engine, which stay on this node until this is closed. Only read them. */
 public final class OpenSnapshot implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshot.class);
+
     private final Path folder;
     private final Map<String, String> facts;
     private final @Nullable Engine engine;
+    private final KnownDigests digests;
     private final Runnable release;
+    private final List<Path> links = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    OpenSnapshot(Path folder, Map<String, String> facts, @Nullable Engine engine, Runnable release) {
+    OpenSnapshot(
+            Path folder, Map<String, String> facts, @Nullable Engine engine, KnownDigests digests, Runnable release) {
         this.folder = folder;
         this.facts = facts;
         this.engine = engine;
+        this.digests = digests;
         this.release = release;
     }
 
@@ -35,9 +48,29 @@ public final class OpenSnapshot implements Closeable {
         return Optional.ofNullable(engine);
     }
 
+    /** Gives a folder in the store each file that it lacks, until the close. gVisor follows no symbolic link out of it. */
+    public void linkInto(Path target) throws IOException {
+        for (Path file : FileTree.list(folder)) {
+            Path link = target.resolve(file.getFileName());
+            if (!Files.exists(link)) {
+                digests.link(file, link);
+                links.add(link);
+            }
+        }
+    }
+
     @Override
     public void close() {
-        if (!closed.getAndSet(true)) {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        try {
+            for (Path link : links) {
+                digests.unlink(folder.resolve(link.getFileName()), link);
+            }
+        } catch (IOException e) {
+            LOG.warn("Leaving the links to {} to their folder's deletion: {}", folder, e.toString());
+        } finally {
             release.run();
         }
     }

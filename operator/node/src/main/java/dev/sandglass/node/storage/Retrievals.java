@@ -94,7 +94,11 @@ final class Retrievals {
         engine.ifPresent(engines::hold);
         try {
             return new OpenSnapshot(
-                    shelf.dataOf(id), manifest.facts(), engine.isEmpty() ? null : engine(id, engine.get()), () -> {
+                    shelf.dataOf(id),
+                    manifest.facts(),
+                    engine.isEmpty() ? null : engine(id, engine.get()),
+                    disk.digests(),
+                    () -> {
                         disk.used(id);
                         engine.ifPresent(engines::release);
                         disk.holds().release(id);

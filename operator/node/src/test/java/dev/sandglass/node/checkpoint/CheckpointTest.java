@@ -59,16 +59,10 @@ class CheckpointTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 64})
-    void memoryFilesAreSharedNotCopied(int piece) throws IOException {
-        Path saved = Files.createDirectory(folder.resolve("saved"));
-        Files.write(saved.resolve("checkpoint.img"), FakeStateFile.file(FakeStateFile.objects(0), piece));
-        Path pages = Files.writeString(saved.resolve("pages.img"), "memory");
+    void savedFileStaysAsItIs(int piece) throws IOException {
+        retime(FakeStateFile.file(FakeStateFile.objects(0), piece), 5);
 
-        Checkpoint.retime(saved, folder.resolve("retimed"), 5);
-
-        assertThat(Files.isSameFile(pages, folder.resolve("retimed/pages.img"))).isTrue();
-        assertThat(Files.isSymbolicLink(folder.resolve("retimed/pages.img"))).isEqualTo(piece > 0);
-        assertThat(objectsOf(saved.resolve("checkpoint.img"))).isEqualTo(FakeStateFile.objects(0));
+        assertThat(objectsOf(folder.resolve("saved/checkpoint.img"))).isEqualTo(FakeStateFile.objects(0));
     }
 
     @Test
