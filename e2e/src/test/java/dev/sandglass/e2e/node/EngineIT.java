@@ -96,7 +96,9 @@ class EngineIT {
 
         for (String sandbox : List.of("waits", "restored")) {
             Guests.assertRunsAsReported(namespace, sandbox);
-            assertThat(Sentry.of(cluster, namespace, sandbox).plan()).anyMatch(line -> line.contains(old));
+            assertThat(Sentry.of(cluster, namespace, sandbox).plan())
+                    .anyMatch(line -> line.contains(old))
+                    .contains("flag --platform=systrap");
         }
         assertThat(Sentry.of(cluster, namespace, "ptrace").plan()).noneMatch(line -> line.contains(old));
     }

@@ -4,6 +4,7 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
@@ -86,7 +87,9 @@ public final class SandboxCreation {
         try (Restore restore = snapshot == null ? null : restores.begin(bundle.pod(), snapshot, request.restoreUid())) {
             Engine engine =
                     Optional.ofNullable(restore).flatMap(Restore::engine).orElse(runtime.engine());
-            List<String> chosen = flags.of(engine, runtime.platform(), request);
+            Platform platform =
+                    Optional.ofNullable(restore).flatMap(Restore::platform).orElse(runtime.platform());
+            List<String> chosen = flags.of(engine, platform, request);
             record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
             call.agree();

@@ -10,13 +10,16 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.clock.ClockSetting;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.host.Json;
+import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.storage.Stored;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capturedAt the node's time
  * @param containers the names of those that were saved
+ * @param platform the one that memory must be restored on; null for files, and in a snapshot of the first release
  */
 record CaptureFacts(
         SnapshotType type,
@@ -36,12 +40,14 @@ record CaptureFacts(
         Instant guestTime,
         EngineInfo engine,
         @Nullable AppliedClock clock,
-        Set<String> containers) {
+        Set<String> containers,
+        @Nullable Platform platform) {
 
     /** Reads the guest's clock now. */
     static CaptureFacts of(
-            SnapshotType type, GuestClock clock, @Nullable PauseMode mode, Engine engine, Set<String> containers)
+            SnapshotType type, RunningSandbox sandbox, @Nullable PauseMode mode, Engine engine, Set<String> containers)
             throws IOException {
+        GuestClock clock = sandbox.clock();
         ClockSetting setting = clock.setting();
         Instant now = Instant.now();
         Optional<ClockOptions> options = clock.options();
@@ -56,18 +62,23 @@ record CaptureFacts(
                 new EngineInfo(engine.version(), engine.digest()),
                 options.map(applied -> AppliedClock.of(applied, setting.frozenTotal(), setting.offset(), null))
                         .orElse(null),
-                containers);
+                containers,
+                type == SnapshotType.MEMORY
+                        ? Platform.in(sandbox.record().flags()).orElse(null)
+                        : null);
     }
 
     static CaptureFacts read(Map<String, String> facts) throws IOException {
         String clock = facts.get("clock");
+        String platform = facts.get("platform");
         return new CaptureFacts(
                 fact(facts, "type").equals("memory") ? SnapshotType.MEMORY : SnapshotType.FILESYSTEM,
                 Instant.parse(fact(facts, "capturedAt")),
                 Instant.parse(fact(facts, "guestTime")),
                 new EngineInfo(fact(facts, "engineVersion"), fact(facts, "engineDigest")),
                 clock == null ? null : Json.read(clock, AppliedClock.class),
-                Set.of(fact(facts, "containers").split(",", -1)));
+                Set.of(fact(facts, "containers").split(",", -1)),
+                platform == null ? null : Platform.parse(platform));
     }
 
     private static String fact(Map<String, String> facts, String name) throws IOException {
@@ -88,6 +99,9 @@ record CaptureFacts(
         facts.put("containers", String.join(",", new TreeSet<>(containers)));
         if (clock != null) {
             facts.put("clock", Json.write(clock));
+        }
+        if (platform != null) {
+            facts.put("platform", platform.name().toLowerCase(Locale.ROOT));
         }
         return facts;
     }

@@ -68,8 +68,7 @@ final class FilesystemCapture {
                         + " is not running, so the files that it was restored with would be lost; wait until it runs");
             }
         }
-        CaptureFacts facts =
-                CaptureFacts.of(SnapshotType.FILESYSTEM, sandbox.clock(), mode, source.engine(), running.keySet());
+        CaptureFacts facts = CaptureFacts.of(SnapshotType.FILESYSTEM, sandbox, mode, source.engine(), running.keySet());
         for (Map.Entry<String, GuestContainer> container : running.entrySet()) {
             long room = draft.room();
             try {

@@ -65,8 +65,7 @@ final class MemoryCapture {
             throws IOException {
         draft.clear();
         RunningSandbox sandbox = source.sandbox();
-        CaptureFacts facts =
-                CaptureFacts.of(SnapshotType.MEMORY, sandbox.clock(), null, source.engine(), running.keySet());
+        CaptureFacts facts = CaptureFacts.of(SnapshotType.MEMORY, sandbox, null, source.engine(), running.keySet());
         checkpoint(containers.runscOf(sandbox.record()), draft);
         if (!settled(source).equals(running)) {
             throw new Suspension.HeldException();

@@ -1,6 +1,7 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
@@ -23,6 +24,11 @@ public final class Restore implements Closeable {
     /** The engine that the sandbox must run on; empty if any will do. */
     public Optional<Engine> engine() {
         return opened.engine();
+    }
+
+    /** Likewise. Systrap rewrites the system calls in a guest's code, which then crashes on any other platform. */
+    public Optional<Platform> platform() {
+        return Optional.ofNullable(facts.platform());
     }
 
     public SandboxRecord.Origin origin() {
