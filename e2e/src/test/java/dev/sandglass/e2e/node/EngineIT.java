@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** Which gVisors become engines, and what a node says of the others. */
 @Disruptive
+@Lengthy
 class EngineIT {
     private static final String FOLDER = "/var/lib/sandglass-test";
     private static final String RUNSC = FOLDER + "/runsc";

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.Test;
 
 /** With a bucket, and nodes that differ in their engines and their disks. The checks share one roll-out of the agents. */
 @Disruptive
+@Lengthy
 class TwoNodesIT {
     private static final String RUNSC = "/usr/local/sbin/runsc";
     private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
@@ -44,7 +46,7 @@ class TwoNodesIT {
             cluster.sh(
                     first,
                     "cp \"$(command -v runsc)\" /usr/local/next; echo >>/usr/local/next; mkdir -p /usr/local/sbin; mv /usr/local/next "
-                            + RUNSC);
+                            + RUNSC + "; cp -R /usr/local/bin/gvisor-bin /usr/local/sbin");
             cluster.sh(second, "mount -t tmpfs -o size=64m,mode=700 small " + SNAPSHOTS);
             cluster.upgrade(Stream.concat(
                             Stream.of(bucket.chartValues()),
@@ -61,7 +63,7 @@ class TwoNodesIT {
             eventually("the bucket to lose the data")
                     .untilAsserted(() -> assertThat(bucket.objects("")).noneMatch(key -> key.contains("/counters/")));
         } finally {
-            cluster.sh(first, "rm -f " + RUNSC);
+            cluster.sh(first, "rm -rf /usr/local/sbin/gvisor-bin " + RUNSC);
             cluster.sh(second, "umount -l " + SNAPSHOTS + " || true");
         }
     }

@@ -67,8 +67,9 @@ public final class EngineStore {
             return Graft.apply(draft.resolve(source.sentry()), hook);
         } catch (UnsupportedEngineException e) {
             String part = source.sentry().equals(EngineSource.RUNSC) ? "" : source.sentry() + " beside ";
-            throw new UnsupportedEngineException("cannot give a clock to " + part + source.name() + ": "
-                    + e.getMessage() + ". Install a gVisor release for x86-64, or set agent.runsc=image");
+            throw new UnsupportedEngineException(
+                    "cannot give a clock to " + part + source.name() + ": " + e.getMessage()
+                            + ". Install a gVisor release for x86-64, with its folder gvisor-bin if it has one, or set agent.runsc=image");
         }
     }
 

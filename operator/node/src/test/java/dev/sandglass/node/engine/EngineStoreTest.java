@@ -89,6 +89,13 @@ class EngineStoreTest {
     }
 
     @Test
+    void runscThatWasCopiedWithoutItsSentryIsToldOfTheFolder() throws IOException {
+        put("usr/bin/runsc", FakeSentry.build(List.of("main.main")));
+
+        assertThatThrownBy(() -> store.build(choose("auto"), HOOK)).hasMessageContaining("its folder gvisor-bin");
+    }
+
+    @Test
     void onlyNeededEnginesAreRetained() throws IOException {
         Engine old = store.build(choose("image"), HOOK);
         Engine current = store.build(choose("image"), new byte[] {9});
