@@ -8,7 +8,8 @@ out=$(mkdir -p "$2" && realpath "$2")
 read -r _ module version digest <<END
 $(tr -d '\r' <"$(dirname "$0")/../pins.txt" | grep "^${name}[[:space:]]")
 END
-export GOTOOLCHAIN=go1.27.3 CGO_ENABLED=0 GOOS=linux GOARCH=amd64 GOWORK=off GOFLAGS='-trimpath -buildvcs=false -mod=readonly'
+# "+auto" takes a newer toolchain for a module that asks for one.
+export GOTOOLCHAIN=go1.27.3+auto CGO_ENABLED=0 GOOS=linux GOARCH=amd64 GOWORK=off GOFLAGS='-trimpath -buildvcs=false -mod=readonly'
 
 fail() {
   echo "sandglass: $1" >&2

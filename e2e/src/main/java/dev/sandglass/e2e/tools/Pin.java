@@ -54,6 +54,8 @@ public record Pin(String name, String module, String version, String digest) {
     private Pin resolved(Path go) throws IOException {
         var download = new ObjectMapper()
                 .readTree(Command.of(go, "mod", "download", "-json", module + "@" + version)
+                        // Go gives no digest for a module that asks for a newer toolchain than it may use.
+                        .env("GOTOOLCHAIN", "auto")
                         .in(Path.of("/"))
                         .output());
         return new Pin(

@@ -29,6 +29,7 @@ class PinTest {
         go = Disk.writeProgram(root.resolve("bin/go"), """
                 #!/bin/sh
                 echo "$1" >>"$0.calls"
+                case $1/$GOTOOLCHAIN in mod/*auto | build/*) ;; *) echo 'requires a newer go' >&2; exit 1 ;; esac
                 printf '{\\n\\t"Version": "v1.2.3",\\n\\t"Dir": "/",\\n\\t"Sum": "h1:served="\\n}\\n'
                 """);
     }
