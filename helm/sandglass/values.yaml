@@ -49,6 +49,11 @@ agent:
   runsc: auto
   # containerd's configuration file on the node. Empty means that the agent finds it.
   containerdConfig: ""
+  # The node's folder for programs, engines and snapshots. It must allow programs to run, and end in /sandglass.
+  # On Container-Optimized OS, use /home/kubernetes/bin/sandglass.
+  dataDir: /var/lib/sandglass
+  # Have each agent undo its changes to its node. See docs/nodes.md.
+  uninstall: false
   logLevel: info
   resources:
     requests: {cpu: 10m, memory: 128Mi}
@@ -81,5 +86,8 @@ snapshots:
 runtimeClass:
   # What gVisor itself needs. It is added to each pod's requests, and to its limits if it has any. null leaves it out.
   overhead: {memory: 48Mi}
+  # Labels of your own by which sandboxes choose their nodes, for a pool that scales from zero. See docs/autoscaling.md.
+  # Empty means the label that the agent sets.
+  nodeSelector: {}
   # Added to every sandbox's pod, for nodes that are tainted to hold sandboxes only.
   tolerations: []

@@ -33,3 +33,20 @@ rules:
     resources: [namespaces]
     resourceNames: [kube-system]
     verbs: [get]
+---
+# For the Lease under which the servers of k3s, RKE2 and k0s restart one at a time. A rule cannot name what is created.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sandglass-agent-restarts
+  labels: {{- include "sandglass.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [sandglass-restart]
+    verbs: [get, update]
+---
+{{ include "sandglass.binding" (list . "sandglass-agent" "sandglass-agent-restarts" .Release.Namespace) }}

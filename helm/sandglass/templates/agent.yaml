@@ -6,6 +6,8 @@
 {{- end }}
 {{- end }}
 {{- end }}
+{{- $dataDir := .Values.agent.dataDir | default "/var/lib/sandglass" }}
+{{- if .Values.agent.uninstall }}{{ include "sandglass.requireUnused" . }}{{ end }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -14,6 +16,9 @@ metadata:
   labels: {{- include "sandglass.labels" . | nindent 4 }}
     app.kubernetes.io/component: agent
 spec:
+  updateStrategy:
+    type: RollingUpdate
+    rollingUpdate: {maxUnavailable: 10%}
   selector:
     matchLabels:
       app.kubernetes.io/name: sandglass
@@ -59,6 +64,13 @@ spec:
             {{- with .Values.agent.containerdConfig }}
             - {{ printf "--containerd-config=%s" . | quote }}
             {{- end }}
+            - --data-dir={{ $dataDir }}
+            {{- range $key, $value := .Values.runtimeClass.nodeSelector }}
+            - {{ printf "--sandbox-nodes=%s=%s" $key $value | quote }}
+            {{- end }}
+            {{- if .Values.agent.uninstall }}
+            - --uninstall
+            {{- end }}
             - --snapshot-max-size={{ include "sandglass.size" .Values.snapshots.maxSize }}
             - --snapshot-max-size-per-namespace={{ include "sandglass.size" .Values.snapshots.maxSizePerNamespace }}
             - --snapshot-disk-reserve={{ include "sandglass.size" .Values.snapshots.diskReserve }}
@@ -89,13 +101,13 @@ spec:
             runAsGroup: 0
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
-            - {name: state, mountPath: /var/lib/sandglass}
+            - {name: state, mountPath: {{ $dataDir }}}
             - {name: run, mountPath: /run/sandglass}
             - {name: tmp, mountPath: /tmp}
             - {name: jvm, mountPath: /etc/sandglass, readOnly: true}
       volumes:
         - name: state
-          hostPath: {path: /var/lib/sandglass, type: DirectoryOrCreate}
+          hostPath: {path: {{ $dataDir }}, type: DirectoryOrCreate}
         - name: run
           hostPath: {path: /run/sandglass, type: DirectoryOrCreate}
         - name: tmp

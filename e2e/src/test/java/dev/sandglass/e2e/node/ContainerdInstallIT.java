@@ -9,11 +9,10 @@ import dev.sandglass.e2e.harness.OnlyOnOldStack;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-/** The agent's change to a real containerd, and the way back. */
+/** An agent on a node whose containerd would not load its edit. */
 @Disruptive
 @OnlyOnOldStack
 class ContainerdInstallIT {
@@ -21,11 +20,9 @@ class ContainerdInstallIT {
     private static final String UNDO = "sed -i '/^# BEGIN sandglass/,/^# END sandglass/d' " + CONFIG;
 
     @Test
-    void configurationThatDoesNotLoadTheHandlerIsPutBack(TestCluster cluster, TestNamespace namespace)
+    void configurationThatWouldOverrideTheHandlerIsLeftAlone(TestCluster cluster, TestNamespace namespace)
             throws IOException {
         assumeTrue(cluster.isLocal(), "it rewrites containerd's standard configuration");
-        assertThat(Files.readString(cluster.project().root().resolve("docs/nodes.md")))
-                .contains(UNDO);
         String node = cluster.nodes().get(0);
         Guests.start(namespace, "bystander", "clock: {offset: -400d}, " + Guests.on(node));
         String installed = cluster.onNode(node, "cat", CONFIG).output();
@@ -44,8 +41,7 @@ class ContainerdInstallIT {
         try {
             cluster.agent().resume();
 
-            NodeReports.awaitRefusal(
-                    cluster, node, "did not load the runtime handler", "The old configuration is back");
+            NodeReports.awaitRefusal(cluster, node, CONFIG + " containerd would ignore it", "an import may override");
             assertThat(cluster.onNode(node, "cat", CONFIG).output()).isEqualTo(overridden);
         } finally {
             cluster.onNode(node, "mv", "/etc/containerd/real.toml", CONFIG).output();

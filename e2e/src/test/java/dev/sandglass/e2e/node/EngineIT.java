@@ -39,10 +39,7 @@ class EngineIT {
                 .input(Stack.OLD.runsc(cluster.clients().tools()))
                 .output();
         try {
-            // A rolling update would stop at the first agent that is not ready.
-            cluster.agent().stop();
             cluster.upgrade("agent.runsc=" + RUNSC);
-            cluster.agent().resume();
             NodeReports.awaitRefusal(cluster, node, RUNSC, "does not exist");
             Guests.apply(namespace, "waits", "clock: {offset: -400d}, " + Guests.on(node));
 

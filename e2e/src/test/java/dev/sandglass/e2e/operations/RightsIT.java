@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -13,15 +14,20 @@ import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
+import dev.sandglass.node.install.RestartLease;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -31,6 +37,7 @@ import org.junit.jupiter.api.Test;
 @EndToEnd
 class RightsIT {
     private static final String AS_AGENT = "--as=system:serviceaccount:" + Release.NAMESPACE + ":sandglass-agent";
+    private static final String TAINT = "{spec: {taints: [{key: %s, effect: %s}]}}";
 
     private static String may(TestNamespace namespace, String user, String... what) {
         return namespace
@@ -101,7 +108,7 @@ class RightsIT {
     }
 
     @Test
-    void agentWritesOnlyTheReportsOfItsOwnNode(TestCluster cluster, TestNamespace namespace) {
+    void agentWritesOnlyTheReportsOfItsOwnNode(TestCluster cluster, TestNamespace namespace) throws IOException {
         assumeTrue(cluster.nodes().size() > 1, "it needs two nodes");
         SandboxHandle box = SandboxHandle.create(namespace, "box", SandboxHandle.BUSYBOX);
         String name = box.await("Running").get("nodeName").asText();
@@ -114,25 +121,52 @@ class RightsIT {
                 KubernetesClient other = agentOn(cluster, Predicate.not(name::equals))) {
             Map.of(
                             "{metadata: {labels: {sandglass.dev/ready: null}, annotations: {sandglass.dev/self-test: '{}'}}}",
-                                    node,
-                            "{metadata: {annotations: {sandglass.dev/report: '{}'}}}", pod,
-                            "{status: {report: {failure: {reason: DataUnavailable, message: lost}}}}", snapshot)
+                            node,
+                            TAINT.formatted(Names.STARTUP_TAINT, "NoSchedule"),
+                            node,
+                            "{metadata: {annotations: {sandglass.dev/report: '{}'}}}",
+                            pod,
+                            "{status: {report: {failure: {reason: DataUnavailable, message: lost}}}}",
+                            snapshot)
                     .forEach((patch, resource) -> {
                         dryRun(own, resource, patch);
                         assertThatThrownBy(() -> dryRun(other, resource, patch), patch)
                                 .hasMessageContaining("only about its own node");
                     });
             Map.of(
-                            "{spec: {unschedulable: true}}", node,
-                            "{metadata: {labels: {kubernetes.io/os: null}}}", node,
-                            "{metadata: {annotations: {another: value}}}", node,
-                            "{metadata: {annotations: {sandglass.dev/state: paused}}}", pod,
-                            "{metadata: {labels: {app: another}}}", pod,
-                            "{metadata: {finalizers: [example.com/kept]}}", pod,
-                            "{status: {message: another}}", pod,
-                            "{status: {podTemplate: {spec: {serviceAccountName: another}}}}", snapshot)
+                            "{spec: {unschedulable: true}}",
+                            node,
+                            TAINT.formatted(Names.STARTUP_TAINT, "NoExecute"),
+                            node,
+                            TAINT.formatted("another", "NoSchedule"),
+                            node,
+                            "{metadata: {labels: {kubernetes.io/os: null}}}",
+                            node,
+                            "{metadata: {annotations: {another: value}}}",
+                            node,
+                            "{metadata: {annotations: {sandglass.dev/state: paused}}}",
+                            pod,
+                            "{metadata: {labels: {app: another}}}",
+                            pod,
+                            "{metadata: {finalizers: [example.com/kept]}}",
+                            pod,
+                            "{status: {message: another}}",
+                            pod,
+                            "{status: {podTemplate: {spec: {serviceAccountName: another}}}}",
+                            snapshot)
                     .forEach((patch, resource) -> assertThatThrownBy(() -> dryRun(own, resource, patch), patch)
                             .hasMessageContaining("an agent may"));
+
+            RestartLease turns = new RestartLease(own, name, Clock.systemUTC());
+            assertThatThrownBy(new RestartLease(other, name, Clock.systemUTC())::take)
+                    .hasMessageContaining("only about its own node");
+            turns.take();
+            turns.end();
+            Lease lease = own.leases().withName("sandglass-restart").get();
+            assertThat(lease.getSpec().getHolderIdentity()).isNull();
+            lease.setMetadata(new ObjectMetaBuilder().withName("another").build());
+            lease.getSpec().setHolderIdentity(name);
+            assertThatThrownBy(own.resource(lease)::create).hasMessageContaining("only the Lease sandglass-restart");
 
             dryEvent(own, "Node", name);
             assertThatThrownBy(() -> dryEvent(other, "Node", name)).hasMessageContaining("only about its own node");
@@ -199,6 +233,7 @@ class RightsIT {
         Config admin = cluster.client().getConfiguration();
         Config config = Config.empty();
         config.setMasterUrl(admin.getMasterUrl());
+        config.setNamespace(Release.NAMESPACE);
         config.setCaCertData(admin.getCaCertData());
         config.setCaCertFile(admin.getCaCertFile());
         config.setOauthToken(cluster.kubectl("create", "token", "sandglass-agent", "--namespace", Release.NAMESPACE)

@@ -1,12 +1,11 @@
 package dev.sandglass.node;
 
-import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.files.FileSnapshots;
+import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.host.NodeFolders;
-import dev.sandglass.node.install.Installer;
 import dev.sandglass.node.launch.ContainerRestores;
 import dev.sandglass.node.launch.LauncherServer;
 import dev.sandglass.node.launch.SandboxCreation;
@@ -28,38 +27,68 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Puts the agent's parts together, and runs them until its thread is interrupted. */
 final class Agent {
-    private final String nodeName;
+    private static final Duration UNTIL_STOPPED = Duration.ofNanos(Long.MAX_VALUE);
+
+    private final KubernetesClient client;
+    private final NodeOptions options;
     private final NodeFolders folders;
     private final NativePrograms programs;
     private final Host host;
     private final EngineStore engines;
     private final Sandboxes sandboxes;
     private final NodeReadiness readiness;
+    private final NodeLabel label;
+    private final SnapshotApi api;
+    private final Removal removal;
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-    Agent(String nodeName, NodeFolders folders, RuntimeProver.Choices choices, @Nullable Path containerdConfig)
-            throws IOException {
-        this.nodeName = nodeName;
-        this.folders = folders;
+    Agent(KubernetesClient client, NodeOptions options) throws IOException {
+        this.client = client;
+        this.options = options;
+        folders = options.folders();
         folders.create();
         programs = NativePrograms.installIn(folders.programs());
         host = Host.ofInit(programs);
         engines = new EngineStore(folders.engines(), host);
         sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
-        readiness = new NodeReadiness(
-                new RuntimeProver(host, programs, folders, engines, choices),
-                new Installer(host, containerdConfig, programs.launcher()));
+        NodeSetup setup = new NodeSetup(client, options, host, programs.launcher());
+        readiness = new NodeReadiness(new RuntimeProver(host, programs, folders, engines, options.runtime()), setup);
+        label = new NodeLabel(client, options.name, new StartupTaint(options.sandboxNodes));
+        api = new SnapshotApi(client);
+        removal = new Removal(options, host, setup, label, api);
     }
 
-    void run(KubernetesClient client, StorageOptions storage, int port) throws IOException {
+    void run(StorageOptions storage, int port) throws IOException {
         registerGauges();
-        SnapshotApi api = new SnapshotApi(client);
+        try {
+            // A sandbox may have come between the last look and the closing of the launcher's socket.
+            while (!isToUninstall()) {
+                serve(storage, port);
+            }
+            Probes probes = new Probes(port, Optional::empty, removal::problem, metrics);
+            try (probes) {
+                removal.carryOut();
+                Deadline.sleep(UNTIL_STOPPED);
+            }
+        } catch (InterruptedIOException e) {
+            if (!Thread.currentThread().isInterrupted()) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean isToUninstall() {
+        return options.uninstall && removal.mayBegin();
+    }
+
+    private void serve(StorageOptions storage, int port) throws IOException {
+        String nodeName = options.name;
         Containers containers = new Containers(host, sandboxes);
         FileSnapshots files = new FileSnapshots(host, programs);
         try (SnapshotStore store =
@@ -68,6 +97,7 @@ final class Agent {
             Restores restores = new Restores(
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());
             Capturer capturer = new Capturer(store, sandboxes, pods, containers, files, metrics);
+            Upkeep upkeep = new Upkeep(readiness, label, sandboxes, pods, engines, store);
             try (SnapshotReconciler snapshots = new SnapshotReconciler(api, nodeName, store, capturer);
                     SnapshotUpkeep snapshotUpkeep = new SnapshotUpkeep(api, snapshots, store, restores);
                     LauncherServer launcher = LauncherServer.listen(
@@ -75,12 +105,12 @@ final class Agent {
                             new SandboxCreation(host, readiness, sandboxes, restores, pods, metrics),
                             new ContainerRestores(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
-                        port, () -> healthProblem(launcher), () -> readinessProblem(pods, snapshots), metrics);
+                        port, () -> healthProblem(launcher), () -> readinessProblem(upkeep, pods, snapshots), metrics);
                 try (probes) {
                     pods.start();
                     snapshots.start();
                     snapshotUpkeep.start();
-                    new Upkeep(readiness, new NodeLabel(client, nodeName), sandboxes, pods, engines, store).run();
+                    upkeep.runUntil(this::isToUninstall);
                 }
             }
         }
@@ -101,10 +131,14 @@ final class Agent {
         return launcher.isListening() ? Optional.empty() : Optional.of("not listening for the launcher");
     }
 
-    private Optional<String> readinessProblem(PodReconciler pods, SnapshotReconciler snapshots) {
-        SelfTestReport report = readiness.report();
-        if (!report.passed()) {
-            return Optional.of(report.message());
+    /** An agent whose node refuses sandboxes is ready too, or it would hold up the upgrade of all the others. */
+    private Optional<String> readinessProblem(Upkeep upkeep, PodReconciler pods, SnapshotReconciler snapshots) {
+        if (options.uninstall) {
+            return removal.problem();
+        }
+        if (!upkeep.hasPublished()) {
+            return Optional.of(
+                    "no verdict is published yet: " + readiness.report().message());
         }
         return pods.isWatching() && snapshots.isWatching()
                 ? Optional.empty()

@@ -1,15 +1,11 @@
 package dev.sandglass.node;
 
-import dev.sandglass.node.host.NodeFolders;
-import dev.sandglass.node.selftest.RuntimeProver;
 import dev.sandglass.node.storage.StorageOptions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,23 +20,11 @@ import picocli.CommandLine.Option;
 public final class Main implements Callable<Integer> {
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
-    @Option(names = "--node-name", required = true, description = "The name of this node's Node object.")
-    private String nodeName = "";
+    @Mixin
+    NodeOptions node = new NodeOptions();
 
     @Option(names = "--port", description = "The port for health probes and metrics.")
     private int port = 8080;
-
-    @Option(names = "--platform", description = "gVisor's platform: systrap or ptrace.")
-    private String platform = "systrap";
-
-    @Option(names = "--runsc", description = "auto (the node's, else the image's), image, or a path on the node.")
-    private String runsc = "auto";
-
-    @Option(names = "--image-runsc", description = "Where the image has its runsc.")
-    private Path imageRunsc = Path.of("/opt/sandglass/runsc/runsc");
-
-    @Option(names = "--containerd-config", description = "containerd's configuration file, if it is in no usual place.")
-    private @Nullable Path containerdConfig;
 
     @Mixin
     StorageOptions storage = new StorageOptions();
@@ -55,14 +39,9 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Agent agent = new Agent(
-                nodeName,
-                NodeFolders.standard(),
-                new RuntimeProver.Choices(runsc, imageRunsc, platform),
-                containerdConfig);
         try (KubernetesClient client = new KubernetesClientBuilder().build()) {
             interruptAtShutdown(Thread.currentThread());
-            agent.run(client, storage, port);
+            new Agent(client, node).run(storage, port);
         }
         return 0;
     }

@@ -5,6 +5,8 @@ import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.host.Json;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -12,36 +14,71 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Shows on the Node object whether it takes sandboxes: a label for the scheduler, and a report and an Event for people. */
+/** Shows on the Node object whether it takes sandboxes: a label and a taint for the scheduler, a report and an Event for people. */
 final class NodeLabel {
     private final KubernetesClient client;
     private final String nodeName;
+    private final StartupTaint taint;
 
-    NodeLabel(KubernetesClient client, String nodeName) {
+    NodeLabel(KubernetesClient client, String nodeName, StartupTaint taint) {
         this.client = client;
         this.nodeName = nodeName;
+        this.taint = taint;
     }
 
     void publish(SelfTestReport report) throws IOException {
+        if (show(report)) {
+            recordEvent(report);
+        }
+    }
+
+    void withdraw() throws IOException {
+        show(null);
+    }
+
+    /** Returns whether the label or the report has changed. */
+    private boolean show(@Nullable SelfTestReport report) throws IOException {
         Node node = client.nodes().withName(nodeName).get();
         if (node == null) {
             throw new IOException("node " + nodeName + " does not exist");
         }
-        String label = report.passed() ? "true" : null;
-        boolean reported = SelfTestReport.fromAnnotations(node.getMetadata().getAnnotations())
-                .equals(Optional.of(report));
-        if (reported && Objects.equals(label, node.getMetadata().getLabels().get(Names.NODE_READY_LABEL))) {
-            return;
+        ObjectMeta metadata = node.getMetadata();
+        String label = report != null && report.passed() ? "true" : null;
+        boolean news =
+                !SelfTestReport.fromAnnotations(metadata.getAnnotations()).equals(Optional.ofNullable(report))
+                        || !Objects.equals(label, metadata.getLabels().get(Names.NODE_READY_LABEL));
+        if (news) {
+            // A null removes an entry.
+            String annotation = report == null ? null : report.toJson();
+            node = patch(
+                    node,
+                    Map.of(
+                            "metadata",
+                            Map.of(
+                                    "labels", Collections.singletonMap(Names.NODE_READY_LABEL, label),
+                                    "annotations", Collections.singletonMap(Names.SELF_TEST_ANNOTATION, annotation))));
         }
-        Map<String, Object> metadata = Map.of(
-                "labels", Collections.singletonMap(Names.NODE_READY_LABEL, label), // A null removes the label.
-                "annotations", Map.of(Names.SELF_TEST_ANNOTATION, report.toJson()));
-        client.resource(node).patch(PatchContext.of(PatchType.JSON_MERGE), Json.write(Map.of("metadata", metadata)));
-        recordEvent(report);
+        List<Taint> taints = taint.taintsFor(node, report != null && !report.passed());
+        if (!taints.equals(node.getSpec().getTaints())) {
+            // The patch replaces the whole list, so it must fail if another has changed the node meanwhile.
+            patch(
+                    node,
+                    Map.of(
+                            "metadata",
+                                    Map.of("resourceVersion", node.getMetadata().getResourceVersion()),
+                            "spec", Map.of("taints", taints)));
+        }
+        return news;
+    }
+
+    private Node patch(Node node, Map<String, ?> changes) throws IOException {
+        return client.resource(node).patch(PatchContext.of(PatchType.JSON_MERGE), Json.write(changes));
     }
 
     private void recordEvent(SelfTestReport report) {

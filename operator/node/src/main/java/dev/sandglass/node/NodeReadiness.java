@@ -4,7 +4,8 @@ import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.install.Installer;
+import dev.sandglass.node.install.Containerd;
+import dev.sandglass.node.install.RestartTurns;
 import dev.sandglass.node.launch.SandboxCreation;
 import dev.sandglass.node.selftest.ProvenRuntime;
 import dev.sandglass.node.selftest.RuntimeProver;
@@ -22,20 +23,23 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
     private record State(@Nullable ProvenRuntime runtime, SelfTestReport report) {}
 
     private final RuntimeProver prover;
-    private final Installer installer;
+    private final NodeSetup setup;
     private volatile State state = refusal("the node agent is still preparing this node");
+    private boolean waiting;
 
-    NodeReadiness(RuntimeProver prover, Installer installer) {
+    NodeReadiness(RuntimeProver prover, NodeSetup setup) {
         this.prover = prover;
-        this.installer = installer;
+        this.setup = setup;
     }
 
     /** Looks at the node again, and mends what has changed. containerd is left alone unless the runtime works. */
     SelfTestReport refresh() throws InterruptedIOException {
         State next;
+        waiting = false;
         try {
+            setup.requireSuitable();
             ProvenRuntime runtime = prover.prove();
-            installer.install();
+            setup.install();
             Engine engine = runtime.engine();
             next = new State(
                     runtime,
@@ -46,7 +50,8 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
                 throw Deadline.interrupted();
             }
             // The label outlasts an outage of containerd: a kubelet that restarts without it rejects running pods.
-            boolean outage = e instanceof Installer.ContainerdAwayException && state.runtime() != null;
+            boolean outage = e instanceof Containerd.AwayException && state.runtime() != null;
+            waiting = e instanceof RestartTurns.WaitingException;
             next = outage ? state : refusal(Causes.of(e));
         }
         if (!next.report().equals(state.report())) {
@@ -62,6 +67,11 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
 
     private static State refusal(String cause) {
         return new State(null, new SelfTestReport(false, Causes.shortened(cause), null, null));
+    }
+
+    /** Whether the report is no verdict yet, because another node is restarting its containerd first. */
+    boolean isWaiting() {
+        return waiting;
     }
 
     SelfTestReport report() {

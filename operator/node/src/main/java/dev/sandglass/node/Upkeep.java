@@ -12,11 +12,12 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The agent's slow loop: it keeps the node prepared and labelled, and clears away what nothing needs any more. */
-final class Upkeep implements Runnable {
+final class Upkeep {
     private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
     private static final Duration INTERVAL = Duration.ofSeconds(15);
     private static final Duration RETRY = Duration.ofSeconds(3);
@@ -27,6 +28,7 @@ final class Upkeep implements Runnable {
     private final PodReconciler pods;
     private final EngineStore engines;
     private final SnapshotStore snapshots;
+    private volatile boolean published;
 
     Upkeep(
             NodeReadiness readiness,
@@ -43,23 +45,25 @@ final class Upkeep implements Runnable {
         this.snapshots = snapshots;
     }
 
-    @Override
-    public void run() {
-        try {
-            while (true) {
-                SelfTestReport before = readiness.report();
-                SelfTestReport now = readiness.refresh();
-                boolean done = publishAndTidy(now, now.equals(before)) && now.passed();
-                Deadline.sleep(done ? INTERVAL : RETRY);
-            }
-        } catch (InterruptedIOException stopping) {
-            LOG.debug("Upkeep has stopped");
+    /** Goes round until it is told to end, or the thread is interrupted. */
+    void runUntil(BooleanSupplier end) throws InterruptedIOException {
+        while (!end.getAsBoolean()) {
+            SelfTestReport before = readiness.report();
+            SelfTestReport now = readiness.refresh();
+            boolean done = publishAndTidy(now, now.equals(before)) && now.passed();
+            Deadline.sleep(done ? INTERVAL : RETRY);
         }
+    }
+
+    /** Whether the Node object shows this agent's verdict, be that a refusal. */
+    boolean hasPublished() {
+        return published;
     }
 
     private boolean publishAndTidy(SelfTestReport now, boolean unchanged) {
         try {
             label.publish(now);
+            published = !readiness.isWaiting();
             sandboxes.forgetEnded(pods::awaitsReport);
             // An engine that has just been replaced stays for a round: a creation may have picked it a moment ago.
             if (unchanged && now.engineDigest() != null) {

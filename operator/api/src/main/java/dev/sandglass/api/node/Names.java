@@ -13,6 +13,9 @@ public final class Names {
     /** Is "true" on a node that has passed its self-test. The RuntimeClass selects on it. */
     public static final String NODE_READY_LABEL = PREFIX + "ready";
 
+    /** Is on a new node until it takes sandboxes. Cluster Autoscaler knows by the prefix that the taint will go. */
+    public static final String STARTUP_TAINT = "startup-taint.cluster-autoscaler.kubernetes.io/sandglass";
+
     /** Holds a {@link SelfTestReport}, on a node. */
     public static final String SELF_TEST_ANNOTATION = PREFIX + "self-test";
 

@@ -12,10 +12,6 @@ import java.nio.file.attribute.PosixFilePermissions;
  * @param run what does not
  */
 public record NodeFolders(Path data, Path run) {
-    public static NodeFolders standard() {
-        return new NodeFolders(Path.of("/var/lib/sandglass"), Path.of("/run/sandglass"));
-    }
-
     public Path programs() {
         return data.resolve("bin");
     }
@@ -35,6 +31,15 @@ public record NodeFolders(Path data, Path run) {
 
     public Path selfTest() {
         return data.resolve("self-test");
+    }
+
+    /** For the copies of containerd's files on which an edit is tried out. */
+    public Path trials() {
+        return run.resolve("trials");
+    }
+
+    public Path wayBack() {
+        return data.resolve("way-back");
     }
 
     public Path selfTestPass() {

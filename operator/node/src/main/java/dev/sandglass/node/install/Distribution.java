@@ -1,67 +1,84 @@
 package dev.sandglass.node.install;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a node keeps containerd's configuration, and which service runs containerd. Paths are the node's.
+ * How a family of clusters keeps containerd's configuration, and how it restarts containerd. Paths are the node's.
  *
- * @param editable the file that the agent changes: the configuration itself, or the template that it is made from
+ * @param socket the end of the path at which its containerd listens
+ * @param config containerd's file; a relative path starts at containerd's root folder
+ * @param template what that file is rendered from at each start
  * @param units the systemd units of which one runs containerd
+ * @param serverUnits as {@code units}, but these take the node's API server along when they restart
  */
-record Distribution(Path editable, Path socket, List<String> units, Editor editor) {
-    private static final Path STANDARD_CONFIG = Path.of("/etc/containerd/config.toml");
-    private static final Path K3S_CONFIG = Path.of("/var/lib/rancher/k3s/agent/etc/containerd/config.toml");
-
-    interface Editor {
-        String withHandler(String text, Handler handler) throws IOException;
-    }
+record Distribution(
+        Path socket,
+        Path config,
+        @Nullable Template template,
+        @Nullable WatchedFolder watched,
+        List<String> units,
+        List<String> serverUnits) {
 
     /**
-     * Looks at the node.
+     * A template beside containerd's file.
      *
-     * @param configured the configuration file, where the administrator has named one
+     * @param name its name; {@code nameForVersion3} takes precedence where the file has that version
+     * @param base what stands for the built-in template
      */
-    static Distribution detect(Host host, @Nullable Path configured) throws IOException {
-        if ((configured == null || configured.equals(K3S_CONFIG)) && Files.exists(host.file(K3S_CONFIG))) {
-            JsonNode rendered = settings(host, K3S_CONFIG);
-            int version = ConfigText.versionOf(rendered);
-            return new Distribution(
-                    k3sTemplate(host, version),
-                    socket(rendered, "/run/k3s/containerd/containerd.sock"),
-                    List.of("k3s", "k3s-agent"),
-                    (text, handler) -> ConfigText.templateWithHandler(text, version, handler));
-        }
-        if (configured != null && !Files.exists(host.file(configured))) {
-            throw new IOException("agent.containerdConfig names " + configured + ", which the node does not have");
-        }
-        Path config = configured == null ? STANDARD_CONFIG : configured;
-        return new Distribution(
-                config,
-                socket(settings(host, config), "/run/containerd/containerd.sock"),
-                List.of("containerd"),
-                ConfigText::withHandler);
+    record Template(String name, String nameForVersion3, String base) {}
+
+    /**
+     * A folder of drop-ins, after whose change the distribution restarts containerd by itself.
+     *
+     * @param merged where its older releases gather the drop-ins, for containerd 1.x to import
+     */
+    record WatchedFolder(Path path, Path merged) {}
+
+    /** RKE2 and k3d are built from k3s. The root folder moves with {@code --data-dir}, and the file with it. */
+    private static final Distribution K3S = new Distribution(
+            Path.of("k3s/containerd/containerd.sock"),
+            Path.of("../etc/containerd/config.toml"),
+            new Template("config.toml.tmpl", "config-v3.toml.tmpl", "{{ template \"base\" . }}\n"),
+            null,
+            List.of("k3s-agent", "rke2-agent"),
+            List.of("k3s", "rke2-server"));
+
+    private static final Distribution K0S = new Distribution(
+            Path.of("k0s/containerd.sock"),
+            Path.of("/etc/k0s/containerd.toml"),
+            null,
+            new WatchedFolder(Path.of("/etc/k0s/containerd.d"), Path.of("/run/k0s/containerd-cri.toml")),
+            List.of("k0sworker"),
+            List.of("k0scontroller"));
+
+    private static final Distribution MICROK8S = new Distribution(
+            Path.of("microk8s/common/run/containerd.sock"),
+            Path.of("/var/snap/microk8s/current/args/containerd.toml"),
+            new Template("containerd-template.toml", "containerd-template.toml", ""),
+            null,
+            List.of("snap.microk8s.daemon-containerd"),
+            List.of());
+
+    /** kubeadm, kind, AKS, EKS, GKE and whatever else runs containerd as its makers ship it. */
+    private static final Distribution STANDARD = new Distribution(
+            Path.of("containerd.sock"),
+            Path.of("/etc/containerd/config.toml"),
+            null,
+            null,
+            List.of("containerd"),
+            List.of());
+
+    static Distribution listeningAt(Path socket) {
+        return Stream.of(K3S, K0S, MICROK8S)
+                .filter(distribution -> socket.endsWith(distribution.socket))
+                .findFirst()
+                .orElse(STANDARD);
     }
 
-    /** k3s prefers the newer name, so creating that would hide a template that the node has under the older one. */
-    private static Path k3sTemplate(Host host, int version) throws IOException {
-        Path older = K3S_CONFIG.resolveSibling("config.toml.tmpl");
-        Path newer = K3S_CONFIG.resolveSibling("config-v3.toml.tmpl");
-        return version >= 3 && (Files.exists(host.file(newer)) || !Files.exists(host.file(older))) ? newer : older;
-    }
-
-    private static JsonNode settings(Host host, Path config) throws IOException {
-        return ConfigText.parse(FileTree.readIfPresent(host.file(config)).orElse(""));
-    }
-
-    private static Path socket(JsonNode settings, String standard) {
-        String address = settings.at("/grpc/address").asText();
-        return Path.of(address.isEmpty() ? standard : address);
+    List<String> allUnits() {
+        return Stream.concat(serverUnits.stream(), units.stream()).toList();
     }
 }

@@ -1,12 +1,10 @@
 package dev.sandglass.node.install;
 
-import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.NodeFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -15,79 +13,70 @@ import org.slf4j.LoggerFactory;
 /** Makes containerd serve the runtime handler. A node where it does already is left untouched. */
 public final class Installer {
     private static final Logger LOG = LoggerFactory.getLogger(Installer.class);
-    private static final Duration POLL = Duration.ofMillis(100);
     private static final Path CGROUP_V2 = Path.of("/sys/fs/cgroup/cgroup.controllers");
 
-    /** containerd does not answer, which says nothing about its configuration. */
-    public static final class ContainerdAwayException extends IOException {
-        ContainerdAwayException(IOException cause) {
-            super(cause.getMessage(), cause);
-        }
-    }
+    /** What a search came to: an edit, or else why there is none. */
+    private record Search(EditFinder finder, @Nullable Edit edit, String failure) {}
 
-    /** A configuration that containerd did not load, and why. */
-    private record Rejection(String text, String message) {}
+    /** A text that containerd did not load, and why. */
+    private record Rejection(Optional<String> text, String message) {}
 
     private final Host host;
     private final Containerd containerd;
-    private final @Nullable Path configured;
+    private final RestartTurns turns;
     private final Path launcher;
-    private final Duration startTimeout;
+    private final Path scratch;
+    private final WayBack wayBack;
+    private @Nullable Search search;
     private @Nullable Rejection rejection;
 
-    /**
-     * An installer for a real node.
-     *
-     * @param configured containerd's configuration file, or null to look in the usual places
-     */
-    public Installer(Host host, @Nullable Path configured, Path launcher) {
-        this(host, new SystemdContainerd(host), configured, launcher, Duration.ofSeconds(30));
-    }
-
-    Installer(Host host, Containerd containerd, @Nullable Path configured, Path launcher, Duration startTimeout) {
+    public Installer(Host host, Containerd containerd, RestartTurns turns, NodeFolders folders, Path launcher) {
         this.host = host;
         this.containerd = containerd;
-        this.configured = configured;
+        this.turns = turns;
         this.launcher = launcher;
-        this.startTimeout = startTimeout;
+        this.scratch = folders.trials();
+        this.wayBack = new WayBack(host, folders.wayBack());
     }
 
     public void install() throws IOException {
-        Distribution distribution = Distribution.detect(host, configured);
-        RunningConfig running;
-        try {
-            running = awaitRunning(distribution);
-        } catch (IOException e) {
-            throw new ContainerdAwayException(e);
-        }
-        requireSupported(running);
+        RunningConfig running = containerd.awaitRunning();
         Handler handler = new Handler(launcher, running.usesSystemdCgroups());
-        Path file = host.file(distribution.editable());
-        Optional<String> before = FileTree.readIfPresent(file);
-        String wanted = distribution.editor().withHandler(before.orElse(""), handler);
-        boolean changed = !wanted.equals(before.orElse(""));
-
-        // One try for each configuration: containerd must not be restarted in a loop.
-        if (rejection != null && rejection.text().equals(wanted) && !running.serves(handler)) {
-            throw new IOException(rejection.message());
-        }
-        if (changed) {
-            LOG.info("Adding the runtime handler to {}", distribution.editable());
-            Files.createDirectories(file.getParent());
-            FileTree.replace(file, wanted);
-        }
+        settleLastTry(running.serves(handler));
+        requireSupported(running);
+        Edit edit = findEdit(new EditFinder(host, containerd.program(), containerd.files(running), handler, scratch));
         if (running.serves(handler)) {
+            edit.apply(host); // Another tool may have written the file anew.
             return;
         }
-        try {
-            restartWith(distribution, handler);
-        } catch (IOException e) {
-            String outcome = changed ? putBack(distribution, file, before) : "The file was not changed";
-            rejection = new Rejection(
-                    wanted,
-                    "containerd did not load the runtime handler from %s: %s. %s"
-                            .formatted(distribution.editable(), e.getMessage(), outcome));
-            throw new IOException(rejection.message(), e);
+        // One try for each configuration: containerd must not be restarted in a loop.
+        if (rejection != null && rejection.text().equals(edit.text())) {
+            throw new IOException(rejection.message());
+        }
+        load(edit, handler);
+        settleLastTry(true);
+    }
+
+    /** Takes the handler out of every file. containerd need not restart: it forgets the handler at its next start. */
+    public void uninstall() throws IOException {
+        RunningConfig running = containerd.awaitRunning();
+        settleLastTry(true);
+        ConfigFiles files = containerd.files(running);
+        for (Place place : files.places()) {
+            new Edit(place, place.withoutBlock()).apply(host);
+        }
+        // Where the file is rendered from a template, a later install would take its block for one that lasts.
+        new Edit(files.config(), files.config().withoutBlock()).apply(host);
+    }
+
+    /** containerd answers, so a try is over, even one of an agent that died in it. */
+    private void settleLastTry(boolean loaded) throws IOException {
+        if (!loaded) {
+            wayBack.putFileBack();
+        }
+        wayBack.forget();
+        if (!containerd.distribution().serverUnits().isEmpty()) {
+            turns.end();
         }
     }
 
@@ -103,27 +92,66 @@ public final class Installer {
         }
     }
 
-    private void restartWith(Distribution distribution, Handler handler) throws IOException {
-        LOG.info("Restarting containerd; running containers are not affected");
-        containerd.restart(distribution);
-        if (!awaitRunning(distribution).serves(handler)) {
-            throw new IOException("it runs without it, so it reads another file or an import overrides this one"
-                    + " (name the right file in agent.containerdConfig)");
+    /** A search runs containerd's program, so it is made again only when a file has changed. */
+    private Edit findEdit(EditFinder finder) throws IOException {
+        if (search == null || !search.finder().equals(finder)) {
+            try {
+                search = new Search(finder, finder.find(), "");
+            } catch (EditFinder.NoEditException e) {
+                search = new Search(finder, null, String.valueOf(e.getMessage()));
+            }
+        }
+        Edit edit = search.edit();
+        if (edit == null) {
+            throw new IOException(search.failure());
+        }
+        return edit;
+    }
+
+    private void load(Edit edit, Handler handler) throws IOException {
+        Place place = edit.place();
+        Optional<String> unit = place.watched() ? Optional.empty() : containerd.unit();
+        if (unit.isEmpty() && !place.watched()) {
+            edit.apply(host);
+            throw new IOException(
+                    ("the runtime handler is in %s, but no systemd unit named %s runs containerd. Restart it"
+                                    + " yourself; on k3d, with `k3d cluster stop` and `k3d cluster start`")
+                            .formatted(
+                                    place.file(),
+                                    String.join(
+                                            " or ", containerd.distribution().allUnits())));
+        }
+        if (unit.filter(containerd.distribution().serverUnits()::contains).isPresent()) {
+            turns.take();
+        }
+        LOG.info("Restarting containerd with the handler in {}; running containers are not affected", place.file());
+        wayBack.prepare(place, unit);
+        try {
+            edit.apply(host);
+            restart(unit);
+            if (!containerd.await(running -> running.serves(handler)).serves(handler)) {
+                throw new IOException(
+                        "it runs without it, so it reads another file (name that in agent.containerdConfig)");
+            }
+        } catch (IOException e) {
+            String outcome = edit.changes() ? putBack(unit) : "The file was not changed";
+            rejection = new Rejection(
+                    edit.text(),
+                    "containerd did not load the runtime handler from %s: %s. %s"
+                            .formatted(place.file(), e.getMessage(), outcome));
+            throw new IOException(rejection.message(), e);
         }
     }
 
-    private String putBack(Distribution distribution, Path file, Optional<String> before) {
-        LOG.warn("Putting the old {} back", distribution.editable());
+    private String putBack(Optional<String> unit) {
+        LOG.warn("Putting containerd's old configuration back");
         // An agent that is being stopped must not leave containerd with a configuration that it has not seen load.
         boolean interrupted = Thread.interrupted();
         try {
-            if (before.isPresent()) {
-                FileTree.replace(file, before.get());
-            } else {
-                Files.delete(file);
-            }
-            containerd.restart(distribution);
-            awaitRunning(distribution);
+            wayBack.putFileBack();
+            restart(unit);
+            containerd.awaitRunning();
+            settleLastTry(false);
             return "The old configuration is back; delete the agent's pod to try again";
         } catch (IOException e) {
             return "Restarting it with the old configuration failed too: " + e.getMessage();
@@ -134,16 +162,9 @@ public final class Installer {
         }
     }
 
-    private RunningConfig awaitRunning(Distribution distribution) throws IOException {
-        Deadline deadline = Deadline.after(startTimeout);
-        while (true) {
-            try {
-                return containerd.runningConfig(distribution);
-            } catch (IOException e) {
-                if (!deadline.sleepBeforeRetry(POLL)) {
-                    throw e;
-                }
-            }
+    private void restart(Optional<String> unit) throws IOException {
+        if (unit.isPresent()) {
+            containerd.restart(unit.get());
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.sandglass.node.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
+import java.nio.file.Path;
 
 /** The CRI configuration that a running containerd says it has loaded. */
 record RunningConfig(JsonNode json) {
@@ -17,14 +18,11 @@ record RunningConfig(JsonNode json) {
 
     boolean serves(Handler handler) {
         JsonNode runtime = runtime(Names.RUNTIME_HANDLER);
-        JsonNode annotations = runtime.path("PodAnnotations");
-        return runtime.path("runtimeType").asText().equals(Handler.SHIM)
-                && annotations.size() == 1
-                && annotations.path(0).asText().equals(Handler.POD_ANNOTATIONS)
-                && runtime.at("/options/BinaryName")
-                        .asText()
-                        .equals(handler.launcher().toString())
-                && runtime.at("/options/SystemdCgroup").asBoolean() == handler.systemdCgroup();
+        return handler.matches(runtime.path("runtimeType"), runtime.path("PodAnnotations"), runtime.path("options"));
+    }
+
+    Path rootFolder() {
+        return Path.of(json.path("containerdRootDir").asText());
     }
 
     private JsonNode runtime(String name) {

@@ -1,4 +1,4 @@
-/** Gives the node's containerd the runtime handler, and takes it back if containerd cannot load it. */
+/** Gives the kubelet's containerd the runtime handler, and takes it back at an uninstall or if it does not load. */
 @NullMarked
 package dev.sandglass.node.install;
 

@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.KubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -52,10 +53,23 @@ public final class SnapshotApi implements WantedSnapshots {
     }
 
     SharedIndexInformer<SandboxSnapshot> informerFor(String nodeName) {
+        return capturedBy(nodeName).runnableInformer(0);
+    }
+
+    /** How many snapshots have their only copy on a node. */
+    public long countStoredOn(String nodeName) {
+        return capturedBy(nodeName).list().getItems().stream()
+                .flatMap(snapshot -> dataOf(snapshot).stream())
+                .filter(data -> data.storage().equals(Captured.ON_NODE))
+                .count();
+    }
+
+    private FilterWatchListDeletable<
+                    SandboxSnapshot, KubernetesResourceList<SandboxSnapshot>, Resource<SandboxSnapshot>>
+            capturedBy(String nodeName) {
         return client.resources(SandboxSnapshot.class)
                 .inAnyNamespace()
-                .withLabel(Names.NODE_LABEL, Names.nodeLabelValue(nodeName))
-                .runnableInformer(0);
+                .withLabel(Names.NODE_LABEL, Names.nodeLabelValue(nodeName));
     }
 
     Optional<SandboxSnapshot> get(String namespace, String name) {
