@@ -6,6 +6,8 @@
 // pod follows the plan, and so works while the agent is down. The agent calls it too, to pause and resume:
 //
 //   sandglass-launcher --root DIR pause|freeze|halt|resume SANDBOX_FOLDER [CONTAINER...]
+//
+// containerd 2 also calls `sandglass-launcher features`, for no container.
 #pragma once
 #include <limits.h>
 #include <stdbool.h>
@@ -53,6 +55,9 @@ bool call_verb_is(const struct call *call, const char *verb);
 bool call_is_for_sandbox(const struct call *call);
 const char *call_option(const struct call *call, const char *name);
 bool sandbox_id_in(const char *config, char id[ID_MAX + 1]);
+
+// features.c
+int print_features(void);
 
 // plan.c
 const char *run_folder(void);

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "launcher.h"
 
 static void admit_command(const struct call *call, const struct plan *plan) {
@@ -25,6 +27,9 @@ static int serve_shim(const struct call *call, struct plan *plan) {
   if (call_verb_is(call, "delete")) return delete_container(call, plan);
   if (call_verb_is(call, "pause") || call_verb_is(call, "resume"))
     fail("this would bypass the sandbox's clock; set the pod's sandglass.dev/state annotation instead");
+  // A container has no process on the node to limit. The pod's cgroup holds the sandbox, and the kubelet resizes that.
+  // runsc would only note the values, or fail: it refuses while paused, and release 20240729 lacks the verb.
+  if (call_verb_is(call, "update") && !call_is_for_sandbox(call)) return 0;
   if (call_verb_is(call, "exec")) admit_command(call, plan);
   runsc_become(call, plan, call->command);
 }
@@ -32,6 +37,7 @@ static int serve_shim(const struct call *call, struct plan *plan) {
 int main(int argc, char **argv) {
   static struct call call;
   static struct plan plan;
+  if (argc == 2 && strcmp(argv[1], "features") == 0) return print_features();
   call_parse(&call, argc, argv);
   if (call.log) return serve_shim(&call, &plan);
   if (!plan_load(&plan, &call)) fail("%s holds no plan", call.folder);

@@ -1,6 +1,7 @@
 package dev.sandglass.controller;
 
 import dev.sandglass.controller.kube.Scope;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.sandbox.SandboxReconciler;
 import dev.sandglass.controller.snapshot.SnapshotReconciler;
@@ -62,22 +63,25 @@ public final class Main implements Callable<Integer> {
         String identity = Objects.requireNonNullElse(
                 System.getenv("HOSTNAME"), UUID.randomUUID().toString());
         Leadership leadership = new Leadership(client, leaseNamespace, identity);
-        Operator operator = operator(client, leadership, meters);
+        NodeWatch nodes = new NodeWatch(client);
+        Operator operator = operator(client, leadership, nodes, meters);
 
+        nodes.start();
         operator.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             operator.stop();
+            nodes.close();
             leadership.resign();
         }));
         StatusServer.start(
                 new InetSocketAddress(port),
-                () -> watches.problem().or(() -> stoppedInformers(operator.getRuntimeInfo())),
+                () -> watches.problem().or(() -> stoppedInformers(nodes, operator.getRuntimeInfo())),
                 meters::scrape);
         Thread.currentThread().join();
         return 0;
     }
 
-    private Operator operator(KubernetesClient client, Leadership leadership, MeterRegistry meters) {
+    private Operator operator(KubernetesClient client, Leadership leadership, NodeWatch nodes, MeterRegistry meters) {
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withLeaderElectionConfiguration(leadership.configuration())
@@ -87,10 +91,10 @@ public final class Main implements Callable<Integer> {
         Clock clock = Clock.systemUTC();
         EventRecorder events = new EventRecorder(client, meters, clock);
         for (Scope scope : Scope.of(namespaces)) {
-            Pools pools = new Pools(client, events, meters, clock);
+            Pools pools = new Pools(client, nodes, events, meters, clock);
             pools.register(operator, scope);
-            new SandboxReconciler(pools, events, scope.tag(meters), clock).register(operator, scope);
-            operator.register(new SnapshotReconciler(events, scope.tag(meters), clock), scope::narrow);
+            new SandboxReconciler(pools, nodes, events, scope.tag(meters), clock).register(operator, scope);
+            operator.register(new SnapshotReconciler(nodes, events, scope.tag(meters), clock), scope::narrow);
         }
         return operator;
     }
@@ -103,7 +107,10 @@ public final class Main implements Callable<Integer> {
         return meters;
     }
 
-    private static Optional<String> stoppedInformers(RuntimeInfo runtime) {
+    private static Optional<String> stoppedInformers(NodeWatch nodes, RuntimeInfo runtime) {
+        if (!nodes.isRunning()) {
+            return Optional.of("an informer has stopped: nodes");
+        }
         return runtime.allEventSourcesAreHealthy()
                 ? Optional.empty()
                 : Optional.of("an informer has stopped: " + runtime.unhealthyEventSources());

@@ -14,6 +14,7 @@ import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeProver;
 import dev.sandglass.node.snapshot.Capturer;
 import dev.sandglass.node.snapshot.Containers;
+import dev.sandglass.node.snapshot.CpuFeatures;
 import dev.sandglass.node.snapshot.Restores;
 import dev.sandglass.node.snapshot.SnapshotApi;
 import dev.sandglass.node.snapshot.SnapshotFetcher;
@@ -58,7 +59,7 @@ final class Agent {
         engines = new EngineStore(folders.engines(), host);
         sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
         NodeSetup setup = new NodeSetup(client, options, host, programs.launcher());
-        readiness = new NodeReadiness(new RuntimeProver(host, programs, folders, engines, options.runtime()), setup);
+        readiness = new NodeReadiness(new RuntimeProver(host, programs, folders, engines, options.runtime()), setup, CpuFeatures.askedOf(options.runtime().imageRunsc()));
         label = new NodeLabel(client, options.name, new StartupTaint(options.sandboxNodes));
         api = new SnapshotApi(client);
         removal = new Removal(options, host, setup, label, api);

@@ -24,12 +24,14 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
 
     private final RuntimeProver prover;
     private final NodeSetup setup;
+    private final @Nullable String cpuFeatures;
     private volatile State state = refusal("the node agent is still preparing this node");
     private boolean waiting;
 
-    NodeReadiness(RuntimeProver prover, NodeSetup setup) {
+    NodeReadiness(RuntimeProver prover, NodeSetup setup, @Nullable String cpuFeatures) {
         this.prover = prover;
         this.setup = setup;
+        this.cpuFeatures = cpuFeatures;
     }
 
     /** Looks at the node again, and mends what has changed. containerd is left alone unless the runtime works. */
@@ -44,7 +46,11 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
             next = new State(
                     runtime,
                     new SelfTestReport(
-                            true, "offset, freeze and restore hold inside a guest", engine.version(), engine.digest()));
+                            true,
+                            "offset, freeze and restore hold inside a guest",
+                            engine.version(),
+                            engine.digest(),
+                            cpuFeatures));
         } catch (IOException | RuntimeException e) {
             if (Thread.currentThread().isInterrupted()) {
                 throw Deadline.interrupted();

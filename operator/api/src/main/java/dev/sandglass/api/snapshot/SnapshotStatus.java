@@ -47,6 +47,9 @@ public record SnapshotStatus(
         @JsonPropertyDescription("The engine that captured it. A memory snapshot restores on no other.") @Nullable
         EngineInfo engine,
 
+        @JsonPropertyDescription("The features that a processor needs to restore a memory snapshot.") @Nullable
+        String cpuFeatures,
+
         @JsonPropertyDescription("The clock in force at the capture: a record, never applied again.") @Nullable
         AppliedClock clock,
 
@@ -76,7 +79,7 @@ public record SnapshotStatus(
 
     /** The status of a snapshot that the controller has not seen. */
     public static final SnapshotStatus UNSEEN = new SnapshotStatus(
-            null, null, null, null, null, null, null, null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, null, null, null, null, null, null, -1, List.of());
 
     public SnapshotStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -4,10 +4,13 @@ import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.snapshot.Captured;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
+import dev.sandglass.controller.node.Nodes;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
@@ -18,6 +21,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * A checked plan for a sandbox's pod.
@@ -31,6 +35,9 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
 
     static final String REVISION_ANNOTATION = ANNOTATION_PREFIX + "revision";
     static final String TEMPLATE_REVISION_ANNOTATION = ANNOTATION_PREFIX + "template-revision";
+
+    /** The keys of the pod's own node selector, with commas between them. Admission adds those of the RuntimeClass. */
+    static final String SELECTOR_ANNOTATION = ANNOTATION_PREFIX + "node-selector";
 
     /**
      * Checks a spec again, since the CRD may be older or newer than this code.
@@ -57,7 +64,8 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
      *
      * @throws InvalidSpecException if the snapshot cannot be restored with this source's fields
      */
-    public Pod toRestoredPod(SandboxSnapshot snapshot, String name, Map<String, String> labels, HasMetadata owner) {
+    public Pod toRestoredPod(
+            SandboxSnapshot snapshot, Nodes nodes, String name, Map<String, String> labels, HasMetadata owner) {
         boolean inheritsNoNetwork = source.fromSnapshot() != null
                 && source.network() == null
                 && snapshot.readStatus().network() == Network.NONE;
@@ -66,7 +74,12 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
                 request.loopbackOnly() || inheritsNoNetwork,
                 snapshot.getMetadata().getName(),
                 snapshot.getMetadata().getUid());
-        return build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
+        Pod pod = build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
+        SnapshotStatus status = snapshot.readStatus();
+        if (status.cpuFeatures() != null) {
+            CpuNeeds.apply(pod, status.cpuFeatures(), Captured.ON_NODE.equals(status.storage()), nodes);
+        }
+        return pod;
     }
 
     private Pod build(
@@ -76,6 +89,7 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
             Map<String, String> labels,
             HasMetadata owner) {
         PodSpec spec = template.getSpec();
+        Map<String, String> selector = Objects.requireNonNullElse(spec.getNodeSelector(), Map.of());
         return new PodBuilder()
                 .withNewMetadataLike(template.getMetadata())
                 .withName(name)
@@ -84,6 +98,7 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
                 .addToAnnotations(asked.toAnnotations())
                 .addToAnnotations(REVISION_ANNOTATION, revision)
                 .addToAnnotations(TEMPLATE_REVISION_ANNOTATION, templateRevision)
+                .addToAnnotations(SELECTOR_ANNOTATION, String.join(",", selector.keySet()))
                 .withOwnerReferences(controlledBy(owner))
                 .endMetadata()
                 .withNewSpecLike(spec)

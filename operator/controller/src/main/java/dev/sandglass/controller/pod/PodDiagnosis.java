@@ -1,26 +1,29 @@
 package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.node.Names;
-import dev.sandglass.api.node.SelfTestReport;
+import dev.sandglass.controller.node.NodeView;
+import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Event;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Probe;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lifts a pod's errors into verdicts, so that users need not look at the pod. */
 public final class PodDiagnosis {
     private static final String AGENT_MARK = "sandglass: ";
+    private static final String NO_HANDLER = "no runtime for \"" + Names.RUNTIME_HANDLER + "\" is configured";
 
     private PodDiagnosis() {}
 
@@ -44,7 +47,7 @@ public final class PodDiagnosis {
     public static Optional<Verdict> ofTrouble(PodView pod, Surroundings surroundings) {
         return pod.condition("PodScheduled", "False")
                 .map(unscheduled -> unschedulable(
-                        PodView.detail(unscheduled.getReason(), unscheduled.getMessage()), surroundings.nodes()))
+                        pod, PodView.detail(unscheduled.getReason(), unscheduled.getMessage()), surroundings.nodes()))
                 .or(() -> pod.containers()
                         .flatMap(container -> ofWaiting(pod, container).stream())
                         .findFirst())
@@ -83,25 +86,33 @@ public final class PodDiagnosis {
         return pod.failedContainer().map(container -> exit(pod, container)).orElse("The pod failed");
     }
 
-    private static Verdict unschedulable(String schedulerSays, List<Node> nodes) {
-        if (nodes.stream().anyMatch(PodDiagnosis::takesSandboxes)) {
-            return Reason.UNSCHEDULABLE.because("The pod fits no node: " + schedulerSays);
+    // The pod's selector includes the RuntimeClass's, which is the self-test's label or those of the user's choice.
+    private static Verdict unschedulable(PodView pod, String schedulerSays, Nodes nodes) {
+        Map<String, String> selector = new TreeMap<>(pod.pod().getSpec().getNodeSelector());
+        boolean needsLabel = selector.remove(Names.NODE_READY_LABEL) != null;
+        List<NodeView> selected =
+                nodes.all().filter(node -> node.hasLabels(selector)).toList();
+        if (needsLabel && nodes.all().noneMatch(NodeView::takesSandboxes)) {
+            return noReadyNode("No node", nodes.all());
         }
-        String cause = nodes.stream()
-                .sorted(Comparator.comparing(node -> node.getMetadata().getName()))
-                .flatMap(node ->
-                        SelfTestReport.fromAnnotations(node.getMetadata().getAnnotations())
-                                .filter(report -> !report.passed())
-                                .map(report -> " (" + node.getMetadata().getName() + ": " + report.message() + ")")
-                                .stream())
-                .findFirst()
-                .orElse("");
-        return Reason.NO_READY_NODE.because(
-                "No node has passed its self-test" + cause + "; see the logs of the DaemonSet sandglass-agent");
+        if (!selector.isEmpty() && selected.isEmpty()) {
+            return Reason.UNSCHEDULABLE.because("The pod fits no node, and waits for one with the labels " + selector
+                    + " to join: " + schedulerSays);
+        }
+        if (!selected.isEmpty() && selected.stream().noneMatch(NodeView::takesSandboxes)) {
+            return noReadyNode("No node with the labels " + selector, selected.stream());
+        }
+        return Reason.UNSCHEDULABLE.because("The pod fits no node"
+                + CpuNeeds.avoidance(pod, nodes).map(why -> ", and " + why).orElse("") + ": " + schedulerSays);
     }
 
-    private static boolean takesSandboxes(Node node) {
-        return "true".equals(node.getMetadata().getLabels().get(Names.NODE_READY_LABEL));
+    private static Verdict noReadyNode(String subject, Stream<NodeView> nodes) {
+        String cause = nodes.filter(node -> node.refusal() != null)
+                .findFirst()
+                .map(node -> " (" + node.name() + ": " + node.refusal() + ")")
+                .orElse(" yet");
+        return Reason.NO_READY_NODE.because(
+                subject + " has passed its self-test" + cause + "; see the logs of the DaemonSet sandglass-agent");
     }
 
     private static Optional<Verdict> ofWaiting(PodView pod, ContainerStatus container) {
@@ -149,6 +160,9 @@ public final class PodDiagnosis {
     // The wrapping differs at every attempt by the sandbox's id, which would make each attempt a write.
     private static String runtimeCause(Event event) {
         String message = event.getMessage();
+        if (message.contains(NO_HANDLER)) {
+            return NO_HANDLER + " in containerd, until the node's agent has added it";
+        }
         int mark = message.indexOf(AGENT_MARK);
         String cause = mark < 0 ? message : message.substring(mark + AGENT_MARK.length());
         return cause.replaceAll("\\b\\p{XDigit}{64}\\b", "ID")

@@ -37,6 +37,11 @@ public record PodView(Pod pod) {
         return Instant.parse(pod.getMetadata().getCreationTimestamp());
     }
 
+    /** Null until it is scheduled. */
+    public @Nullable String nodeName() {
+        return pod.getSpec().getNodeName();
+    }
+
     public PodStatus status() {
         return Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
     }

@@ -5,8 +5,7 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.Specs;
 import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.NodeAffinity;
-import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
@@ -49,7 +48,8 @@ public final class RecordedTemplate {
         PodSpec spec = new PodSpecBuilder(pod.pod().getSpec()).build();
         useFreshContainers(spec, metadata.getAnnotations().get(FRESH_CONTAINERS_ANNOTATION));
         dropWhatAdmissionAdds(spec);
-        unbind(spec);
+        keepOwnSelector(spec, metadata.getAnnotations().get(Blueprint.SELECTOR_ANNOTATION));
+        unbind(spec, pod);
         containers(spec).forEach(container -> pinImage(container, pod));
         return Specs.write(new PodTemplateSpecBuilder()
                 .withNewMetadata()
@@ -90,20 +90,25 @@ public final class RecordedTemplate {
                         .removeIf(mount -> mount.getName().startsWith(TOKEN_VOLUME)));
     }
 
-    private static void unbind(PodSpec spec) {
+    // The RuntimeClass may select other nodes by the time of a restore, and admission refuses a pod that disagrees.
+    private static void keepOwnSelector(PodSpec spec, @Nullable String keys) {
+        if (keys != null) {
+            spec.getNodeSelector().keySet().retainAll(List.of(keys.split(",", -1)));
+        }
+    }
+
+    private static void unbind(PodSpec spec, PodView pod) {
         spec.setNodeName(null);
         spec.getNodeSelector().keySet().removeAll(Set.of("kubernetes.io/hostname", Names.NODE_READY_LABEL));
-        NodeAffinity affinity =
-                spec.getAffinity() == null ? null : spec.getAffinity().getNodeAffinity();
-        NodeSelector required = affinity == null ? null : affinity.getRequiredDuringSchedulingIgnoredDuringExecution();
-        if (affinity == null || required == null) {
-            return;
+        List<NodeSelectorTerm> terms = NodeTerms.of(spec);
+        for (NodeSelectorTerm term : terms) {
+            // The only field that a term can match is the node's name.
+            term.setMatchFields(List.of());
+            CpuNeeds.addedTo(term, pod).forEach(term.getMatchExpressions()::remove);
         }
-        // The only field that a term can match is the node's name. A term with nothing left would match no node.
-        required.getNodeSelectorTerms().forEach(term -> term.setMatchFields(List.of()));
-        if (required.getNodeSelectorTerms().stream()
-                .anyMatch(term -> term.getMatchExpressions().isEmpty())) {
-            affinity.setRequiredDuringSchedulingIgnoredDuringExecution(null);
+        // A term with nothing left would match no node.
+        if (terms.stream().anyMatch(term -> term.getMatchExpressions().isEmpty())) {
+            spec.getAffinity().getNodeAffinity().setRequiredDuringSchedulingIgnoredDuringExecution(null);
         }
     }
 

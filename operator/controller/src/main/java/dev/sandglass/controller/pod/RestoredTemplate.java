@@ -7,12 +7,9 @@ import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.api.spec.Specs;
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
-import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -109,21 +106,10 @@ final class RestoredTemplate {
 
     // By affinity and not by nodeName, so that the scheduler still checks the node's room and taints.
     private static void bind(PodSpec spec, String node) {
-        Affinity affinity = new AffinityBuilder(spec.getAffinity())
-                .editOrNewNodeAffinity()
-                .editOrNewRequiredDuringSchedulingIgnoredDuringExecution()
-                .endRequiredDuringSchedulingIgnoredDuringExecution()
-                .endNodeAffinity()
-                .build();
-        List<NodeSelectorTerm> terms = affinity.getNodeAffinity()
-                .getRequiredDuringSchedulingIgnoredDuringExecution()
-                .getNodeSelectorTerms();
-        if (terms.isEmpty()) {
-            terms.add(new NodeSelectorTerm());
-        }
-        terms.forEach(term ->
-                term.setMatchFields(List.of(new NodeSelectorRequirement("metadata.name", "In", List.of(node)))));
-        spec.setAffinity(affinity);
+        NodeTerms.edit(
+                spec,
+                term -> term.setMatchFields(
+                        List.of(new NodeSelectorRequirement("metadata.name", "In", List.of(node)))));
     }
 
     /**

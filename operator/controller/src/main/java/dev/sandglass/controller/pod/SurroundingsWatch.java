@@ -2,11 +2,11 @@ package dev.sandglass.controller.pod;
 
 import static dev.sandglass.controller.kube.Watches.sibling;
 
-import dev.sandglass.api.node.Names;
 import dev.sandglass.controller.kube.LeanStore;
+import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.node.Nodes;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Node;
 import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -18,49 +18,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Watches the kubelet's warnings and the nodes, for a controller whose resources have pods. */
+/** Watches the kubelet's warnings and follows the nodes, for a controller whose resources have pods. */
 public final class SurroundingsWatch<P extends HasMetadata> {
     private static final String BY_POD_UID = "podUid";
 
     private final List<InformerEventSource<Event, P>> warnings;
-    private final InformerEventSource<Node, P> nodes;
+    private final Nodes nodes;
+    private final EventSource<?, P> nodeChanges;
 
     /**
      * @param ownersOfPod the resources to reconcile for a warning about that pod
-     * @param unscheduled those to reconcile when a node's self-test has another outcome
+     * @param concernedByNode whether to reconcile a resource when the node of that name has changed
      */
     public SurroundingsWatch(
             EventSourceContext<P> context,
             Function<ResourceID, Set<ResourceID>> ownersOfPod,
-            Predicate<P> unscheduled) {
+            NodeWatch nodeWatch,
+            BiPredicate<P, String> concernedByNode) {
         warnings = Stream.of(Surroundings.SANDBOX_FAILED, Surroundings.MOUNT_FAILED)
                 .map(reason -> watchWarnings(reason, context, ownersOfPod))
                 .toList();
-        nodes = watchNodes(context, unscheduled);
+        nodes = nodeWatch.nodes();
+        nodeChanges = nodeWatch.source(
+                node -> context.getPrimaryCache().list(resource -> concernedByNode.test(resource, node)));
     }
 
     /** Its own event sources, and these. */
     public List<EventSource<?, P>> sourcesWith(List<EventSource<?, P>> others) {
         List<EventSource<?, P>> sources = new ArrayList<>(warnings);
-        sources.add(nodes);
+        sources.add(nodeChanges);
         sources.addAll(others);
         return sources;
     }
 
-    public Surroundings of(PodView pod) {
-        if (pod.isReady()) {
-            return Surroundings.NONE;
-        }
+    public Nodes nodes() {
+        return nodes;
+    }
+
+    public Surroundings of(@Nullable PodView pod) {
         return new Surroundings(
-                warnings.stream()
-                        .flatMap(source -> source.byIndexStream(BY_POD_UID, pod.uid()))
-                        .toList(),
-                pod.pod().getSpec().getNodeName() == null ? nodes.list().toList() : List.of());
+                pod == null || pod.isReady()
+                        ? List.of()
+                        : warnings.stream()
+                                .flatMap(source -> source.byIndexStream(BY_POD_UID, pod.uid()))
+                                .toList(),
+                nodes);
     }
 
     private static <P extends HasMetadata> InformerEventSource<Event, P> watchWarnings(
@@ -82,27 +89,5 @@ public final class SurroundingsWatch<P extends HasMetadata> {
                 event -> Optional.ofNullable(event.getInvolvedObject().getUid()).stream()
                         .toList()));
         return source;
-    }
-
-    private static <P extends HasMetadata> InformerEventSource<Node, P> watchNodes(
-            EventSourceContext<P> context, Predicate<P> unscheduled) {
-        // The mapper scans all resources, so it is kept out of the SDK's index and runs only when a verdict changes.
-        return new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Node.class, context.getPrimaryResourceClass())
-                        .withWatchAllNamespaces()
-                        .withOnUpdateFilter((node, old) -> !selfTest(node).equals(selfTest(old)))
-                        .withSecondaryToPrimaryMapper(node -> context.getPrimaryCache()
-                                .list(unscheduled)
-                                .map(ResourceID::fromResource)
-                                .collect(Collectors.toSet()))
-                        .withPrimaryToSecondaryMapper((P primary) -> Set.of())
-                        .withItemStore(new LeanStore<>(node -> node.setStatus(null)))
-                        .build(),
-                context);
-    }
-
-    private static String selfTest(Node node) {
-        return node.getMetadata().getLabels().get(Names.NODE_READY_LABEL)
-                + node.getMetadata().getAnnotations().get(Names.SELF_TEST_ANNOTATION);
     }
 }

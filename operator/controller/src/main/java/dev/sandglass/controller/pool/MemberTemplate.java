@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.Blueprint;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
 record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
-    static MemberTemplate of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot) {
+    static MemberTemplate of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot, Nodes nodes) {
         Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.getMetadata().getName());
         String name = blueprint.source().fromSnapshot();
         if (name == null) {
@@ -31,7 +32,7 @@ record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
             return new MemberTemplate(null, snapshot.obstacle().orElse(null));
         }
         try {
-            return new MemberTemplate(blueprint.toRestoredPod(snapshot.snapshot(), "", labels, pool), null);
+            return new MemberTemplate(blueprint.toRestoredPod(snapshot.snapshot(), nodes, "", labels, pool), null);
         } catch (InvalidSpecException e) {
             return new MemberTemplate(null, Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
         }

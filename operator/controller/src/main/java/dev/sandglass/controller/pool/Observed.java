@@ -1,5 +1,6 @@
 package dev.sandglass.controller.pool;
 
+import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
@@ -14,5 +15,6 @@ import org.jspecify.annotations.Nullable;
 record Observed(
         Census census,
         @Nullable SnapshotView snapshot,
+        Nodes nodes,
         Function<PodView, Surroundings> surroundings,
         @Nullable Refusal refusal) {}

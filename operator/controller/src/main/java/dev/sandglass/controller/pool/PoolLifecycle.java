@@ -2,6 +2,7 @@ package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.PoolStatus.Backoff;
+import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pool.Member.State;
@@ -57,7 +58,7 @@ final class PoolLifecycle {
         this.plan = plan;
         this.now = now;
         previous = census.pool().readStatus();
-        template = MemberTemplate.of(census.pool(), plan.blueprint(), observed.snapshot());
+        template = MemberTemplate.of(census.pool(), plan.blueprint(), observed.snapshot(), observed.nodes());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);
@@ -133,9 +134,15 @@ final class PoolLifecycle {
 
     private List<Member> current(State... states) {
         return census.in(states).stream()
-                .filter(member -> !template.hasReplacedSnapshotOf(member))
+                .filter(member -> !isSuperseded(member))
                 .sorted(Member.OLDEST_FIRST)
                 .toList();
+    }
+
+    /** Through no fault of its own, so it is replaced without a back-off. */
+    private boolean isSuperseded(Member member) {
+        return template.hasReplacedSnapshotOf(member)
+                || CpuNeeds.misplacement(member.pod(), observed.nodes()).isPresent();
     }
 
     private List<Straggler> stragglers(boolean lacksPlaces) {
@@ -160,7 +167,7 @@ final class PoolLifecycle {
     private List<Member> outdated() {
         return census.members().stream()
                 .filter(member -> member.leaseUid() == null && !member.is(State.LEAVING))
-                .filter(member -> member.is(State.OUTDATED) || template.hasReplacedSnapshotOf(member))
+                .filter(member -> member.is(State.OUTDATED) || isSuperseded(member))
                 .toList();
     }
 

@@ -8,6 +8,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.kube.Doorbell;
 import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pod.SurroundingsWatch;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -30,11 +31,11 @@ final class PoolObserver implements PoolKeeper.Observer {
     private final InformerEventSource<SandboxSnapshot, SandboxPool> snapshots;
     private final SurroundingsWatch<SandboxPool> surroundings;
 
-    PoolObserver(EventSourceContext<SandboxPool> context, Ledgers ledgers) {
+    PoolObserver(EventSourceContext<SandboxPool> context, Ledgers ledgers, NodeWatch nodes) {
         pods = watchPods(context, ledgers);
         snapshots = watchSnapshots(context);
         surroundings = new SurroundingsWatch<>(
-                context, this::poolOf, pool -> pool.readStatus().starting() > 0);
+                context, this::poolOf, nodes, (pool, node) -> pool.readStatus().starting() > 0);
     }
 
     List<EventSource<?, SandboxPool>> sources(Doorbell<SandboxPool> bell) {
@@ -47,7 +48,7 @@ final class PoolObserver implements PoolKeeper.Observer {
                 .get(sibling(census.pool(), SnapshotView.namedBy(census.pool().getSpec())))
                 .map(SnapshotView::new)
                 .orElse(null);
-        return new Observed(census, snapshot, surroundings::of, refusal);
+        return new Observed(census, snapshot, surroundings.nodes(), surroundings::of, refusal);
     }
 
     private Set<ResourceID> poolOf(ResourceID pod) {

@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.controller.kube.Doorbell;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.node.NodeWatch;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -26,22 +27,24 @@ public final class PoolReconciler implements Reconciler<SandboxPool> {
     private final Semaphore threads = new Semaphore(POOLS_AT_ONCE);
     private final Ledgers ledgers;
     private final PoolKeeper keeper;
+    private final NodeWatch nodes;
     private final Doorbell<SandboxPool> bell;
     private final Clock clock;
 
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private PoolObserver observer;
 
-    PoolReconciler(Ledgers ledgers, PoolKeeper keeper, Doorbell<SandboxPool> bell, Clock clock) {
+    PoolReconciler(Ledgers ledgers, PoolKeeper keeper, NodeWatch nodes, Doorbell<SandboxPool> bell, Clock clock) {
         this.ledgers = ledgers;
         this.keeper = keeper;
+        this.nodes = nodes;
         this.bell = bell;
         this.clock = clock;
     }
 
     @Override
     public List<EventSource<?, SandboxPool>> prepareEventSources(EventSourceContext<SandboxPool> context) {
-        observer = new PoolObserver(context, ledgers);
+        observer = new PoolObserver(context, ledgers, nodes);
         return observer.sources(bell);
     }
 

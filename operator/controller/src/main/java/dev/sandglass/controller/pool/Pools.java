@@ -4,6 +4,7 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Doorbell;
 import dev.sandglass.controller.kube.Scope;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.status.EventRecorder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
@@ -25,13 +26,13 @@ public final class Pools {
     private final LeaseDesk desk;
     private final PoolReconciler reconciler;
 
-    public Pools(KubernetesClient client, EventRecorder events, MeterRegistry registry, Clock clock) {
+    public Pools(KubernetesClient client, NodeWatch nodes, EventRecorder events, MeterRegistry registry, Clock clock) {
         PoolApi api = new KubePoolApi(client, events);
         LedgerRefresher refresher = new LedgerRefresher(api);
         ledgers = new Ledgers(new Wiring(leaseBell, poolBell, new PoolMeters(registry)), clock);
         desk = new LeaseDesk(ledgers, api, refresher);
         reconciler =
-                new PoolReconciler(ledgers, new PoolKeeper(api, refresher, clock, new SecureRandom()), poolBell, clock);
+                new PoolReconciler(ledgers, new PoolKeeper(api, refresher, clock, new SecureRandom()), nodes, poolBell, clock);
     }
 
     /** The Sandboxes' informer must store into {@link Ledgers#sandboxStore}. */

@@ -4,6 +4,7 @@ import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Verdict;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ record Observed(
     }
 
     Observed with(PodView created) {
-        return new Observed(created, Surroundings.NONE, snapshots, null);
+        return new Observed(created, new Surroundings(List.of(), surroundings.nodes()), snapshots, null);
     }
 
     Observed with(SnapshotView created) {

@@ -53,7 +53,8 @@ final class Origins {
         }
         Pod pod;
         try {
-            pod = blueprint.toRestoredPod(snapshot.snapshot(), name, labels, sandbox);
+            pod = blueprint.toRestoredPod(
+                    snapshot.snapshot(), observed.surroundings().nodes(), name, labels, sandbox);
         } catch (InvalidSpecException e) {
             return Move.rest(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
         }

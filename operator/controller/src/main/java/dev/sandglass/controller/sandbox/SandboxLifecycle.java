@@ -6,6 +6,7 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
+import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Conditions;
@@ -81,7 +82,8 @@ final class SandboxLifecycle {
             return lost(null, "The pod is gone");
         }
         follow(pod);
-        return failedRestore(pod)
+        return misplaced(pod)
+                .or(() -> failedRestore(pod))
                 .or(() -> loss(pod).map(cause -> lost(pod, cause)))
                 .orElseGet(() -> started(pod));
     }
@@ -94,6 +96,15 @@ final class SandboxLifecycle {
                 && clock.problem().isEmpty()) {
             status.becomeReady();
         }
+    }
+
+    /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */
+    private Optional<Move> misplaced(PodView pod) {
+        if (!status.isStarting() || pod.isTerminating() || !(desired instanceof Desired.Valid)) {
+            return Optional.empty();
+        }
+        return CpuNeeds.misplacement(pod, observed.surroundings().nodes())
+                .map(cause -> release(pod, Reason.REPLACING_POD.because(cause + "; replacing the pod")));
     }
 
     private Optional<String> loss(PodView pod) {

@@ -9,8 +9,8 @@ import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.pod.SurroundingsWatch;
 import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.snapshot.SnapshotView;
@@ -45,11 +45,11 @@ final class SandboxObserver {
     private final Pools pools;
     private final InformerEventSource<SandboxSnapshot, Sandbox> snapshots;
 
-    SandboxObserver(EventSourceContext<Sandbox> context, Pools pools) {
+    SandboxObserver(EventSourceContext<Sandbox> context, Pools pools, NodeWatch nodes) {
         this.pools = pools;
         client = context.getClient();
         pods = watchPods(context);
-        surroundings = new SurroundingsWatch<>(context, Set::of, SandboxObserver::isUnscheduled);
+        surroundings = new SurroundingsWatch<>(context, Set::of, nodes, SandboxObserver::mayStartOn);
         snapshots = watchSnapshots(context);
     }
 
@@ -60,7 +60,7 @@ final class SandboxObserver {
     Observed observe(Sandbox sandbox) {
         PodView pod =
                 Leases.hasNoPodName(sandbox) ? pools.desk().memberOf(sandbox).orElse(null) : podOf(sandbox);
-        return new Observed(pod, pod == null ? Surroundings.NONE : surroundings.of(pod), snapshotsOf(sandbox), null);
+        return new Observed(pod, surroundings.of(pod), snapshotsOf(sandbox), null);
     }
 
     private @Nullable PodView podOf(Sandbox sandbox) {
@@ -173,8 +173,8 @@ final class SandboxObserver {
         return source;
     }
 
-    private static boolean isUnscheduled(Sandbox sandbox) {
-        return sandbox.readStatus().phase() == Phase.PENDING
-                && sandbox.readStatus().nodeName() == null;
+    private static boolean mayStartOn(Sandbox sandbox, String node) {
+        SandboxStatus status = sandbox.readStatus();
+        return status.phase() == Phase.PENDING && (status.nodeName() == null || node.equals(status.nodeName()));
     }
 }

@@ -5,6 +5,7 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.status.EventRecorder;
 import io.fabric8.kubernetes.client.informers.cache.ItemStore;
@@ -37,6 +38,7 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     private static final Duration BRIEF = Duration.ofMillis(250);
 
     private final Pools pools;
+    private final NodeWatch nodes;
     private final EventRecorder events;
     private final MeterRegistry meters;
     private final Clock clock;
@@ -44,8 +46,9 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private SandboxObserver observer;
 
-    public SandboxReconciler(Pools pools, EventRecorder events, MeterRegistry meters, Clock clock) {
+    public SandboxReconciler(Pools pools, NodeWatch nodes, EventRecorder events, MeterRegistry meters, Clock clock) {
         this.pools = pools;
+        this.nodes = nodes;
         this.events = events;
         this.meters = meters;
         this.clock = clock;
@@ -59,7 +62,7 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public List<EventSource<?, Sandbox>> prepareEventSources(EventSourceContext<Sandbox> context) {
-        observer = new SandboxObserver(context, pools);
+        observer = new SandboxObserver(context, pools, nodes);
         Watches.countPhases(
                 meters,
                 "sandglass.sandboxes",

@@ -18,6 +18,8 @@ import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Network;
+import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Conditions;
@@ -41,9 +43,8 @@ final class SnapshotLifecycle {
      *
      * @param source the Sandbox in the spec, until there is an order
      * @param pod that Sandbox's pod
-     * @param nodeIsGone whether the node that got the order has left the cluster
      */
-    record Observed(@Nullable Sandbox source, @Nullable PodView pod, boolean nodeIsGone) {}
+    record Observed(@Nullable Sandbox source, @Nullable PodView pod, Nodes nodes) {}
 
     record Decision(SnapshotStatus status, Verdict verdict) {}
 
@@ -55,6 +56,7 @@ final class SnapshotLifecycle {
     private @Nullable String nodeName;
     private @Nullable JsonNode podTemplate;
     private @Nullable Network network;
+    private @Nullable String cpuFeatures;
     private @Nullable CaptureOrder order;
     private @Nullable Captured captured;
 
@@ -66,6 +68,7 @@ final class SnapshotLifecycle {
         nodeName = previous.nodeName();
         podTemplate = previous.podTemplate();
         network = previous.network();
+        cpuFeatures = previous.cpuFeatures();
         order = previous.order();
     }
 
@@ -133,9 +136,10 @@ final class SnapshotLifecycle {
                 || !isDue(source, pod)) {
             return pend(subject + " is not Ready; the capture begins once it is");
         }
-        nodeName = pod.pod().getSpec().getNodeName();
+        nodeName = pod.nodeName();
         podTemplate = RecordedTemplate.of(pod);
         network = RecordedTemplate.networkOf(pod);
+        cpuFeatures = type == SnapshotType.MEMORY ? CpuNeeds.ofCapture(pod, observed.nodes()) : null;
         order = new CaptureOrder(pod.name(), pod.uid(), type, pause);
         return capturing();
     }
@@ -160,7 +164,7 @@ final class SnapshotLifecycle {
         if (failure.isPresent()) {
             return fail(Verdict.of(failure.get(), Reason.CAPTURE_FAILED));
         }
-        if (observed.nodeIsGone()) {
+        if (nodeIsGone()) {
             return fail(Reason.CAPTURE_FAILED.because(
                     "The node " + nodeName + " left the cluster during the capture" + TRY_AGAIN));
         }
@@ -172,11 +176,15 @@ final class SnapshotLifecycle {
         if (loss.isPresent()) {
             return Verdict.of(loss.get(), Reason.DATA_UNAVAILABLE);
         }
-        if (observed.nodeIsGone() && Captured.ON_NODE.equals(data.storage())) {
+        if (nodeIsGone() && Captured.ON_NODE.equals(data.storage())) {
             return Reason.DATA_UNAVAILABLE.because("The data is on the node " + nodeName
                     + ", which has left the cluster; bring it back, or capture another snapshot");
         }
         return Reason.CAPTURED.because("The snapshot can be restored");
+    }
+
+    private boolean nodeIsGone() {
+        return nodeName != null && observed.nodes().get(nodeName).isEmpty();
     }
 
     private Decision pend(String message) {
@@ -206,6 +214,7 @@ final class SnapshotLifecycle {
                         data.map(Captured::sizeBytes).orElse(null),
                         data.map(Captured::digest).orElse(null),
                         data.map(Captured::engine).orElse(null),
+                        cpuFeatures,
                         data.map(Captured::clock).orElse(null),
                         podTemplate,
                         network,

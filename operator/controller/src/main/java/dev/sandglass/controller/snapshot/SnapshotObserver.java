@@ -6,12 +6,12 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
-import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
@@ -38,32 +38,31 @@ final class SnapshotObserver {
     private final KubernetesClient client;
     private final InformerEventSource<Sandbox, SandboxSnapshot> sandboxes;
     private final InformerEventSource<SandboxPool, SandboxSnapshot> pools;
-    private final InformerEventSource<Node, SandboxSnapshot> nodes;
+    private final Nodes nodes;
+    private final EventSource<?, SandboxSnapshot> nodeChanges;
 
-    SnapshotObserver(EventSourceContext<SandboxSnapshot> context) {
+    SnapshotObserver(EventSourceContext<SandboxSnapshot> context, NodeWatch nodeWatch) {
         client = context.getClient();
         sandboxes = watchSandboxes(context);
         pools = watchPools(context);
-        nodes = watchNodes(context);
+        nodes = nodeWatch.nodes();
+        nodeChanges = followNodes(context, nodeWatch);
     }
 
     List<EventSource<?, SandboxSnapshot>> sources() {
-        return List.of(sandboxes, pools, nodes);
+        return List.of(sandboxes, pools, nodeChanges);
     }
 
     /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */
     SnapshotLifecycle.Observed observe(SandboxSnapshot snapshot) {
-        SnapshotStatus status = snapshot.readStatus();
-        boolean nodeIsGone = status.nodeName() != null
-                && nodes.get(new ResourceID(status.nodeName())).isEmpty();
         if (hasEnded(snapshot) || snapshot.order().isPresent()) {
-            return new SnapshotLifecycle.Observed(null, null, nodeIsGone);
+            return new SnapshotLifecycle.Observed(null, null, nodes);
         }
         Sandbox source = fetch(Sandbox.class, snapshot, new SnapshotView(snapshot).source());
         Pod pod = source == null
                 ? null
                 : fetch(Pod.class, snapshot, source.readStatus().podName());
-        return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodeIsGone);
+        return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodes);
     }
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
@@ -138,22 +137,12 @@ final class SnapshotObserver {
         return source;
     }
 
-    private static InformerEventSource<Node, SandboxSnapshot> watchNodes(EventSourceContext<SandboxSnapshot> context) {
+    private static EventSource<?, SandboxSnapshot> followNodes(
+            EventSourceContext<SandboxSnapshot> context, NodeWatch nodes) {
         var snapshots = context.getPrimaryCache();
         snapshots.addIndexer(
                 BY_NODE,
                 snapshot -> Stream.ofNullable(snapshot.readStatus().nodeName()).toList());
-        return new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Node.class, SandboxSnapshot.class)
-                        .withWatchAllNamespaces()
-                        .withOnUpdateFilter((node, old) -> false)
-                        .withSecondaryToPrimaryMapper(node ->
-                                snapshots.byIndex(BY_NODE, node.getMetadata().getName()).stream()
-                                        .map(ResourceID::fromResource)
-                                        .collect(Collectors.toSet()))
-                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
-                        .withItemStore(new LeanStore<>(node -> node.setStatus(null)))
-                        .build(),
-                context);
+        return nodes.source(node -> snapshots.byIndex(BY_NODE, node).stream());
     }
 }

@@ -5,6 +5,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.status.EventRecorder;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -28,6 +29,7 @@ import java.util.Map;
         triggerReconcilerOnAllEvents = true)
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
+    private final NodeWatch nodes;
     private final EventRecorder events;
     private final MeterRegistry meters;
     private final Clock clock;
@@ -35,7 +37,8 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private SnapshotObserver observer;
 
-    public SnapshotReconciler(EventRecorder events, MeterRegistry meters, Clock clock) {
+    public SnapshotReconciler(NodeWatch nodes, EventRecorder events, MeterRegistry meters, Clock clock) {
+        this.nodes = nodes;
         this.events = events;
         this.meters = meters;
         this.clock = clock;
@@ -43,7 +46,7 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
 
     @Override
     public List<EventSource<?, SandboxSnapshot>> prepareEventSources(EventSourceContext<SandboxSnapshot> context) {
-        observer = new SnapshotObserver(context);
+        observer = new SnapshotObserver(context, nodes);
         Watches.countPhases(
                 meters,
                 "sandglass.snapshots",

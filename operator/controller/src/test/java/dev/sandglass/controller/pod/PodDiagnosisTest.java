@@ -3,13 +3,12 @@ package dev.sandglass.controller.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
-import dev.sandglass.api.node.SelfTestReport;
+import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
@@ -49,20 +48,44 @@ class PodDiagnosisTest {
         assertThat(verdict.message()).contains(message);
     }
 
-    @Test
-    void failedSelfTestExplainsAnUnschedulablePod() {
-        Node node = new NodeBuilder()
-                .withNewMetadata()
-                .withName("n1")
-                .addToAnnotations(Names.SELF_TEST_ANNOTATION, new SelfTestReport(false, "arm64", null, null).toJson())
-                .endMetadata()
-                .build();
-        PodView pod = pod("conditions: [{type: PodScheduled, status: 'False'}]");
+    /** The selector has the RuntimeClass's: the self-test's label, or an instance type for an autoscaler. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ready      |                       | NO_READY_NODE | No node has passed its self-test yet
+            ready      | a/t/new b/t/refused   | NO_READY_NODE | No node has passed its self-test (b: arm64)
+            ready      | a/t/x b/t/refused     | UNSCHEDULABLE | The pod fits no node: full
+            ready type | a/u/x b/t/refused     | NO_READY_NODE | type=t} has passed its self-test (b: arm64)
+            type       |                       | UNSCHEDULABLE | waits for one with the labels {node.kubernetes.io/instance-type=t} to join: full
+            type       | a/u/refused           | UNSCHEDULABLE | waits for one with the labels
+            type       | a/u/refused b/t/new   | NO_READY_NODE | type=t} has passed its self-test yet
+            type       | a/u/x b/t/refused     | NO_READY_NODE | type=t} has passed its self-test (b: arm64)
+            type       | a/t/x b/t/refused     | UNSCHEDULABLE | The pod fits no node: full
+            """)
+    void nodesExplainAnUnschedulablePod(String selector, String nodes, Reason reason, String message) {
+        PodView pod = pod("conditions: [{type: PodScheduled, status: 'False', message: full}]");
+        if (selector.contains("ready")) {
+            pod.pod().getSpec().getNodeSelector().put(Names.NODE_READY_LABEL, "true");
+        }
+        if (selector.contains("type")) {
+            pod.pod().getSpec().getNodeSelector().put("node.kubernetes.io/instance-type", "t");
+        }
 
-        Verdict verdict = PodDiagnosis.ofTrouble(pod, new Surroundings(List.of(), List.of(node)))
+        Verdict verdict = PodDiagnosis.ofTrouble(pod, new Surroundings(List.of(), TestNodes.of(nodes)))
                 .orElseThrow();
-        assertThat(verdict.reason()).isEqualTo(Reason.NO_READY_NODE);
-        assertThat(verdict.message()).contains("n1: arm64");
+        assertThat(verdict.reason()).isEqualTo(reason);
+        assertThat(verdict.message()).contains(message);
+    }
+
+    @Test
+    void handlerThatContainerdLacksIsPassingTrouble() {
+        Event event = new EventBuilder()
+                .withMessage("rpc error: unable to get OCI runtime: no runtime for \"sandglass\" is configured")
+                .build();
+
+        Verdict verdict = PodDiagnosis.ofTrouble(pod("phase: Pending"), new Surroundings(List.of(event), Nodes.NONE))
+                .orElseThrow();
+        assertThat(verdict.reason().kind()).isEqualTo(Reason.Kind.TROUBLE);
+        assertThat(verdict.message()).endsWith("until the node's agent has added it");
     }
 
     @Test
@@ -71,7 +94,7 @@ class PodDiagnosisTest {
                 .withReason(Surroundings.SANDBOX_FAILED)
                 .withMessage("rpc error: OCI runtime create failed: sandglass: the agent is not running: unknown")
                 .build();
-        Surroundings surroundings = new Surroundings(List.of(event), List.of());
+        Surroundings surroundings = new Surroundings(List.of(event), Nodes.NONE);
 
         assertThat(PodDiagnosis.ofTrouble(pod("phase: Pending"), surroundings))
                 .contains(Reason.RUNTIME_ERROR.because(
@@ -83,6 +106,6 @@ class PodDiagnosisTest {
 
     private static PodView pod(String status) {
         return new PodView(
-                new KubernetesSerialization().unmarshal("metadata: {name: box}\nstatus: {" + status + "}", Pod.class));
+                new KubernetesSerialization().unmarshal("metadata: {name: box}\nspec: {}\nstatus: {" + status + "}", Pod.class));
     }
 }

@@ -8,6 +8,7 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.controller.node.Nodes;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -80,6 +81,15 @@ class RestoredTemplateTest {
     }
 
     @Test
+    void restoreKeepsTheUsersSelectorAndNotThatOfTheRuntimeClass() {
+        Pod admitted = restore(SOURCE, "filesystem", "Bucket", "");
+        admitted.getSpec().getNodeSelector().put("pool", "sandboxes");
+
+        assertThat(restore(admitted, "filesystem", "Bucket", "").getSpec().getNodeSelector())
+                .isEqualTo(Map.of("disk", "ssd"));
+    }
+
+    @Test
     void filesystemRestoreReplacesTheCommandAndAddsToTheEnvironment() {
         Container main = restore(
                         SOURCE, "filesystem", "Node", "command: [ls], env: [{name: C, value: c}, {name: A, value: z}]")
@@ -125,6 +135,6 @@ class RestoredTemplateTest {
                 SandboxSnapshot.class);
         Sandbox sandbox =
                 YAML.unmarshal("metadata: {name: box}\nspec: {from: {snapshot: snap}, " + fields + "}", Sandbox.class);
-        return Blueprint.of(sandbox.readSpec(), Instant.EPOCH).toRestoredPod(snapshot, "box", Map.of(), sandbox);
+        return Blueprint.of(sandbox.readSpec(), Instant.EPOCH).toRestoredPod(snapshot, Nodes.NONE, "box", Map.of(), sandbox);
     }
 }

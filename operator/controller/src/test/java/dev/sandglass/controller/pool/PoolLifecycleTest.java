@@ -7,6 +7,7 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Conditions;
@@ -179,6 +180,12 @@ class PoolLifecycleTest {
     }
 
     @Test
+    void memberOnAProcessorThatCannotRestoreItIsReplacedWithoutABackOff() {
+        check("base=1 fromBase&warm=1 schedule=a restoreFails&nodes=a/t/x run", "1 0 0 0", Reason.FILLED, 2);
+        assertThat(status().backoff()).isNull();
+    }
+
+    @Test
     void frozenMembersWithoutAClockStillReportOne() {
         play("idle=Frozen run");
         assertThat(status().clock().pause()).isEqualTo("freeze");
@@ -236,6 +243,13 @@ class PoolLifecycleTest {
             case "quota" -> cluster.refusal = "exceeded quota: pods";
             case "room" -> cluster.refusal = null;
             case "base" -> capture(words[1]);
+            case "nodes" -> {
+                cluster.nodes = TestNodes.of(words[1]);
+                controller.wakePool(SimulatedCluster.POOL);
+            }
+            case "schedule" ->
+                pending.forEach(
+                        pod -> cluster.pods.update(pod, bound -> bound.getSpec().setNodeName(words[1])));
             case "tend" -> pods.forEach(cluster::tend);
             case "sweep" -> pods.stream().filter(Pod::isMarkedForDeletion).forEach(cluster.pods::remove);
             case "noImage" ->
@@ -277,7 +291,8 @@ class PoolLifecycleTest {
                 status:
                   phase: Ready
                   conditions: [{type: Ready, reason: Captured}]
-                  order: {podName: box, podUid: box, type: filesystem}
+                  order: {podName: box, podUid: box, type: memory}
+                  cpuFeatures: x,y
                   report: {captured: {capturedAt: a, guestTime: b, storage: Node, digest: c, engine: {}}}
                   podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
                 """.formatted(uid, SnapshotView.FINALIZER), SandboxSnapshot.class));

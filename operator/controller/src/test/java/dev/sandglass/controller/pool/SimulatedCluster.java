@@ -11,6 +11,7 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
@@ -44,6 +45,8 @@ final class SimulatedCluster implements InstantSource {
 
     /** The snapshot that the pool may name; null if there is none. */
     SnapshotView snapshot;
+
+    Nodes nodes = Nodes.NONE;
 
     /** Why the API server refuses new pods; null if it takes them. */
     String refusal;

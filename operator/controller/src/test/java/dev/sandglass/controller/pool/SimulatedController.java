@@ -148,7 +148,7 @@ final class SimulatedController implements Ledgers.Listener {
     public void served(ResourceID pool, Duration wait, boolean foundWarm) {}
 
     private Observed observe(Census census, Refusal refusal) {
-        return new Observed(census, cluster.snapshot, pod -> Surroundings.NONE, refusal);
+        return new Observed(census, cluster.snapshot, cluster.nodes, pod -> Surroundings.NONE, refusal);
     }
 
     /** Only a new resource or a new generation starts a reconcile. */

@@ -189,6 +189,10 @@ class SandboxLifecycleTest {
             fromBase base captured hold fail restoreFails  | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
             fromBase base captured hold fail&restoreFails  | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
             fromBase base captured hold evict&restoreFails | FAILED  | ENGINE_UNAVAILABLE   | 1 | DeletePod
+            fromBase base captured hold schedule oldProcessor                   | PENDING | REPLACING_POD | 1 | DeletePod
+            fromBase base captured hold schedule oldProcessor&restoreFails      | PENDING | REPLACING_POD | 1 | DeletePod
+            fromBase base captured hold schedule report run oldProcessor&fail   | FAILED  | POD_FAILED    | 1 | Rest
+            failOnLoss UP SAVED BACK schedule oldProcessor gone again report run | RUNNING | RUNNING       | 3 | Rest
             """)
     void restores(String history, Phase phase, Reason reason, long starts, String step) {
         check(history, phase, reason, starts, step);

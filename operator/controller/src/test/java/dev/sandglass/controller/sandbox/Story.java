@@ -12,6 +12,8 @@ import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
@@ -25,6 +27,7 @@ import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -46,6 +49,7 @@ final class Story {
     private int podVersion;
     private int sandboxesMade;
     private boolean crashes;
+    private Nodes nodes = Nodes.NONE;
     private final TreeMap<String, SnapshotView> snapshots = new TreeMap<>();
 
     Story() {
@@ -109,6 +113,8 @@ final class Story {
                 sandboxesMade++;
                 report(askedClock());
             }
+            case "schedule" -> pod.getSpec().setNodeName("a");
+            case "oldProcessor" -> nodes = TestNodes.of("a/t/x");
             case "evict" -> podStatus("phase: Failed\nreason: Evicted");
             case "terminate" -> pod.getMetadata().setDeletionTimestamp(now.toString());
             case "gone" -> pod = null;
@@ -156,7 +162,7 @@ final class Story {
     private Decision reconcile() {
         sandbox.setSpec(spec);
         Observed observed =
-                new Observed(pod == null ? null : new PodView(pod), Surroundings.NONE, new TreeMap<>(snapshots), null);
+                new Observed(pod == null ? null : new PodView(pod), new Surroundings(List.of(), nodes), new TreeMap<>(snapshots), null);
         Decision decision = SandboxLifecycle.decide(sandbox, observed, now);
         boolean created = decision.step() instanceof Decision.Create;
         if (created) {
@@ -235,6 +241,7 @@ final class Story {
                 phase: %s
                 conditions: [{type: Ready, reason: %s, message: because}]
                 order: {podName: box, podUid: pod-%d, type: filesystem}
+                cpuFeatures: x,y
                 report: %s
                 podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
                 """.formatted(phase, reason, podsMade, report), SnapshotStatus.class));

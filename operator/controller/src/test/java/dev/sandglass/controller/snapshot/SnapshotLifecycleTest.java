@@ -12,6 +12,8 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
@@ -36,7 +38,7 @@ class SnapshotLifecycleTest {
     private Sandbox source;
     private Pod pod = YAML.unmarshal(
             "metadata: {name: box, uid: p}\nspec: {nodeName: node, containers: [{name: main}]}", Pod.class);
-    private boolean nodeIsGone;
+    private Nodes nodes = TestNodes.of("node/t/x,y");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -84,6 +86,15 @@ class SnapshotLifecycleTest {
                 .isEqualTo(Map.of("labels", Map.of(Names.NODE_LABEL, "node")));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            running inBucket                 |
+            memory running inBucket nodeGone | x,y
+            """)
+    void memoryNeedsTheFeaturesOfItsNode(String history, String features) {
+        assertThat(play(history).status().cpuFeatures()).isEqualTo(features);
+    }
+
     @Test
     void finalizerIsThereOnlyWhileInUseAndLeavesOthersAlone() {
         snapshot.addFinalizer("example.com/other");
@@ -104,7 +115,7 @@ class SnapshotLifecycleTest {
             now = now.plusSeconds(60);
             decision = SnapshotLifecycle.decide(
                     snapshot,
-                    new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodeIsGone),
+                    new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodes),
                     now);
             snapshot.setStatus(decision.status());
             snapshot = YAML.clone(snapshot);
@@ -117,6 +128,7 @@ class SnapshotLifecycleTest {
             case "apply" -> {}
             case "offset" -> spec("clock: {offset: -1d}");
             case "continues" -> spec("clock: {pause: ' Continue'}");
+            case "memory" -> spec("type: memory");
             case "misspelt" -> spec("typ: memory");
             case "owned" ->
                 snapshot.getMetadata()
@@ -138,7 +150,7 @@ class SnapshotLifecycleTest {
                                 new NodeReport("id", null, true, null, null, null).toJson()));
             case "podGone" -> pod = null;
             case "podReplaced" -> pod.getMetadata().setUid("other");
-            case "nodeGone" -> nodeIsGone = true;
+            case "nodeGone" -> nodes = Nodes.NONE;
             case "onNode" -> report(CAPTURED.formatted("Node"));
             case "inBucket" -> report(CAPTURED.formatted("Bucket"));
             case "tooLarge" -> report(FAILURE.formatted("TooLarge"));

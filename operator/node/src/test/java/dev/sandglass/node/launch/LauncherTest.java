@@ -2,9 +2,12 @@ package dev.sandglass.node.launch;
 
 import static dev.sandglass.node.launch.LauncherNode.ENDED_SENTRY;
 import static dev.sandglass.node.launch.LauncherNode.expect;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Json;
 import dev.sandglass.node.launch.LauncherNode.Outcome;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
@@ -101,6 +104,29 @@ class LauncherTest {
             assertThat(node.run("app", verb, "app").code()).isZero();
         }
         assertThat(node.calls()).containsExactly("exec app", "kill app", "delete app");
+    }
+
+    @Test
+    void resizeOfAContainerSucceedsOnAnyEngine() throws Exception {
+        node.bundle("app", "pod");
+        node.plan("pod", "");
+        node.scriptRunsc("exit 128\n");
+
+        assertThat(node.run("app", "update", "--resources=-", "app")).isEqualTo(new Outcome(0, ""));
+    }
+
+    @Test
+    void featuresPromiseNeitherUserNamespacesNorRecursiveReadOnlyMounts() throws Exception {
+        Process launcher = new ProcessBuilder(Sanitized.launcher().toString(), "features").start();
+        JsonNode features = Json.tree(launcher.inputReader(UTF_8).readLine());
+
+        assertThat(launcher.waitFor()).isZero();
+        assertThat(features.at("/linux/namespaces"))
+                .map(JsonNode::asText)
+                .contains("network")
+                .doesNotContain("user");
+        assertThat(features.at("/linux/mountExtensions/idmap/enabled").asText()).isEqualTo("false");
+        assertThat(features.path("mountOptions")).map(JsonNode::asText).doesNotContain("rro");
     }
 
     @Test
