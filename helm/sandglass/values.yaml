@@ -80,8 +80,20 @@ snapshots:
     pathStyle: true
     # Let a node run another node's runsc, as root, to restore a memory snapshot that it has no engine for.
     fetchEngines: true
-    # A Secret in the release's namespace, with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+    # A Secret in the release's namespace, with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, for a key that
+    # expires, AWS_SESSION_TOKEN.
     credentialsSecret: ""
+    # Instead of a key: a role that the agents assume with a token of their ServiceAccount, as on EKS.
+    webIdentity:
+      roleArn: ""
+      stsEndpoint: ""
+      audience: sts.amazonaws.com
+    # A ConfigMap in the release's namespace, with a private certificate authority under the key ca.crt.
+    caConfigMap: ""
+    # An HTTP proxy for the bucket and the token service, and a Secret with its username and password if it asks for them.
+    proxy:
+      url: ""
+      credentialsSecret: ""
 
 runtimeClass:
   # What gVisor itself needs. It is added to each pod's requests, and to its limits if it has any. null leaves it out.

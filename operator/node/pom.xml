@@ -38,15 +38,11 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
-      <!-- The JDK's own HTTP client takes the place of these. -->
+      <!-- The agent uses only apache5-client. -->
       <exclusions>
         <exclusion>
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>apache-client</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>apache5-client</artifactId>
         </exclusion>
         <exclusion>
           <groupId>software.amazon.awssdk</groupId>
@@ -56,7 +52,21 @@
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
+      <artifactId>sts</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache5-client</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

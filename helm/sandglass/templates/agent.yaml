@@ -1,11 +1,5 @@
 {{- $bucket := .Values.snapshots.bucket }}
-{{- if or $bucket.name $bucket.endpoint $bucket.credentialsSecret }}
-{{- range list "name" "endpoint" "credentialsSecret" }}
-{{- if not (get $bucket .) }}
-{{- fail (printf "snapshots.bucket.%s is empty; a bucket needs name, endpoint and credentialsSecret" .) }}
-{{- end }}
-{{- end }}
-{{- end }}
+{{- include "sandglass.bucket.check" $bucket }}
 {{- $dataDir := .Values.agent.dataDir | default "/var/lib/sandglass" }}
 {{- if .Values.agent.uninstall }}{{ include "sandglass.requireUnused" . }}{{ end }}
 apiVersion: apps/v1
@@ -75,24 +69,13 @@ spec:
             - --snapshot-max-size-per-namespace={{ include "sandglass.size" .Values.snapshots.maxSizePerNamespace }}
             - --snapshot-disk-reserve={{ include "sandglass.size" .Values.snapshots.diskReserve }}
             {{- if $bucket.name }}
-            - --bucket={{ $bucket.name }}
-            - {{ printf "--bucket-endpoint=%s" $bucket.endpoint | quote }}
-            - {{ printf "--bucket-region=%s" $bucket.region | quote }}
-            - --bucket-prefix={{ $bucket.prefix }}
-            - --bucket-path-style={{ $bucket.pathStyle }}
-            - --bucket-fetch-engines={{ dig "fetchEngines" true $bucket }}
+            {{- include "sandglass.bucket.flags" $bucket | nindent 12 }}
             {{- end }}
           env:
             # glibc would keep a pool of freed memory for each thread.
             - {name: MALLOC_ARENA_MAX, value: "1"}
             - name: NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
-            {{- if $bucket.name }}
-            {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
-            - name: {{ . }}
-              valueFrom: {secretKeyRef: {name: {{ $bucket.credentialsSecret | quote }}, key: {{ . }}}}
-            {{- end }}
-            {{- end }}
           {{- include "sandglass.probes" . | nindent 10 }}
           resources: {{- toYaml .Values.agent.resources | nindent 12 }}
           securityContext:
@@ -105,6 +88,9 @@ spec:
             - {name: run, mountPath: /run/sandglass}
             - {name: tmp, mountPath: /tmp}
             - {name: jvm, mountPath: /etc/sandglass, readOnly: true}
+            {{- if $bucket.name }}
+            - {name: bucket, mountPath: /etc/sandglass-bucket, readOnly: true}
+            {{- end }}
       volumes:
         - name: state
           hostPath: {path: {{ $dataDir }}, type: DirectoryOrCreate}
@@ -114,3 +100,7 @@ spec:
           emptyDir: {}
         - name: jvm
           configMap: {name: sandglass-agent-jvm}
+        {{- if $bucket.name }}
+        - name: bucket
+          projected: {{- include "sandglass.bucket.files" $bucket | nindent 12 }}
+        {{- end }}

@@ -37,13 +37,14 @@ public final class TestBucket implements AutoCloseable {
     private final String address;
     private final Path folder;
     private final int port;
+    private List<String> flags = List.of();
     private @Nullable Process server;
 
     private TestBucket(List<String> entry, String address) throws IOException {
         this.entry = entry;
         this.address = address;
         this.folder = Files.createTempDirectory("bucket");
-        this.port = freePorts(2 * SERVICES.size());
+        this.port = freePorts(2 * SERVICES.size() + 1);
     }
 
     public static TestBucket onLoopback() throws IOException {
@@ -83,6 +84,25 @@ public final class TestBucket implements AutoCloseable {
         return "http://" + address + ":" + port;
     }
 
+    public String address() {
+        return address;
+    }
+
+    /** A further port for the server. */
+    public int sparePort() {
+        return port + 2 * SERVICES.size();
+    }
+
+    /** Where the server itself reads an object, without a key. */
+    public String innerUrl(String key) {
+        return "http://%s:%d/buckets/%s/%s".formatted(LOOPBACK, port + 2 * SERVICES.indexOf("filer"), NAME, key);
+    }
+
+    /** Runs a program in the server's network. */
+    public Command beside() {
+        return Command.of().withAll(entry);
+    }
+
     public String[] chartValues() {
         return new String[] {
             "snapshots.bucket.name=" + NAME,
@@ -96,12 +116,12 @@ public final class TestBucket implements AutoCloseable {
         if (server != null) {
             return;
         }
-        Command weed = Command.of()
-                .withAll(entry)
-                .with("sh", "-c", UNTIL_CLOSED, "sh", Tools.ofUser().path(Tool.WEED), "server", "-dir=.", "-s3")
+        Command weed = beside().with(
+                        "sh", "-c", UNTIL_CLOSED, "sh", Tools.ofUser().path(Tool.WEED), "server", "-dir=.", "-s3")
                 .with("-ip=" + LOOPBACK, "-s3.ip.bind=" + address, "-s3.port.iceberg=0", "-master.telemetry=false")
                 .with("-master.peers=none", "-master.volumeSizeLimitMB=1024", "-volume.max=64")
                 .with("-volume.minFreeSpace=0", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock")
+                .withAll(flags)
                 .in(folder);
         for (int i = 0; i < SERVICES.size(); i++) {
             weed.with("-%s.port=%d".formatted(SERVICES.get(i), port + 2 * i));
@@ -116,6 +136,12 @@ public final class TestBucket implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new Failure("SeaweedFS did not start:\n" + Files.readString(log), e);
         }
+    }
+
+    public void restartWith(List<String> weedFlags) throws IOException {
+        stop();
+        flags = weedFlags;
+        start();
     }
 
     private boolean takesWrites() {
@@ -158,6 +184,12 @@ public final class TestBucket implements AutoCloseable {
         request("DELETE", key).output();
     }
 
+    /** Returns the rules as the server then has them. */
+    public String setLifecycle(String xml) {
+        put("?lifecycle=", xml);
+        return request("GET", "?lifecycle=").output();
+    }
+
     /** Leaves a multipart upload, as an agent does that dies in one. */
     public void beginUpload(String key) {
         request("POST", key + "?uploads=").output();
@@ -165,9 +197,7 @@ public final class TestBucket implements AutoCloseable {
 
     /** curl, because this JVM is outside the cluster's network. */
     private Command request(String method, String path) {
-        return Command.of()
-                .withAll(entry)
-                .with("curl", "--fail-with-body", "--silent", "--show-error", "--noproxy", "*", "--max-time", 60)
+        return beside().with("curl", "--fail-with-body", "--silent", "--show-error", "--noproxy", "*", "--max-time", 60)
                 .with("--aws-sigv4", "aws:amz:us-east-1:s3", "--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD")
                 .with("--user", CREDENTIALS.get("AWS_ACCESS_KEY_ID") + ":" + CREDENTIALS.get("AWS_SECRET_ACCESS_KEY"))
                 .with("--header", "Content-Type: application/octet-stream")

@@ -64,7 +64,7 @@ class BucketStorageIT {
 
     @BeforeEach
     void openCluster(@TempDir Path folder) {
-        cluster = new StoreCluster(bucket, folder);
+        cluster = new StoreCluster(bucket.endpoint(), folder);
         root = cluster.root();
         one = root + "snapshots/team/one/uid-1/";
     }
@@ -158,7 +158,7 @@ class BucketStorageIT {
     void alteredEngineIsRefusedUntilTheNextCaptureBringsAnIntactOne() throws IOException {
         StoreNode source = cluster.newNode();
         String digest = source.capture(ONE, "abcd").digest();
-        bucket.put(cluster.runscObjects().get(0), "PROGRAM");
+        bucket.put(cluster.runscObjects(bucket).get(0), "PROGRAM");
         StoreNode other = cluster.newNode();
 
         assertThatThrownBy(() -> other.store().open(ONE, digest)).isInstanceOf(EngineUnavailableException.class);
@@ -217,7 +217,7 @@ class BucketStorageIT {
         String digest = second.capture(TWO, "efgh").digest();
         bucket.beginUpload(one + "data/unfinished");
         bucket.beginUpload(root + "engines/" + "0".repeat(64) + "/" + UUID.randomUUID() + "/files/runsc");
-        assertThat(cluster.runscObjects()).hasSize(1);
+        assertThat(cluster.runscObjects(bucket)).hasSize(1);
         assertThat(bucket.unfinishedUploads())
                 .filteredOn(key -> key.startsWith(root))
                 .hasSize(2);

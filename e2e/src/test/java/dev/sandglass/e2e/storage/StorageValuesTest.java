@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Project;
@@ -8,13 +9,16 @@ import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.tools.Tool;
 import dev.sandglass.e2e.tools.Tools;
 import dev.sandglass.node.storage.StorageOptions;
-import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.VolumeProjection;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
+import picocli.CommandLine.ParseResult;
 
 /** What the chart makes of the values under {@code snapshots}. */
 class StorageValuesTest {
@@ -25,33 +29,69 @@ class StorageValuesTest {
                 .with("--kube-version=1.34.0", "--show-only=templates/agent.yaml", "--set-json", "snapshots=" + values);
     }
 
-    @Test
-    void agentTakesTheFlagsAndGetsItsCredentialsFromTheSecret() {
-        String yaml = render("""
-                {"maxSize": 5000000000, "diskReserve": "1.5Gi", "bucket": {"name": "b", "prefix": "", "pathStyle": false,
-                 "endpoint": "https://s3.example.com", "credentialsSecret": "keys", "fetchEngines": false}}""").output();
-        Container agent = new KubernetesSerialization()
-                .unmarshal(yaml, DaemonSet.class)
+    private static PodSpec agent(Command render) {
+        return new KubernetesSerialization()
+                .unmarshal(render.output(), DaemonSet.class)
                 .getSpec()
                 .getTemplate()
-                .getSpec()
-                .getContainers()
-                .get(0);
-        String[] flags = agent.getArgs().stream()
-                .filter(flag -> flag.matches("--(snapshot|bucket).*"))
-                .toArray(String[]::new);
+                .getSpec();
+    }
 
-        var parsed = new CommandLine(new StorageOptions()).parseArgs(flags);
+    private static ParseResult flagsOf(PodSpec agent) {
+        return new CommandLine(new StorageOptions())
+                .parseArgs(agent.getContainers().get(0).getArgs().stream()
+                        .filter(flag -> flag.matches("--(snapshot|bucket).*"))
+                        .toArray(String[]::new));
+    }
 
-        assertThat(parsed.matchedOptions()).hasSize(9);
+    private static List<VolumeProjection> filesOf(PodSpec agent) {
+        return agent.getVolumes().stream()
+                .filter(volume -> volume.getName().equals("bucket"))
+                .flatMap(volume -> volume.getProjected().getSources().stream())
+                .toList();
+    }
+
+    /** The nulls stand for an upgrade with --reuse-values from a release that lacks those values. */
+    @Test
+    void agentTakesTheFlagsAndGetsItsCredentialsFromTheSecret() {
+        PodSpec agent = agent(render("""
+                {"maxSize": 5000000000, "diskReserve": "1.5Gi", "bucket": {"name": "b", "prefix": "", "pathStyle": false,
+                 "endpoint": "https://s3.example.com", "credentialsSecret": "keys", "fetchEngines": false,
+                 "webIdentity": null, "caConfigMap": null, "proxy": null}}"""));
+
+        ParseResult parsed = flagsOf(agent);
+
+        assertThat(parsed.matchedOptions()).hasSize(10);
         assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", true)).isFalse();
         assertThat(parsed.matchedOptionValue("--snapshot-max-size", "")).isEqualTo("5000000000");
         assertThat(parsed.matchedOptionValue("--bucket-prefix", "unset")).isEmpty();
         assertThat(parsed.matchedOptionValue("--bucket-path-style", true)).isFalse();
-        assertThat(agent.getEnv())
-                .filteredOn(variable -> variable.getName().startsWith("AWS_"))
-                .extracting("valueFrom.secretKeyRef.name")
-                .containsExactly("keys", "keys");
+        assertThat(filesOf(agent))
+                .extracting("secret.name", "secret.optional")
+                .containsExactly(tuple("keys", null), tuple("keys", true));
+    }
+
+    @Test
+    void roleNeedsNoSecretAndGetsATokenForAmazon() {
+        PodSpec agent = agent(render("""
+                {"bucket": {"name": "b", "endpoint": "https://s3.example.com",
+                 "webIdentity": {"roleArn": "arn:a: #b", "stsEndpoint": "https://sts.example.com", "audience": null}}}"""));
+
+        assertThat(flagsOf(agent).matchedOptionValue("--bucket-role-arn", "")).isEqualTo("arn:a: #b");
+        assertThat(filesOf(agent)).extracting("serviceAccountToken.audience").containsExactly("sts.amazonaws.com");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "credentialsSecret": ""                                         | needs it or webIdentity.roleArn
+            "webIdentity": {"roleArn": "r"}                                 | stsEndpoint is empty
+            "credentialsSecret": "s", "webIdentity": {"roleArn": "r"}       | has both
+            "credentialsSecret": "s", "proxy": {"credentialsSecret": "p"}   | proxy.url is empty
+            "credentialsSecret": "s", "proxy": {"url": "http://a:b@c:3128"} | url
+            """)
+    void wrongAccessStopsTheInstall(String fields, String message) {
+        wrongValueStopsTheInstall(
+                "{\"bucket\": {\"name\": \"b\", \"endpoint\": \"https://s3.example.com\", " + fields + "}}", message);
     }
 
     @ParameterizedTest

@@ -12,13 +12,13 @@ import java.util.UUID;
 /** The stores of one cluster's agents, which share a clock and a part of the bucket. */
 final class StoreCluster implements AutoCloseable {
     private final String id = UUID.randomUUID().toString();
-    private final TestBucket bucket;
+    private final String endpoint;
     private final Path folder;
     private final List<StoreNode> nodes = new ArrayList<>();
     private Duration elapsed = Duration.ZERO;
 
-    StoreCluster(TestBucket bucket, Path folder) {
-        this.bucket = bucket;
+    StoreCluster(String endpoint, Path folder) {
+        this.endpoint = endpoint;
         this.folder = folder;
     }
 
@@ -38,8 +38,8 @@ final class StoreCluster implements AutoCloseable {
     }
 
     private StoreNode open(String clusterId, String... flags) throws IOException {
-        List<String> all = new ArrayList<>(List.of(
-                "--bucket=" + TestBucket.NAME, "--bucket-endpoint=" + bucket.endpoint(), "--snapshot-disk-reserve=0"));
+        List<String> all = new ArrayList<>(
+                List.of("--bucket=" + TestBucket.NAME, "--bucket-endpoint=" + endpoint, "--snapshot-disk-reserve=0"));
         all.addAll(List.of(flags));
         StoreNode node = StoreNode.open(
                 folder.resolve("node" + nodes.size()),
@@ -55,7 +55,7 @@ final class StoreCluster implements AutoCloseable {
     }
 
     /** The key of the runsc of each engine in the bucket. */
-    List<String> runscObjects() {
+    List<String> runscObjects(TestBucket bucket) {
         return bucket.objects(root() + "engines/").stream()
                 .filter(key -> key.endsWith("/runsc"))
                 .toList();

@@ -61,6 +61,10 @@ final class BucketEngines {
         bucket.put(copy + OFFER, EMPTY);
     }
 
+    void dropClaimsOf(SnapshotId id) throws IOException {
+        bucket.deleteAll(BucketSnapshots.folderOf(id) + ROOT);
+    }
+
     /** Any intact copy will do. A damaged one is withdrawn, so that the next capture uploads a new one. */
     Optional<Engine> download(String digest, EngineStore store) throws IOException {
         for (String copy : copiesUnder(folderOf(digest))) {

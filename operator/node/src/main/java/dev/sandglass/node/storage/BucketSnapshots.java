@@ -54,13 +54,24 @@ final class BucketSnapshots implements Closeable {
         return SnapshotId.startOf(key.substring(ROOT.length()));
     }
 
-    void upload(Manifest manifest, Path data, @Nullable Engine engine) throws IOException {
+    /** Leaves out the files that have {@code arrived}, by their names and sizes. */
+    void upload(Manifest manifest, Path data, @Nullable Engine engine, Map<String, Long> arrived) throws IOException {
         if (engine != null) {
             engines.keepFor(manifest.id(), engine);
         }
         for (Manifest.Entry entry : manifest.files()) {
-            bucket.put(dataOf(manifest.id()) + entry.name(), data.resolve(entry.name()));
+            if (arrived.getOrDefault(entry.name(), -1L) != entry.size()) {
+                bucket.put(dataOf(manifest.id()) + entry.name(), data.resolve(entry.name()));
+            }
         }
+    }
+
+    /** Clears away what a failed upload has left, but for the files that arrived. Returns the size of each. */
+    Map<String, Long> salvage(SnapshotId id) throws IOException {
+        bucket.delete(manifestOf(id));
+        bucket.abortUnfinished(folderOf(id));
+        engines.dropClaimsOf(id);
+        return bucket.sizes(dataOf(id));
     }
 
     void publish(SnapshotId id, byte[] manifest) throws IOException {

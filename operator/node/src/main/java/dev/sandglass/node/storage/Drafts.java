@@ -10,6 +10,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -103,16 +104,13 @@ final class Drafts {
         Manifest manifest =
                 new Manifest(Manifest.FORMAT, id, entriesOf(draft), facts, engine == null ? null : engine.digest());
         byte[] bytes = manifest.bytes();
-        if (bucket != null && Files.exists(draft.root().resolve(Manifest.FILE))) {
-            // No sweep takes what an earlier try has left from a snapshot that is complete.
-            bucket.remove(id);
-        }
+        Map<String, Long> arrived = keptOfLastTry(draft, bytes);
         Files.write(draft.root().resolve(Manifest.FILE), bytes);
         if (bucket == null) {
             FileTree.sync(draft.root());
             disk.kept().put(id, draft.root());
         } else {
-            bucket.upload(manifest, draft.folder(), engine);
+            bucket.upload(manifest, draft.folder(), engine, arrived);
             // Counted after the upload: of two nodes that capture at once, at least one sees the other's data.
             countBucket(id, bucket);
             draft.checkSize();
@@ -120,6 +118,19 @@ final class Drafts {
             disk.putCopy(id, draft.root());
         }
         return Manifest.describe(id, bytes, bucket != null);
+    }
+
+    /** The rest of that try goes now, because no sweep takes anything from a snapshot that is complete. */
+    private Map<String, Long> keptOfLastTry(Draft draft, byte[] manifest) throws IOException {
+        Path lastManifest = draft.root().resolve(Manifest.FILE);
+        if (bucket == null || !Files.exists(lastManifest)) {
+            return Map.of();
+        }
+        if (Arrays.equals(Files.readAllBytes(lastManifest), manifest)) {
+            return bucket.salvage(draft.id());
+        }
+        bucket.remove(draft.id());
+        return Map.of();
     }
 
     private List<Manifest.Entry> entriesOf(Draft draft) throws IOException {

@@ -1,18 +1,17 @@
 package dev.sandglass.node.storage;
 
 import dev.sandglass.node.bucket.BucketAddress;
+import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The agent's flags for storage. Messages name the Helm values that the chart makes them from. */
 public final class StorageOptions {
-    private static final Pattern ENDPOINT = Pattern.compile("https?://[^/@?#\\s]+(/[^?#\\s]*)?");
-
     @Option(names = "--snapshot-max-size", description = "The most that one snapshot may take.")
     private String maxSize = "8Gi";
 
@@ -22,9 +21,7 @@ public final class StorageOptions {
     @Option(names = "--snapshot-disk-reserve", description = "The free space that snapshots leave on the disk.")
     private String diskReserve = "2Gi";
 
-    @Option(
-            names = "--bucket",
-            description = "An S3 bucket for snapshots. Needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+    @Option(names = "--bucket", description = "An S3 bucket for snapshots.")
     private String bucket = "";
 
     @Option(names = "--bucket-endpoint", description = "The URL of the bucket's server.")
@@ -41,6 +38,9 @@ public final class StorageOptions {
 
     @Option(names = "--bucket-fetch-engines", arity = "1", description = "Run engines that other nodes have uploaded.")
     private boolean fetchEngines = true;
+
+    @Mixin
+    BucketAccessOptions access = new BucketAccessOptions();
 
     private final Map<String, String> environment;
 
@@ -67,14 +67,11 @@ public final class StorageOptions {
                 Size.parse("snapshots.diskReserve", diskReserve));
     }
 
-    Optional<BucketAddress> bucket(String clusterId) {
+    Optional<BucketAddress> bucket(String clusterId) throws IOException {
         if (!namesBucket()) {
             return Optional.empty();
         }
-        if (!ENDPOINT.matcher(endpoint).matches()) {
-            throw new IllegalArgumentException("snapshots.bucket.endpoint \"" + endpoint
-                    + "\" is not a server's URL; write one such as https://s3.example.com");
-        }
+        URI server = BucketAccessOptions.serverUrl("endpoint", endpoint);
         if (!SnapshotId.isPlainName(clusterId)) {
             throw new IllegalArgumentException("\"" + clusterId + "\" is not the id of a cluster");
         }
@@ -82,22 +79,6 @@ public final class StorageOptions {
                 .filter(step -> !step.isEmpty())
                 .collect(Collectors.joining("/", "", "/"));
         return Optional.of(new BucketAddress(
-                URI.create(endpoint),
-                region,
-                bucket,
-                root,
-                pathStyle,
-                credential("AWS_ACCESS_KEY_ID"),
-                credential("AWS_SECRET_ACCESS_KEY")));
-    }
-
-    private String credential(String name) {
-        // A Secret made from a file often ends in a line break.
-        String value = environment.getOrDefault(name, "").strip();
-        if (value.isEmpty()) {
-            throw new IllegalArgumentException(
-                    name + " is not set; give it to the Secret that snapshots.bucket.credentialsSecret names");
-        }
-        return value;
+                server, region, bucket, root, pathStyle, access.identity(environment), access.route()));
     }
 }
