@@ -13,8 +13,8 @@ data:
         elseif condition.type == "Reconciling" then
           return {status = "Progressing", message = message}
         elseif condition.type == "Ready" then
-          local suspended = status.phase == "Paused" or status.phase == "Stopped"
-          return {status = suspended and "Suspended" or "Healthy", message = message}
+          -- Also when paused or stopped: Suspended would hold up the next sync wave for good.
+          return {status = "Healthy", message = message}
         end
       end
     end

@@ -115,7 +115,9 @@ class GitOpsIT {
         assertThat(all)
                 .allSatisfy(resource -> assertThat(
                                 ArgoHealth.of(namespace.get(resource), checks).status())
-                        .isEqualTo(resource.endsWith("/source") ? "Suspended" : "Healthy"));
+                        .isEqualTo("Healthy"));
+        assertThat(ArgoHealth.of(namespace.get("sandbox/source"), checks).message())
+                .isEqualTo("Paused: The sandbox is paused");
     }
 
     @Test

@@ -3,20 +3,37 @@ package dev.sandglass.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.cli.doctor.Doctor;
+import dev.sandglass.cli.doctor.Finding;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.kubeconfig.Connection;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(name = "doctor", description = "Checks the installation and each node, and says what to do about a fault.")
 final class DoctorVerb extends Verb {
+    @Option(names = "--before-install", description = "Checks only whether Sandglass can be installed.")
+    private boolean beforeInstall;
+
+    @Option(
+            names = "--release-namespace",
+            paramLabel = "NAME",
+            description = "Where the chart is going to be installed; sandglass-system by default.")
+    private String releaseNamespace = "sandglass-system";
+
     @Mixin
     private OutputOption output = new OutputOption();
 
     @Override
     public Integer call() {
+        if (!Connection.isNamespace(releaseNamespace)) {
+            throw misuse("--release-namespace \"" + releaseNamespace + "\" cannot name a namespace");
+        }
         List<Finding> findings = examine();
         String table = Text.table(findings.stream()
                 .map(finding -> List.of(status(finding), finding.check(), finding.message()))
@@ -39,7 +56,8 @@ final class DoctorVerb extends Verb {
 
     private List<Finding> examine() {
         try (Cluster cluster = connect()) {
-            return new DoctorChecks(cluster).findings();
+            Doctor doctor = new Doctor(cluster, releaseNamespace, Instant.now());
+            return beforeInstall ? doctor.beforeInstall() : doctor.findings();
         } catch (SandglassException e) {
             return List.of(Finding.fault("cluster", e.getMessage()));
         }

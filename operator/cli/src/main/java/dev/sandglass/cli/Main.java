@@ -3,6 +3,7 @@ package dev.sandglass.cli;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.kubeconfig.Proxies;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -23,6 +24,8 @@ public final class Main {
     public static void main(String[] arguments) {
         // The command has no logger, which SLF4J would warn of at each start.
         System.setProperty("slf4j.internal.verbosity", "ERROR");
+        // Java would keep a proxy's password back, which kubectl sends.
+        System.getProperties().putIfAbsent(Proxies.WITHHELD_SCHEMES, "");
         // System.out would hide a closed pipe.
         Shell shell = new Shell(
                 System.getProperty("sandglass.name", "sandglass"),

@@ -82,7 +82,7 @@ final class Root implements Callable<Integer> {
     }
 
     Target target() {
-        return new Target(kubeconfig, context, namespace);
+        return new Target(kubeconfig, context, namespace, shell.stdinIsTerminal());
     }
 
     @Override

@@ -112,7 +112,7 @@ public final class Sandglass implements AutoCloseable {
 
         /** Reads the kubeconfig. The first request to the cluster comes later. */
         public Sandglass connect() {
-            Cluster cluster = new Cluster(new Target(kubeconfig, context, namespace));
+            Cluster cluster = new Cluster(new Target(kubeconfig, context, namespace, false));
             return new Sandglass(new Waits(cluster, timeout, Progress.NONE), abandonAfter);
         }
 

@@ -19,6 +19,8 @@ class DoctorVerbTest {
     private static final String CONTROLLER = "/apis/apps/v1/deployments";
     private static final String RUNTIME_CLASS = "/apis/node.k8s.io/v1/runtimeclasses/gvisor-sandglass";
     private static final String REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+    private static final String AGENTS = "/apis/apps/v1/daemonsets";
+    private static final String POD_SECURITY = "pods are forbidden: violates PodSecurity \"baseline:latest\"";
     private static final String PASSED = "{\"passed\": true, \"message\": \"\", \"engineVersion\": \"2024\"}";
 
     private final FakeCluster cluster;
@@ -40,6 +42,8 @@ class DoctorVerbTest {
                 "resources: [{name: sandboxes}, {name: sandboxpools}, {name: sandboxsnapshots}]");
         cluster.answer(RUNTIME_CLASS, "handler: sandglass");
         controller(1, 1);
+        agents(1, 1);
+        cluster.answer("/api/v1/namespaces/ops/pods", "{}");
         node(true, PASSED);
         cluster.answer("/api/v1/pods", """
                 items:
@@ -142,6 +146,117 @@ class DoctorVerbTest {
         assertThat(outcome.exitCode()).isZero();
     }
 
+    @Test
+    void beforeAnInstallEachNodeIsJudged() {
+        uninstalled();
+
+        assertFaults("Deployment is missing", "no node can start a sandbox; install");
+        assertThat(cluster.run("doctor").stdout()).containsPattern("ok +node/one +Sandglass can run here");
+        Outcome outcome = cluster.run("doctor --before-install -o json");
+        assertThat(FakeCluster.yaml(outcome.stdout()).findValuesAsText("check"))
+                .containsExactly("cluster", "admission", "node/one");
+        assertThat(outcome.exitCode()).isZero();
+    }
+
+    @Test
+    void podSecurityIsTriedInADryRunWhereTheDefaultHolds() {
+        uninstalled();
+        cluster.refuse("/api/v1/namespaces/plain/pods", 403, POD_SECURITY);
+
+        assertFaults("kubectl create namespace sandglass-system && kubectl label namespace sandglass-system pod-sec");
+        assertThat(cluster.requests())
+                .filteredOn(request -> request.path().endsWith("/plain/pods"))
+                .singleElement()
+                .satisfies(request -> assertThat(request.query()).isEqualTo("dryRun=All"));
+
+        cluster.answer("/api/v1/namespaces/ops", "{}");
+        assertThat(cluster.run("doctor --before-install --release-namespace ops")
+                        .exitCode())
+                .isZero();
+        assertThat(cluster.run("doctor --release-namespace ../x").exitCode()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "User me cannot create resource pods, not checked: User me",
+        "the webhook denied it, 'the agents may be refused, as a privileged pod is: the webhook'"
+    })
+    void otherRefusalOfTheDryRunIsANote(String refusal, String note) {
+        uninstalled();
+        cluster.refuse("/api/v1/namespaces/plain/pods", 403, refusal);
+
+        Outcome outcome = cluster.run("doctor --before-install");
+
+        assertThat(outcome.stdout()).containsPattern("note +admission +" + note);
+        assertThat(outcome.exitCode()).isZero();
+    }
+
+    @Test
+    void refusalOfTheAgentsIsAFaultOnceSomeAreMissing() {
+        cluster.refuse("/api/v1/namespaces/ops/pods", 403, POD_SECURITY);
+        Outcome outcome = cluster.run("doctor");
+        assertThat(outcome.stdout()).containsPattern("note +admission +Pod Security will refuse the next agent");
+        assertThat(outcome.exitCode()).isZero();
+
+        agents(2, 1);
+        assertFaults("Pod Security refuses the agents; run kubectl label namespace ops pod-security");
+
+        cluster.refuse("/api/v1/namespaces/ops/pods", 403, "insufficient quota");
+        assertFaults("the agents are refused: insufficient quota");
+
+        agents(1, 1);
+        assertThat(cluster.run("doctor").stdout()).doesNotContain("admission");
+    }
+
+    @Test
+    void pendingControllerComesWithItsCause() {
+        controller(1, 0);
+        cluster.answer(
+                "/api/v1/pods", "items: [{status: {conditions: [{reason: Unschedulable, message: too little cpu}]}}]");
+        assertFaults("0 of 1 ready; it is Pending: too little cpu");
+
+        cluster.answer("/api/v1/nodes", "items: [{status: {nodeInfo: {architecture: arm64}}}]");
+        assertFaults("it is Pending, since it runs only on Linux on amd64", "add one that is Linux on amd64");
+    }
+
+    @Test
+    void noNodeYetIsNoFaultWhenAnAutoscalerCanAddOne() {
+        cluster.answer(RUNTIME_CLASS, "{handler: sandglass, scheduling: {nodeSelector: {pool: sand}}}");
+
+        Outcome outcome = cluster.run("doctor");
+        assertThat(outcome.stdout()).containsPattern("note +nodes +no node takes sandboxes yet.* pool=sand");
+        assertThat(outcome.exitCode()).isZero();
+
+        cluster.answer(AGENTS, "items: []");
+        assertFaults("no node can start a sandbox");
+
+        agents(1, 1);
+        cluster.answer("/api/v1/nodes", "items: [{metadata: {name: two, labels: {pool: sand}}}]");
+        assertFaults("kubectl label node two pool-", "no node can start a sandbox");
+    }
+
+    private void uninstalled() {
+        cluster.refuse(RUNTIME_CLASS, 404, "not found");
+        cluster.answer(CONTROLLER, "items: []");
+        cluster.answer(AGENTS, "items: []");
+        cluster.answer("/api/v1/namespaces", """
+                items:
+                  - metadata: {name: default, labels: {pod-security.kubernetes.io/enforce: privileged}}
+                  - metadata: {name: kube-system}
+                  - metadata: {name: plain}
+                """);
+        cluster.answer("/api/v1/namespaces/plain/pods", "{}");
+    }
+
+    private void agents(int wanted, int scheduled) {
+        cluster.answer(AGENTS, """
+                items:
+                  - metadata: {namespace: ops}
+                    spec: {template: {spec: {hostPID: true}}}
+                    status: {desiredNumberScheduled: %d, currentNumberScheduled: %d}
+                """.formatted(wanted, scheduled));
+    }
+
     private void assertFaults(String... messages) {
         Outcome outcome = cluster.run("doctor");
 
@@ -167,7 +282,9 @@ class DoctorVerbTest {
                       name: one
                       labels: {sandglass.dev/ready: "%s"}
                       annotations: {sandglass.dev/self-test: '%s'}
-                    status: {conditions: [{type: Ready, status: "True"}]}
+                    status:
+                      conditions: [{type: Ready, status: "True"}]
+                      nodeInfo: {containerRuntimeVersion: "containerd://2.1.4"}
                 """.formatted(labelled, report));
     }
 }

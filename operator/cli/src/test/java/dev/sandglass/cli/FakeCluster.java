@@ -27,7 +27,7 @@ public final class FakeCluster implements AutoCloseable {
 
     record Outcome(int exitCode, String stdout, String stderr) {}
 
-    public record Request(String method, String path, String body) {}
+    public record Request(String method, String path, String query, String body) {}
 
     private record Answer(int code, String body) {}
 
@@ -115,6 +115,7 @@ public final class FakeCluster implements AutoCloseable {
             Request request = new Request(
                     exchange.getRequestMethod(),
                     path,
+                    exchange.getRequestURI().getQuery(),
                     new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             requests.add(request);
             Answer answer = answers.getOrDefault(path, any -> refusal(404, "the server could not find the resource"))

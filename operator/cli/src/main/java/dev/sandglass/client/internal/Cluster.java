@@ -4,15 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.kubeconfig.Connection;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,32 +23,29 @@ import java.util.function.Supplier;
 
 /** The requests to one namespace of one cluster. Each fails with a {@link SandglassException}. */
 public final class Cluster implements AutoCloseable {
-    private final KubernetesClient client;
+    private final Connection connection;
 
     /** Reads the configuration, and sends nothing yet. */
     public Cluster(Target target) {
-        Config config = target.toConfig();
-        try {
-            client = new KubernetesClientBuilder().withConfig(config).build();
-        } catch (KubernetesClientException | IllegalArgumentException e) {
-            throw ClientReason.INVALID_CONFIG.because(
-                    "the kubeconfig's address, certificates or key for " + config.getMasterUrl()
-                            + " cannot be used; see kubectl config view --minify",
-                    e);
-        }
+        connection = target.connect();
     }
 
     public String namespace() {
-        return client.getNamespace();
+        return connection.namespace();
     }
 
     /** The API server's URL, without a slash at its end. */
     public String server() {
-        return client.getConfiguration().getMasterUrl().replaceFirst("/$", "");
+        return connection.server();
     }
 
+    /** Ask anew for each request, which may have to log in first. */
     public KubernetesClient client() {
-        return client;
+        return connection.client();
+    }
+
+    public KubernetesSerialization serialization() {
+        return connection.serialization();
     }
 
     /** Gets any path of the API. */
@@ -114,7 +111,7 @@ public final class Cluster implements AutoCloseable {
         item.setMetadata(new ObjectMetaBuilder().withName(known.name()).build());
         return resource(
                 known.kind(),
-                translating(() -> client.genericKubernetesResources(definition(known.kind()))
+                translating(() -> client().genericKubernetesResources(definition(known.kind()))
                         .resource(item)
                         .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString())));
     }
@@ -134,7 +131,7 @@ public final class Cluster implements AutoCloseable {
 
     /** Tells the object's present state and each later one, or empty once it has gone, until the result is cancelled. */
     CompletableFuture<?> watch(Resource known, Consumer<Optional<Resource>> listener) {
-        return client.genericKubernetesResources(definition(known.kind()))
+        return client().genericKubernetesResources(definition(known.kind()))
                 .withName(known.name())
                 .informOnCondition(items -> {
                     listener.accept(items.stream()
@@ -151,12 +148,13 @@ public final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
-        client.close();
+        connection.close();
     }
 
     private JsonNode send(String method, String path, Optional<JsonNode> body) {
-        return translating(() -> client.getKubernetesSerialization()
-                .unmarshal(client.raw(path, method, body.map(JsonNode::toString).orElse(null)), JsonNode.class));
+        return translating(() -> serialization()
+                .unmarshal(
+                        client().raw(path, method, body.map(JsonNode::toString).orElse(null)), JsonNode.class));
     }
 
     private <T> T translating(Supplier<T> request) {
@@ -168,7 +166,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     private Resource resource(Kind kind, GenericKubernetesResource item) {
-        return new Resource(kind, client.getKubernetesSerialization().convertValue(item, JsonNode.class));
+        return new Resource(kind, serialization().convertValue(item, JsonNode.class));
     }
 
     private String path(Kind kind) {

@@ -20,6 +20,14 @@ public final class Failures {
                         cause instanceof InterruptedException || cause.getClass() == InterruptedIOException.class)) {
             return interrupted(failure);
         }
+        // A login can fail in the middle of a request.
+        if (causes(failure)
+                        .filter(SandglassException.class::isInstance)
+                        .findFirst()
+                        .orElse(null)
+                instanceof SandglassException worded) {
+            return worded;
+        }
         return causes(failure)
                 .flatMap(cause -> cause instanceof KubernetesClientException refused && refused.getStatus() != null
                         ? Stream.of(refused.getStatus())

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** These only read a configuration, and make no client of it. */
+/** These only read a configuration, and send nothing. */
 class TargetTest {
     @TempDir
     private Path folder;
@@ -22,7 +22,7 @@ class TargetTest {
     void kubeconfigWithoutAClusterIsRefusedAndNotQuoted(String content) throws IOException {
         Path file = Files.writeString(folder.resolve("kubeconfig"), content);
 
-        assertThatThrownBy(new Target(file, null, null)::toConfig)
+        assertThatThrownBy(new Target(file, null, null, false)::connect)
                 .isInstanceOfSatisfying(
                         SandglassException.class, e -> assertThat(e.reason()).isEqualTo("InvalidConfig"))
                 .hasMessageNotContaining("hunter2");
@@ -30,7 +30,7 @@ class TargetTest {
 
     @Test
     void missingKubeconfigIsNotReplacedByAnother() {
-        assertThatThrownBy(new Target(folder.resolve("none"), null, null)::toConfig)
+        assertThatThrownBy(new Target(folder.resolve("none"), null, null, false)::connect)
                 .hasMessageContaining("is not a file");
     }
 }

@@ -150,7 +150,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
     }
 
     private int exitCode(String json, Invocation invocation) {
-        JsonNode status = cluster.client().getKubernetesSerialization().unmarshal(json, JsonNode.class);
+        JsonNode status = cluster.serialization().unmarshal(json, JsonNode.class);
         if (status.path("status").asText().equals("Success")) {
             return 0;
         }

@@ -1,8 +1,8 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.doctor;
 
 /** What doctor has found of one part. For anything but OK, the message says what to do. */
-record Finding(String check, Status status, String message) {
-    enum Status {
+public record Finding(String check, Status status, String message) {
+    public enum Status {
         OK,
         /** Sandboxes work in spite of it, or it could not be checked. */
         NOTE,
@@ -17,7 +17,7 @@ record Finding(String check, Status status, String message) {
         return new Finding(check, Status.NOTE, message);
     }
 
-    static Finding fault(String check, String message) {
+    public static Finding fault(String check, String message) {
         return new Finding(check, Status.FAULT, message);
     }
 }

@@ -1,0 +1,52 @@
+package dev.sandglass.client.internal.kubeconfig;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.fabric8.kubernetes.client.internal.SSLUtils;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.cert.Certificate;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+
+/** A certificate with its key, by which a user is known. */
+record ClientCertificate(List<Certificate> chain, List<KeyManager> keyManagers) {
+    /** Its file may hold the certificate or a curve's parameters first, and Fabric8 reads the first block. */
+    private static final Pattern KEY = Pattern.compile("-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*-----END [A-Z ]*-----");
+
+    /** Empty if the two are not readable PEM. */
+    static Optional<ClientCertificate> parse(byte[] certificate, byte[] key) {
+        Matcher block = KEY.matcher(new String(key, ISO_8859_1));
+        try {
+            List<Certificate> chain = Server.certificates(certificate);
+            if (!block.find()) {
+                return Optional.empty();
+            }
+            KeyManager[] managers = SSLUtils.keyManagers(
+                    new ByteArrayInputStream(certificate),
+                    new ByteArrayInputStream(block.group().getBytes(ISO_8859_1)),
+                    chain.get(0).getPublicKey().getAlgorithm(),
+                    "changeit",
+                    null,
+                    null);
+            return Optional.of(new ClientCertificate(chain, List.of(managers)));
+        } catch (GeneralSecurityException | IOException | RuntimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    static Optional<ClientCertificate> of(Fields user) {
+        return user.content("client-certificate").map(certificate -> {
+            byte[] key = user.content("client-key").orElseThrow(() -> user.refuse("client-key", "is missing"));
+            return parse(certificate, key)
+                    .orElseThrow(() -> user.refuse(
+                            user.fileOrData("client-key"),
+                            "and its " + user.fileOrData("client-certificate")
+                                    + " cannot be used; they must be PEM, and the key RSA or EC, not encrypted"));
+        });
+    }
+}
