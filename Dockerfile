@@ -1,5 +1,5 @@
-# The local cluster builds the same contents without Docker: keep Images.java in step.
-ARG BASE=debian:13-slim
+# The local cluster builds the same programs without Docker: keep Images.java in step.
+ARG BASE=docker.io/library/debian:13-slim
 
 FROM --platform=linux/amd64 ${BASE} AS gvisor
 RUN apt-get update \
@@ -17,8 +17,10 @@ RUN apt-get update \
       ca-certificates curl default-jdk-headless gcc libc6-dev make musl-tools unzip \
  && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
-COPY scripts/runtime-root.sh scripts/
-RUN scripts/runtime-root.sh /usr/lib/jvm/default-java /runtime
+COPY scripts/runtime-root.sh scripts/record-packages.sh scripts/
+# Besides the libraries, the image has parts of the JDK, and musl inside the agent's programs.
+RUN scripts/runtime-root.sh /usr/lib/jvm/default-java /runtime \
+ && scripts/record-packages.sh /runtime /usr/lib/jvm/default-java/bin/java /usr/lib/x86_64-linux-musl/libc.a
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
     ./mvnw --batch-mode --quiet -Dquick -Dmaven.test.skip --projects operator/controller,operator/node --also-make package \

@@ -24,7 +24,7 @@ NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 .SILENT:
 
 help: ## List the targets
-	sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile
+	sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST)
 
 demo: cluster-needs build ## Show a Sandbox's clock on a cluster that is removed afterwards
 	$(TOOL) demo
@@ -109,3 +109,5 @@ $(BUILT): $(SOURCES)
 	mkdir -p $(@D) && touch $@.started
 	$(MVN) --quiet -Dquick -Dmaven.test.skip package
 	mv $@.started $@
+
+include release.mk

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the machine, and installs the Debian packages that the build and the local cluster lack.
-# Usage: bootstrap.sh build|cluster|lint...
+# Usage: bootstrap.sh build|cluster|image|lint...
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 missing=
@@ -42,10 +42,13 @@ for purpose; do
     need openssl openssl
     need socat socat
     ;;
+  image)
+    need buildah buildah
+    ;;
   lint)
     need shellcheck shellcheck
     ;;
-  *) fail "unknown purpose \"$purpose\"; use build, cluster or lint" ;;
+  *) fail "unknown purpose \"$purpose\"; use build, cluster, image or lint" ;;
   esac
 done
 

@@ -3,10 +3,13 @@ package dev.sandglass.e2e;
 import dev.sandglass.e2e.cluster.Clients;
 import dev.sandglass.e2e.cluster.Release;
 import dev.sandglass.e2e.dist.Distribution;
+import dev.sandglass.e2e.dist.Publication;
+import dev.sandglass.e2e.dist.ReleaseFiles;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Failure;
 import dev.sandglass.e2e.host.Project;
+import dev.sandglass.e2e.image.ImageArchive;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.LocalCluster;
 import dev.sandglass.e2e.local.Stack;
@@ -122,6 +125,30 @@ public final class Main {
         for (Path part :
                 List.of(distribution.chart(folder), distribution.command(folder), distribution.client(folder))) {
             System.out.println("Wrote " + project.root().relativize(part));
+        }
+    }
+
+    @CommandLine.Command(name = "release-check", description = "Checks a release's tag and registry.")
+    void releaseCheck(
+            @Option(names = "--tag", required = true) String tag,
+            @Option(names = "--registry", required = true) String registry)
+            throws IOException {
+        System.out.println("The image will be "
+                + Publication.of(new Distribution(project, tools), tag, registry).image());
+    }
+
+    @CommandLine.Command(name = "release-files", description = "Writes the files of a release to target/release.")
+    void releaseFiles(
+            @Option(names = "--tag", required = true) String tag,
+            @Option(names = "--registry", required = true) String registry,
+            @Parameters(paramLabel = "IMAGE") Path image)
+            throws IOException {
+        Distribution distribution = new Distribution(project, tools);
+        Path folder = project.resolve("target/release");
+        new ReleaseFiles(distribution, Publication.of(distribution, tag, registry), Path.of("syft"))
+                .write(ImageArchive.read(image), folder);
+        for (Path file : Disk.list(folder, "*")) {
+            System.out.println("Wrote " + project.root().relativize(file));
         }
     }
 

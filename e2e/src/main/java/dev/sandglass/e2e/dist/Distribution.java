@@ -16,10 +16,38 @@ import java.util.Properties;
 /** Packages the chart, the command and the client, from the jars that Maven has built. Each goes into a given folder. */
 public record Distribution(Project project, Tools tools) {
     private static final String COMMAND = "operator/cli";
+    private static final String CHART = "helm/sandglass";
+    private static final String DEFAULT_IMAGE = "  repository: sandglass\n";
 
     /** Returns the chart's archive. */
     public Path chart(Path folder) throws IOException {
-        Command.of(tools.path(Tool.HELM), "package", project.resolve("helm/sandglass"), "--destination", folder)
+        return pack(project.resolve(CHART), folder);
+    }
+
+    /**
+     * As {@link #chart}, with another default for {@code image.repository}. The tag stays empty and names no digest,
+     * because {@code helm upgrade --reuse-values} would keep it, and with it the old image.
+     */
+    Path chartWithImage(String repository, Path folder) throws IOException {
+        Path copy = Files.createTempDirectory("sandglass-chart-");
+        try {
+            Command.of("cp", "--recursive", "--no-target-directory", project.resolve(CHART), copy)
+                    .output();
+            // As text, since `helm show values` prints the comments.
+            String values = Files.readString(copy.resolve("values.yaml"));
+            if (!values.contains(DEFAULT_IMAGE)) {
+                throw new Failure("%s/values.yaml lacks the line \"%s\", which a release replaces"
+                        .formatted(CHART, DEFAULT_IMAGE.strip()));
+            }
+            Disk.write(copy.resolve("values.yaml"), values.replace(DEFAULT_IMAGE, "  repository: " + repository + "\n"));
+            return pack(copy, folder);
+        } finally {
+            Disk.deleteTree(copy);
+        }
+    }
+
+    private Path pack(Path chart, Path folder) throws IOException {
+        Command.of(tools.path(Tool.HELM), "package", chart, "--destination", folder)
                 .output();
         return Disk.list(folder, "sandglass-*.tgz").get(0);
     }

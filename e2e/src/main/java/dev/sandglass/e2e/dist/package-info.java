@@ -1,4 +1,4 @@
-/** Packages what users install besides the image: the chart, the command and the client. */
+/** Packages what users install: the chart, the command, the client, and the files of a release. */
 @NullMarked
 package dev.sandglass.e2e.dist;
 

@@ -31,6 +31,7 @@ public final class Images implements AutoCloseable {
     /** Busybox, and 20,000 files of 10 KiB in 1,000 folders. */
     public static final String LARGE = "sandglass-test-large:1";
 
+    private static final String GIVEN = "SANDGLASS_ARCHIVE";
     private static final String JRE = "/opt/sandglass/jre";
     private static final String GUEST_PACKAGE = "dev/sandglass/e2e/guest/";
 
@@ -47,8 +48,17 @@ public final class Images implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     }
 
-    /** What the Dockerfile builds, from the jars that Maven has packaged. */
+    /** Whether the user has given an archive to run in place of the checkout's image. */
+    public static boolean isGiven() {
+        return !System.getenv().getOrDefault(GIVEN, "").isEmpty();
+    }
+
+    /** The given archive under the chart's name, or else what the Dockerfile builds, from Maven's jars. */
     public Path sandglass() throws IOException {
+        if (isGiven()) {
+            return ImageArchive.read(project.resolve(System.getenv(GIVEN)))
+                    .copyAs("docker.io/library/" + SANDGLASS, work.resolve("given.tar"));
+        }
         Path gvisor = tools.gvisor();
         Layer engine = cached("runsc", stamp(gvisor), tar -> tar.tree("opt/sandglass/runsc/", gvisor));
         Layer application = layer(tar -> {

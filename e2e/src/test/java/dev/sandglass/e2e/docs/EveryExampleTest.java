@@ -37,7 +37,6 @@ class EveryExampleTest {
         return List.of(
                 Example.find("README.md", "make demo"),
                 Example.find("docs/development.md", "make reload"),
-                Example.find("docs/development.md", "docker build -t"),
                 Example.find("docs/benchmarks.md", "make bench"));
     }
 
