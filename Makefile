@@ -19,7 +19,7 @@ SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path
 OLD_STACK_TAGS := old-stack | old-stack-only
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image dist format lint test test-all e2e bench soak pin cluster-needs verify verify-old-stack
+.PHONY: help demo up down load reload build image dist format lint test test-all test-vm e2e bench soak pin cluster-needs verify verify-old-stack
 .NOTPARALLEL:
 .SILENT:
 
@@ -71,6 +71,10 @@ test-all: ## The gate, the slow and disruptive tests, the old stack, and the upg
 	$(if $(filter local,$(CLUSTER)),$(MAKE) --no-print-directory verify-old-stack STACK=old UNIT=GvisorFilesTest,\
 		echo 'Left out the old stack, the upgrade and the teardown, which need CLUSTER=local')
 	$(TOOL) count-tests
+
+test-vm: build ## Test on a node with real systemd and cgroup v2, in a virtual machine
+	scripts/bootstrap.sh build cluster vm
+	$(E2E) -Dit.test='$(or $(TEST),RealNodeCheck)' -Dsandglass.slowdown=3
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
 	scripts/bootstrap.sh $(NEEDS)

@@ -160,6 +160,9 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              cpuFeatures:
+                description: The features that a processor needs to restore a memory snapshot.
+                type: string
               digest:
                 description: The digest by which the data is checked before use.
                 type: string

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the machine, and installs the Debian packages that the build and the local cluster lack.
-# Usage: bootstrap.sh build|cluster|image|lint...
+# Usage: bootstrap.sh build|cluster|vm|image|lint...
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 missing=
@@ -42,13 +42,19 @@ for purpose; do
     need openssl openssl
     need socat socat
     ;;
+  vm)
+    need qemu-system-x86_64 qemu-system-x86
+    need mmdebstrap mmdebstrap
+    need mke2fs e2fsprogs
+    need ssh openssh-client
+    ;;
   image)
     need buildah buildah
     ;;
   lint)
     need shellcheck shellcheck
     ;;
-  *) fail "unknown purpose \"$purpose\"; use build, cluster, image or lint" ;;
+  *) fail "unknown purpose \"$purpose\"; use build, cluster, vm, image or lint" ;;
   esac
 done
 

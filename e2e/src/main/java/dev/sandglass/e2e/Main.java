@@ -134,7 +134,8 @@ public final class Main {
             @Option(names = "--registry", required = true) String registry)
             throws IOException {
         System.out.println("The image will be "
-                + Publication.of(new Distribution(project, tools), tag, registry).image());
+                + Publication.of(new Distribution(project, tools), tag, registry)
+                        .image());
     }
 
     @CommandLine.Command(name = "release-files", description = "Writes the files of a release to target/release.")

@@ -39,7 +39,8 @@ public record Distribution(Project project, Tools tools) {
                 throw new Failure("%s/values.yaml lacks the line \"%s\", which a release replaces"
                         .formatted(CHART, DEFAULT_IMAGE.strip()));
             }
-            Disk.write(copy.resolve("values.yaml"), values.replace(DEFAULT_IMAGE, "  repository: " + repository + "\n"));
+            Disk.write(
+                    copy.resolve("values.yaml"), values.replace(DEFAULT_IMAGE, "  repository: " + repository + "\n"));
             return pack(copy, folder);
         } finally {
             Disk.deleteTree(copy);

@@ -32,7 +32,8 @@ public record Publication(String version, String registry) {
         for (String field : List.of("version", "appVersion")) {
             String value = chart.path(field).asText();
             if (!value.equals(version)) {
-                throw new Failure("%s has the %s \"%s\"; write %s, as in pom.xml".formatted(CHART, field, value, version));
+                throw new Failure(
+                        "%s has the %s \"%s\"; write %s, as in pom.xml".formatted(CHART, field, value, version));
             }
         }
         // An owner on GitHub may have capitals, and an image's name may not.

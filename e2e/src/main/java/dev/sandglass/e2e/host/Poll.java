@@ -6,7 +6,10 @@ import java.time.Duration;
 
 /** Waits for a condition. Awaitility does this for tests; teardown has to run on the JDK alone. */
 public final class Poll {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    /** How many times longer than usual to wait for anything, as an emulated node needs. */
+    public static final int SLOWDOWN = Integer.getInteger("sandglass.slowdown", 1);
+
+    private static final Duration PATIENCE = Duration.ofMinutes(5).multipliedBy(SLOWDOWN);
 
     private Poll() {}
 

@@ -110,7 +110,8 @@ public final class ImageArchive {
     }
 
     private static Failure unusable(Path file, String cause) {
-        return new Failure("the image archive \"%s\" %s; write one with `make release-image` or `docker save -o FILE NAME`"
-                .formatted(file, cause));
+        return new Failure(
+                "the image archive \"%s\" %s; write one with `make release-image` or `docker save -o FILE NAME`"
+                        .formatted(file, cause));
     }
 }

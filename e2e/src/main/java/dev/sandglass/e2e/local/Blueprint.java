@@ -78,7 +78,13 @@ final class Blueprint {
                 internals.resolve("admin.conf"), credentials.kubeconfig("kubernetes", "system:masters", Machine.API));
         writeControlPlane();
         for (Machine node : nodes) {
-            writeNode(node, stacks.get(node.number() - 1), credentials);
+            Stack stack = stacks.get(node.number() - 1);
+            String kubeconfig = credentials.kubeconfig("system:node:" + node.name(), "system:nodes", Machine.API);
+            if (stack == Stack.VM) {
+                new VirtualNode(state, node).write(writeMachine(node), tools, nodes, kubeconfig);
+            } else {
+                writeNode(node, stack, kubeconfig);
+            }
         }
         writeClient(credentials.kubeconfig("admin", "system:masters", "127.0.0.1:" + port));
     }
@@ -109,11 +115,11 @@ final class Blueprint {
         units.add("kube-scheduler", AWAIT_API + exec("kube-scheduler " + API_CLIENT));
     }
 
-    private void writeNode(Machine node, Stack stack, Credentials credentials) throws IOException {
+    private void writeNode(Machine node, Stack stack, String kubeconfig) throws IOException {
         Units units = writeMachine(node, Tool.RUNC, Tool.KUBELET, Tool.KUBE_PROXY);
         Path root = state.machine(node.name());
         Path bin = root.resolve("usr/local/bin");
-        for (String program : List.of("containerd", "containerd-shim-runc-v2", "ctr")) {
+        for (String program : Stack.CONTAINERD_PROGRAMS) {
             Disk.link(stack.containerd(tools).resolve(program), bin.resolve(program));
         }
         copyRunsc(stack.runsc(tools), bin);
@@ -139,9 +145,7 @@ final class Blueprint {
         for (String file : List.of("kubelet.yaml", "kube-proxy.yaml")) {
             Disk.write(root.resolve("etc/kubernetes/" + file), Disk.resource(Blueprint.class, file, values));
         }
-        Disk.write(
-                root.resolve("etc/kubernetes/kubelet.conf"),
-                credentials.kubeconfig("system:node:" + node.name(), "system:nodes", Machine.API));
+        Disk.write(root.resolve("etc/kubernetes/kubelet.conf"), kubeconfig);
 
         units.add("containerd", exec("containerd"));
         units.readyWhen("containerd", "ctr --connect-timeout=1s version");
@@ -158,8 +162,7 @@ final class Blueprint {
         }
         Files.createDirectories(state.logs().resolve(machine.name()));
         Disk.write(root.resolve("network"), machine.network(nodes));
-        Disk.write(
-                root.resolve("etc/hosts"), "127.0.0.1 localhost\n%s %s\n".formatted(machine.address(), machine.name()));
+        Disk.write(root.resolve("etc/hosts"), machine.hosts());
         Disk.write(root.resolve("etc/resolv.conf"), "");
         link(root.resolve("usr/local/bin"), programs);
         link(root.resolve("usr/local/bin"), Tool.KUBECTL);
@@ -201,8 +204,8 @@ final class Blueprint {
         return "exec env --default-signal " + commandLine.replace("\n", " \\\n  ");
     }
 
-    private static String quoted(Path path) {
-        return "'" + path.toString().replace("'", "'\\''") + "'";
+    static String quoted(Object word) {
+        return "'" + word.toString().replace("'", "'\\''") + "'";
     }
 
     private static int freePort() throws IOException {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A control plane and its nodes, each in namespaces of its own, inside one PID namespace and one cgroup. */
@@ -59,6 +60,9 @@ public final class LocalCluster implements Cluster {
         for (Stack stack : nodes) {
             stack.runsc(tools);
             stack.containerd(tools);
+            if (stack == Stack.VM) {
+                tools.debianSystem();
+            }
         }
         var cluster = new LocalCluster(State.at(folder), nodes.size());
         Runtime.getRuntime().addShutdownHook(new Thread(cluster::closeAtExit));
@@ -121,6 +125,7 @@ public final class LocalCluster implements Cluster {
                     init,
                     "containerd on " + node,
                     () -> Files.exists(state.machine(node).resolve("pid"))
+                            && Files.exists(state.machine(CONTROL_PLANE).resolve("pid"))
                             && onNode(node, "test", "-S", "/run/containerd/containerd.sock")
                                     .run()
                                     .succeeded());
@@ -184,13 +189,22 @@ public final class LocalCluster implements Cluster {
     @Override
     public Command onNode(String node, String... command) {
         try {
+            for (Machine machine : nodes) {
+                var virtual = new VirtualNode(state, machine);
+                if (machine.name().equals(node) && virtual.exists()) {
+                    return Command.of().withAll(serverEntry()).withAll(virtual.ssh(inCleanEnvironment(command)));
+                }
+            }
             String pid = Files.readString(state.machine(node).resolve("pid")).strip();
             return Command.of("nsenter", "--target", pid, "--cgroup", "--ipc", "--mount", "--net", "--pid", "--uts")
-                    .withAll(CLEAN_ENVIRONMENT)
-                    .withAll(List.of(command));
+                    .withAll(inCleanEnvironment(command));
         } catch (IOException e) {
             throw new Failure("the cluster has no running node \"%s\"; it has %s".formatted(node, nodes()), e);
         }
+    }
+
+    private static List<String> inCleanEnvironment(String... command) {
+        return Stream.concat(CLEAN_ENVIRONMENT.stream(), Stream.of(command)).toList();
     }
 
     /** The words that run a program of this machine at {@link #serverAddress}, where every pod reaches it. */

@@ -29,6 +29,10 @@ record Machine(int number) {
         return "10.244." + number + ".0/24";
     }
 
+    String hosts() {
+        return "127.0.0.1 localhost\n%s %s\n".formatted(address(), name());
+    }
+
     /** Input for {@code ip -batch}. The default route is a dead end, but makes Service addresses routable. */
     String network(List<Machine> nodes) {
         var commands = new StringBuilder("""

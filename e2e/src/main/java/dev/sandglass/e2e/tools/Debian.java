@@ -3,14 +3,16 @@ package dev.sandglass.e2e.tools;
 import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Failure;
+import dev.sandglass.e2e.host.Sha256;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
 /**
- * Unpacks Debian packages into the cache without installing them. apt does the fetching, with package lists of its own,
+ * Puts Debian packages into the cache, not onto the machine. apt does the fetching, with package lists of its own,
  * so the machine's proxy settings apply and every file is checked against Debian's signature.
  */
 final class Debian {
@@ -38,9 +40,7 @@ final class Debian {
             System.err.println("Fetching " + String.join(", ", packages) + " from Debian " + suite);
             Path work = folder.resolve("apt");
             Files.createDirectories(work.resolve("lists/partial"));
-            Disk.write(
-                    work.resolve("sources.list"),
-                    "deb [signed-by=%s] %s %s main\n".formatted(KEYRING, address(), suite));
+            Disk.write(work.resolve("sources.list"), source(suite) + "\n");
             apt(work).with("update", "--error-on=any").output();
             apt(work).with("download").withAll(List.of(packages)).output();
             for (Path archive : Disk.list(work, "*.deb")) {
@@ -48,6 +48,32 @@ final class Debian {
             }
             Disk.deleteTree(work);
         });
+    }
+
+    /** The root folder of a system with the essential packages, these, and what they depend on. */
+    Path install(String suite, String... packages) throws IOException {
+        String list = String.join(",", packages);
+        return cache.entry("debian-" + suite + "-system-" + Sha256.shortOf(list), folder -> {
+                    System.err.println("Installing Debian " + suite + " for a virtual machine");
+                    // mmdebstrap does not read the machine's apt settings.
+                    Path proxy = Disk.write(
+                            folder.resolve("proxy.conf"),
+                            Command.of("apt-config", "dump", "Acquire::http", "Acquire::https")
+                                            .output() + "\n");
+                    // What it mounts must not outlive it in the cache, even if it is killed.
+                    Command.of("unshare", "--mount", "mmdebstrap", "--mode=root", "--variant=essential")
+                            .with("--include=" + list, "--aptopt=" + proxy, "--aptopt=Acquire::Retries 3")
+                            .with(suite, folder.resolve("root"), source(suite))
+                            .timeout(Duration.ofHours(1))
+                            .output();
+                    Files.delete(proxy);
+                    Files.delete(folder.resolve("root/etc/apt/apt.conf.d/99mmdebstrap"));
+                })
+                .resolve("root");
+    }
+
+    private static String source(String suite) {
+        return "deb [signed-by=%s] %s %s main".formatted(KEYRING, address(), suite);
     }
 
     private static Command apt(Path work) {

@@ -86,6 +86,21 @@ public final class Tools {
         return debian.unpack(Debian.ownSuite(), "containernetworking-plugins").resolve("usr/lib/cni");
     }
 
+    /** A folder with a Debian 13 that can boot, and has what a node needs but for containerd and Kubernetes. */
+    public Path debianSystem() throws IOException {
+        return debian.install(
+                Debian.TRIXIE,
+                "linux-image-cloud-amd64",
+                "systemd-sysv",
+                "udev",
+                "dbus",
+                "dropbear-bin",
+                "iproute2",
+                "iptables",
+                "runc",
+                "containernetworking-plugins");
+    }
+
     Optional<Path> installed(Tool tool) throws IOException {
         for (Path candidate : onPath(tool.fileName())) {
             Path program = candidate.toRealPath();

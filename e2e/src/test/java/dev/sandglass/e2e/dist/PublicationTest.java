@@ -39,7 +39,8 @@ class PublicationTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "ghcr.io", "ghcr.io/", "owner/team", "oci://ghcr.io/a", "ghcr.io/a b", "ghcr.io/a\nb: c"})
+    @ValueSource(
+            strings = {"", "ghcr.io", "ghcr.io/", "owner/team", "oci://ghcr.io/a", "ghcr.io/a b", "ghcr.io/a\nb: c"})
     void registryWithoutAHostAndAnOwnerIsRefused(String registry) {
         assertThatThrownBy(() -> Publication.of(distribution, TAG, registry))
                 .hasMessageContaining("REGISTRY \"" + registry + "\"");

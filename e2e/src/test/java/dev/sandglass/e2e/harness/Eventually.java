@@ -1,12 +1,13 @@
 package dev.sandglass.e2e.harness;
 
+import dev.sandglass.e2e.host.Poll;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** Waiting with a deadline that only a fault, and no busy machine, reaches. */
 public final class Eventually {
-    public static final Duration PATIENCE = Duration.ofMinutes(3);
+    public static final Duration PATIENCE = Duration.ofMinutes(3).multipliedBy(Poll.SLOWDOWN);
 
     private Eventually() {}
 

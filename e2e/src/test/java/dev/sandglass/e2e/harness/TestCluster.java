@@ -59,7 +59,10 @@ public final class TestCluster implements AutoCloseable {
                 cluster.load(images.programs());
                 cluster.load(images.jvm());
                 if (!backEnd.equals("up")) {
-                    cluster.load(cluster instanceof K3sCluster k3s && !Images.isGiven() ? k3s.buildDockerfile() : images.sandglass());
+                    cluster.load(
+                            cluster instanceof K3sCluster k3s && !Images.isGiven()
+                                    ? k3s.buildDockerfile()
+                                    : images.sandglass());
                     opened.release.install();
                 }
                 return opened;

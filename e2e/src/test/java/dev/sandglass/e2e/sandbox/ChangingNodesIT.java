@@ -47,7 +47,8 @@ class ChangingNodesIT {
                     sandbox,
                     pool,
                     "Unschedulable",
-                    () -> cluster.kubectl("label", "node", node, GROUP + "=true").output());
+                    () -> cluster.kubectl("label", "node", node, GROUP + "=true")
+                            .output());
             snapshot = SnapshotHandle.capture(namespace, "early", "sandbox: early");
         } finally {
             selectNodesBy(Names.NODE_READY_LABEL);
@@ -89,9 +90,9 @@ class ChangingNodesIT {
 
         assertThat(pools).isPositive();
         eventually("the controller's watches to end, of which one is of nodes")
-                .untilAsserted(() -> assertThat(
-                                List.of(watchesOf("sandboxpools", "namespace"), watchesOf("nodes", "cluster")))
-                        .containsExactly(0L, withController - 1));
+                .untilAsserted(
+                        () -> assertThat(List.of(watchesOf("sandboxpools", "namespace"), watchesOf("nodes", "cluster")))
+                                .containsExactly(0L, withController - 1));
     }
 
     private void assertBothStartTheirFirstPods(SandboxHandle sandbox, PoolHandle pool, String trouble, Runnable mend) {

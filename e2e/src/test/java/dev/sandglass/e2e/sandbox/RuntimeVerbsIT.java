@@ -17,9 +17,9 @@ import org.junit.jupiter.api.Test;
 
 /** What containerd asks of the runtime besides running containers. */
 @EndToEnd
+@AlsoOnOldStack
 class RuntimeVerbsIT {
     @Test
-    @AlsoOnOldStack
     void podIsResizedInPlaceWhileRunningOrPaused(TestNamespace namespace) {
         SandboxHandle sandbox =
                 SandboxHandle.create(namespace, "resized", BUSYBOX + ", resources: {limits: {memory: 128Mi}}");
@@ -46,14 +46,17 @@ class RuntimeVerbsIT {
                 .isEqualTo("false");
 
         SandboxHandle sandbox = SandboxHandle.create(
-                namespace, "mapped", "podTemplate: {spec: {hostUsers: false, containers: [{name: a, " + BUSYBOX + "}]}}");
+                namespace,
+                "mapped",
+                "podTemplate: {spec: {hostUsers: false, containers: [{name: a, " + BUSYBOX + "}]}}");
         assertThat(condition(sandbox.await("RuntimeError"), "Ready", "message"))
                 .contains("does not support user namespaces");
     }
 
     private static void resize(SandboxHandle sandbox, String memory) {
         String pod = "pod/" + sandbox.name();
-        String patch = "spec: {containers: [{name: main, resources: {requests: {memory: %1$s}, limits: {memory: %1$s}}}]}";
+        String patch =
+                "spec: {containers: [{name: main, resources: {requests: {memory: %1$s}, limits: {memory: %1$s}}}]}";
         sandbox.namespace()
                 .kubectl("patch", pod, "--subresource=resize", "--patch", patch.formatted(memory))
                 .output();

@@ -47,7 +47,8 @@ class MixedProcessorsIT {
 
             addOldNode(cluster);
             SandboxHandle copy = snapshot.restore(
-                    "copy", "onPodLost: Fail, tolerations: [{operator: Exists}], nodeSelector: {%s: 'true'}".formatted(CHOSEN));
+                    "copy",
+                    "onPodLost: Fail, tolerations: [{operator: Exists}], nodeSelector: {%s: 'true'}".formatted(CHOSEN));
             eventually("the pod to land on the node that has not reported yet")
                     .until(() -> copy.get().at("/status/nodeName").asText().equals(OLD));
             features.remove("sse2");

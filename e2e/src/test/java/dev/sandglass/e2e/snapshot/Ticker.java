@@ -56,7 +56,7 @@ public record Ticker(
                 Guests.date(seen.get("wall")));
     }
 
-    static Ticker next(SandboxHandle sandbox) {
+    public static Ticker next(SandboxHandle sandbox) {
         return next(sandbox.namespace(), sandbox.name(), "main");
     }
 
@@ -69,7 +69,7 @@ public record Ticker(
     }
 
     /** Proves that this is the same process later on, and that no timer has been stretched or cut. */
-    void assertGoesOnFrom(Ticker earlier) {
+    public void assertGoesOnFrom(Ticker earlier) {
         assertThat(identity).as("the random number that it drew at its start").isEqualTo(earlier.identity());
         assertThat(rounds).isGreaterThan(earlier.rounds());
         assertThat(rounds).as("rounds of the sleeping loop").isLessThanOrEqualTo(age.dividedBy(ROUND) + 1);

@@ -59,7 +59,10 @@ final class Agent {
         engines = new EngineStore(folders.engines(), host);
         sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
         NodeSetup setup = new NodeSetup(client, options, host, programs.launcher());
-        readiness = new NodeReadiness(new RuntimeProver(host, programs, folders, engines, options.runtime()), setup, CpuFeatures.askedOf(options.runtime().imageRunsc()));
+        readiness = new NodeReadiness(
+                new RuntimeProver(host, programs, folders, engines, options.runtime()),
+                setup,
+                CpuFeatures.askedOf(options.runtime().imageRunsc()));
         label = new NodeLabel(client, options.name, new StartupTaint(options.sandboxNodes));
         api = new SnapshotApi(client);
         removal = new Removal(options, host, setup, label, api);

@@ -1,5 +1,6 @@
 package dev.sandglass.node;
 
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.UnsupportedNodes;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NodeFolders;
@@ -45,8 +46,8 @@ final class NodeSetup {
         Path program = host.file(launcher);
         if (Files.exists(program) && !Files.isExecutable(program)) {
             throw new IOException(options.folders().data()
-                    + " is mounted noexec; set agent.dataDir to a folder where programs may run, such as"
-                    + " /home/kubernetes/bin/sandglass on Container-Optimized OS");
+                    + " is mounted noexec; set agent.dataDir to a folder where programs may run, such as "
+                    + Names.COS_DATA_DIR + " on Container-Optimized OS");
         }
     }
 

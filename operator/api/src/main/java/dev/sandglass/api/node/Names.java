@@ -16,6 +16,9 @@ public final class Names {
     /** Is on a new node until it takes sandboxes. Cluster Autoscaler knows by the prefix that the taint will go. */
     public static final String STARTUP_TAINT = "startup-taint.cluster-autoscaler.kubernetes.io/sandglass";
 
+    /** A data folder for Container-Optimized OS, whose {@code /var} is mounted noexec. */
+    public static final String COS_DATA_DIR = "/home/kubernetes/bin/sandglass";
+
     /** Holds a {@link SelfTestReport}, on a node. */
     public static final String SELF_TEST_ANNOTATION = PREFIX + "self-test";
 

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 record NodeVerdict(Map<String, String> selector, Instant now) {
     static final Map<String, String> DEFAULT_SELECTOR = Map.of(Names.NODE_READY_LABEL, "true");
 
-    private static final String STARTUP_TAINT = "startup-taint.cluster-autoscaler.kubernetes.io/sandglass";
-
     /** As long as the Cluster Autoscaler gives a new node by default. */
     private static final Duration LONGEST_START = Duration.ofMinutes(15);
 
@@ -53,7 +51,7 @@ record NodeVerdict(Map<String, String> selector, Instant now) {
         NodeSupport.neededValue(node).ifPresent(parts::add);
         // Kubernetes lifts its own taints of a node's state, and the agent lifts ours.
         List<String> taints = node.taints().stream()
-                .filter(key -> !key.startsWith("node.kubernetes.io/") && !key.equals(STARTUP_TAINT))
+                .filter(key -> !key.startsWith("node.kubernetes.io/") && !key.equals(Names.STARTUP_TAINT))
                 .toList();
         if (!taints.isEmpty()) {
             parts.add("for sandboxes to come here, runtimeClass.tolerations must cover " + String.join(", ", taints));
@@ -63,7 +61,7 @@ record NodeVerdict(Map<String, String> selector, Instant now) {
 
     Finding of(Node node, @Nullable JsonNode agent) {
         Optional<String> obstacle = NodeSupport.obstacle(node);
-        boolean held = node.taints().contains(STARTUP_TAINT);
+        boolean held = node.taints().contains(Names.STARTUP_TAINT);
         boolean refused = node.selfTest().filter(report -> !report.passed()).isPresent();
         if (held
                 && !refused
@@ -86,7 +84,7 @@ record NodeVerdict(Map<String, String> selector, Instant now) {
         String advice = obstacle.isPresent()
                 ? unsupported + KEEP_OFF
                 : NodeSupport.neededValue(node)
-                        .filter(value -> !agent.path("spec").toString().contains(NodeSupport.COS_DATA_DIR))
+                        .filter(value -> !agent.path("spec").toString().contains(Names.COS_DATA_DIR))
                         .map(value -> "; " + value)
                         .orElse("");
         String logs = "; see kubectl -n %s logs %s"

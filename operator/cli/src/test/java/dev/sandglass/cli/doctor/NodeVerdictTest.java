@@ -39,12 +39,12 @@ class NodeVerdictTest {
             kubeletVersion          | v1.33.4+rke2r1            | OK   | (Ubuntu 24.04.3 LTS, containerd 2.1.4, kubelet v1.33.4+rke2r1)
             containerRuntimeVersion | containerd://1.7.0        | OK   | Sandglass can run here
             containerRuntimeVersion | containerd://1.10.2-k3s1  | OK   | Sandglass can run here
-            osImage                 | Container-Optimized OS from Google | OK | set agent.dataDir=/home/kubernetes/sandglass
-            containerRuntimeVersion | containerd://1.6.20~ds1   | NOTE | not supported: it has containerd 1.6.20~ds1
-            containerRuntimeVersion | cri-o://1.33.2            | NOTE | not supported: its runtime is CRI-O
-            containerRuntimeVersion | docker://28.1.1           | NOTE | not supported: its runtime is docker
+            osImage                 | Container-Optimized OS from Google | OK | set agent.dataDir=/home/kubernetes/bin/sandglass
+            containerRuntimeVersion | containerd://1.6.20~ds1   | NOTE | not supported: the kubelet uses containerd://1.6.20~ds1
+            containerRuntimeVersion | cri-o://1.33.2            | NOTE | not supported: the kubelet uses cri-o://
+            containerRuntimeVersion | docker://28.1.1           | NOTE | not supported: the kubelet uses docker://
             containerRuntimeVersion | ''                        | NOTE | names no runtime yet
-            osImage                 | Talos (v1.11.2)           | NOTE | not supported: Talos writes
+            osImage                 | Talos (v1.11.2)           | NOTE | not supported: Talos takes
             osImage                 | Bottlerocket OS 1.47.0 (aws-k8s-1.33) | NOTE | not supported: Bottlerocket writes
             operatingSystem         | windows                   | NOTE | not supported: it runs windows
             architecture            | arm64                     | NOTE | not supported: it is arm64
@@ -89,7 +89,9 @@ class NodeVerdictTest {
         selfTest(false);
         assertIs(USUAL.of(node, agent), Finding.Status.FAULT, "set agent.dataDir=");
 
-        agent.withArray("/spec/volumes").add(yaml("hostPath: {path: /home/kubernetes/sandglass}"));
+        agent.withObject("/spec")
+                .withArrayProperty("volumes")
+                .add(yaml("hostPath: {path: /home/kubernetes/bin/sandglass}"));
         assertThat(USUAL.of(node, agent).message()).doesNotContain("agent.dataDir");
     }
 

@@ -179,6 +179,8 @@ public final class CpuNeeds {
     }
 
     private static List<String> split(String features) {
-        return Stream.of(features.split(",", -1)).filter(name -> !name.isEmpty()).toList();
+        return Stream.of(features.split(",", -1))
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 }

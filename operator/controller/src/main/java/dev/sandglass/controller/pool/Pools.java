@@ -31,8 +31,8 @@ public final class Pools {
         LedgerRefresher refresher = new LedgerRefresher(api);
         ledgers = new Ledgers(new Wiring(leaseBell, poolBell, new PoolMeters(registry)), clock);
         desk = new LeaseDesk(ledgers, api, refresher);
-        reconciler =
-                new PoolReconciler(ledgers, new PoolKeeper(api, refresher, clock, new SecureRandom()), nodes, poolBell, clock);
+        reconciler = new PoolReconciler(
+                ledgers, new PoolKeeper(api, refresher, clock, new SecureRandom()), nodes, poolBell, clock);
     }
 
     /** The Sandboxes' informer must store into {@link Ledgers#sandboxStore}. */

@@ -23,10 +23,8 @@ public final class TestNodes {
     }
 
     private static NodeView node(String[] parts) {
-        var node = new NodeBuilder()
-                .withNewMetadata()
-                .withName(parts[0])
-                .addToLabels("kubernetes.io/hostname", parts[0]);
+        var node =
+                new NodeBuilder().withNewMetadata().withName(parts[0]).addToLabels("kubernetes.io/hostname", parts[0]);
         if (!parts[1].isEmpty()) {
             node.addToLabels("node.kubernetes.io/instance-type", parts[1]);
         }

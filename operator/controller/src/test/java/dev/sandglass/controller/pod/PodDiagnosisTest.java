@@ -105,7 +105,7 @@ class PodDiagnosisTest {
     }
 
     private static PodView pod(String status) {
-        return new PodView(
-                new KubernetesSerialization().unmarshal("metadata: {name: box}\nspec: {}\nstatus: {" + status + "}", Pod.class));
+        return new PodView(new KubernetesSerialization()
+                .unmarshal("metadata: {name: box}\nspec: {}\nstatus: {" + status + "}", Pod.class));
     }
 }

@@ -161,8 +161,11 @@ final class Story {
 
     private Decision reconcile() {
         sandbox.setSpec(spec);
-        Observed observed =
-                new Observed(pod == null ? null : new PodView(pod), new Surroundings(List.of(), nodes), new TreeMap<>(snapshots), null);
+        Observed observed = new Observed(
+                pod == null ? null : new PodView(pod),
+                new Surroundings(List.of(), nodes),
+                new TreeMap<>(snapshots),
+                null);
         Decision decision = SandboxLifecycle.decide(sandbox, observed, now);
         boolean created = decision.step() instanceof Decision.Create;
         if (created) {

@@ -64,7 +64,9 @@ record EditFinder(Host host, Path containerd, ConfigFiles files, Handler handler
         try {
             // containerd 1.7 starts without a file, but does not dump what it then runs with.
             return ConfigDump.of(
-                    host, containerd, files.config().text().isPresent() ? files.config().file() : Path.of("/dev/null"));
+                    host,
+                    containerd,
+                    files.config().text().isPresent() ? files.config().file() : Path.of("/dev/null"));
         } catch (ConfigDump.UnreadableException e) {
             throw new NoEditException(
                     "containerd cannot read " + files.config().file() + " as it is now: " + e.getMessage());

@@ -37,6 +37,7 @@ final class MemoryCapture {
     }
 
     CaptureFacts run(CaptureSource source, Draft draft) throws IOException {
+        SpecCheck2024.requireAbsent(source.engine().version());
         Map<String, GuestContainer> running = settled(source);
         Set<String> lasting = Containers.lastingIn(source.pod());
         if (!running.keySet().equals(lasting)) {
