@@ -88,7 +88,8 @@ public final class PodDiagnosis {
 
     // The pod's selector includes the RuntimeClass's, which is the self-test's label or those of the user's choice.
     private static Verdict unschedulable(PodView pod, String schedulerSays, Nodes nodes) {
-        Map<String, String> selector = new TreeMap<>(pod.pod().getSpec().getNodeSelector());
+        Map<String, String> selector =
+                new TreeMap<>(Objects.requireNonNullElse(pod.pod().getSpec().getNodeSelector(), Map.of()));
         boolean needsLabel = selector.remove(Names.NODE_READY_LABEL) != null;
         List<NodeView> selected =
                 nodes.all().filter(node -> node.hasLabels(selector)).toList();

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.pool;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
@@ -256,7 +257,11 @@ class PoolLifecycleTest {
                 pending.forEach(pod -> cluster.setStatus(
                         pod, "containerStatuses: [{name: main, state: {waiting: {reason: ErrImagePull}}}]"));
             case "noNode" ->
-                pending.forEach(pod -> cluster.setStatus(pod, "conditions: [{type: PodScheduled, status: 'False'}]"));
+                pending.forEach(pod -> {
+                    // Admission adds the RuntimeClass's selector.
+                    cluster.pods.update(pod, admitted -> admitted.getSpec().setNodeSelector(Map.of(Names.NODE_READY_LABEL, "true")));
+                    cluster.setStatus(cluster.pods.get(pod.getMetadata().getName()), "conditions: [{type: PodScheduled, status: 'False'}]");
+                });
             case "exit" ->
                 pending.forEach(pod -> {
                     cluster.report(pod, "first", null);
