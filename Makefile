@@ -74,7 +74,7 @@ test-all: ## The gate, the slow and disruptive tests, the old stack, and the upg
 
 test-vm: build ## Test on a node with real systemd and cgroup v2, in a virtual machine
 	scripts/bootstrap.sh build cluster vm
-	$(E2E) -Dit.test='$(or $(TEST),RealNodeCheck)' -Dsandglass.slowdown=3
+	$(E2E) -Dit.test='$(or $(TEST),RealNodeCheck)' -Dsandglass.slowdown=5
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
 	scripts/bootstrap.sh $(NEEDS)

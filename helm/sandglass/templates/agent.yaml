@@ -1,6 +1,14 @@
 {{- $bucket := .Values.snapshots.bucket }}
 {{- include "sandglass.bucket.check" $bucket }}
 {{- $dataDir := .Values.agent.dataDir | default "/var/lib/sandglass" }}
+{{- if regexMatch "^/(opt|etc|run)/sandglass(/|$)" $dataDir }}
+{{- fail (printf "agent.dataDir is %s, which the agent's pod needs for its own files; choose another, such as /opt/data/sandglass" $dataDir) }}
+{{- end }}
+{{- $agent := deepCopy .Values.agent }}
+{{- if .Values.runtimeClass.nodeSelector }}
+{{- $ownTaint := dict "key" "startup-taint.cluster-autoscaler.kubernetes.io/sandglass" "operator" "Exists" }}
+{{- $_ := set $agent "tolerations" (append ($agent.tolerations | default list) $ownTaint) }}
+{{- end }}
 {{- if .Values.agent.uninstall }}{{ include "sandglass.requireUnused" . }}{{ end }}
 apiVersion: apps/v1
 kind: DaemonSet
@@ -29,7 +37,7 @@ spec:
       enableServiceLinks: false
       # The agent sets a clock in the memory of a sandbox's process, and reaches the node's files through PID 1.
       hostPID: true
-      {{- include "sandglass.placement" (list . .Values.agent) | nindent 6 }}
+      {{- include "sandglass.placement" (list . $agent) | nindent 6 }}
       containers:
         - name: agent
           {{- include "sandglass.image" . | nindent 10 }}
@@ -58,7 +66,9 @@ spec:
             {{- with .Values.agent.containerdConfig }}
             - {{ printf "--containerd-config=%s" . | quote }}
             {{- end }}
+            {{- if ne $dataDir "/var/lib/sandglass" }}
             - --data-dir={{ $dataDir }}
+            {{- end }}
             {{- range $key, $value := .Values.runtimeClass.nodeSelector }}
             - {{ printf "--sandbox-nodes=%s=%s" $key $value | quote }}
             {{- end }}

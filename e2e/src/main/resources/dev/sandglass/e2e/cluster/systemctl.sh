@@ -1,9 +1,10 @@
 #!/bin/sh
 # Stands in for systemctl on a machine whose PID 1 is supervise.sh.
-# Usage: systemctl is-active|start|stop|restart [--quiet] UNIT
+# Usage: systemctl is-active|start|stop|restart [--quiet] UNIT, or systemctl show --property=MainPID --value UNIT
 verb=$1 quiet=
 shift
 [ "${1-}" != --quiet ] || { quiet=1 && shift; }
+[ "$1 ${2-}" != '--property=MainPID --value' ] || shift 2
 unit=${1%.service}
 state=/run/units/$unit
 
@@ -44,10 +45,14 @@ if [ "$verb" = is-active ]; then
   [ -n "$quiet" ] || echo $answer
   exit $code
 fi
+if [ "$verb" = show ]; then
+  if running; then echo "$pid"; else echo 0; fi
+  exit
+fi
 [ -f "/etc/units/$unit" ] || fail "unit $unit not found"
 case $verb in
 start) start ;;
 stop) stop ;;
 restart) stop && start ;;
-*) fail "this stand-in knows is-active, start, stop and restart, not \"$verb\"" ;;
+*) fail "this stand-in knows is-active, show, start, stop and restart, not \"$verb\"" ;;
 esac

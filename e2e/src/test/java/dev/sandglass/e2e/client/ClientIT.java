@@ -98,7 +98,7 @@ class ClientIT {
     @Test
     void endlessCommandIsGivenUp() {
         assertFails(() -> shared.exec(Exec.of("sleep", "3600").timeout(Duration.ofSeconds(1))), "Timeout");
-        assertFails(() -> shared.exec("head", "-c", "17000000", "/dev/zero"), "OutputTooLarge");
+        assertFails(() -> shared.exec("head", "-c", "34000000", "/dev/zero"), "OutputTooLarge");
     }
 
     @Test

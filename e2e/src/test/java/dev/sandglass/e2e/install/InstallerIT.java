@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sandglass.e2e.cluster.Units;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
@@ -110,6 +111,50 @@ class InstallerIT {
             agent.install();
 
             assertThat(box.loadedTheHandler()).isTrue();
+        }
+    }
+
+    @Test
+    void templateThatIsWrittenAnewGetsTheHandlerAgainBeforeTheNextStart() throws IOException {
+        try (ContainerdBox box = bootK3s("k3s")) {
+            Installer agent = box.newAgent();
+            agent.install();
+
+            box.sh("cd %s; echo '{{ template \"base\" . }}' | tee *.tmpl".formatted(K3S));
+            agent.install();
+            assertThat(box.starts()).isEqualTo(2);
+
+            box.restart();
+            assertThat(box.loadedTheHandler()).isTrue();
+        }
+    }
+
+    @Test
+    void unitThatRunsAnotherContainerdIsNotRestarted() throws IOException {
+        new Units(root).add("containerd", "echo >>/var/others\nexec sleep infinity");
+        var shape = new Shape(
+                "", "snap", "/run/containerd/containerd.sock", Map.of(CONFIG, USUAL), "exec containerd", CONFIG);
+        try (ContainerdBox box = new ContainerdBox(root, STACK, shape)) {
+            box.sh("systemctl start containerd");
+
+            assertThatThrownBy(box.newAgent()::install).hasMessageContaining("no systemd unit named containerd runs");
+
+            assertThat(box.file("/var/others")).hasSize(1);
+        }
+    }
+
+    @Test
+    void configurationWithWhichContainerdLosesARuntimeIsTakenBack() throws IOException {
+        try (ContainerdBox box = bootWithStart("""
+                cp %1$s /run/real.toml
+                ! grep -q sandglass %1$s || sed -i s/main/other/ /run/real.toml
+                unshare --mount sh -c 'mount -n --bind /run/real.toml %1$s; exec containerd' &
+                trap 'kill $!; wait' TERM
+                wait""".formatted(CONFIG))) {
+            assertThatThrownBy(box.newAgent()::install)
+                    .hasMessageContainingAll("lost another runtime", "The old configuration is back");
+
+            assertThat(box.file(CONFIG)).hasContent(USUAL);
         }
     }
 

@@ -72,7 +72,11 @@ final class TestProxy implements Closeable {
                 if (head.startsWith("CONNECT ")) {
                     write(client, "HTTP/1.1 200 OK\r\n\r\n");
                 } else {
-                    write(upstream, head);
+                    // So that each request meets the check of the password.
+                    write(
+                            upstream,
+                            head.replaceFirst(" http://[^/ ]*/?", " /")
+                                    .replaceFirst("\r\n", "\r\nConnection: close\r\n"));
                 }
                 inBackground(() -> {
                     client.getInputStream().transferTo(upstream.getOutputStream());

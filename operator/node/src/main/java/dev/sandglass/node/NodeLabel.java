@@ -38,6 +38,15 @@ final class NodeLabel {
         }
     }
 
+    boolean isSet() {
+        return client.nodes()
+                .withName(nodeName)
+                .require()
+                .getMetadata()
+                .getLabels()
+                .containsKey(Names.NODE_READY_LABEL);
+    }
+
     void withdraw() throws IOException {
         show(null);
     }

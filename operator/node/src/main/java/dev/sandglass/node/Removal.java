@@ -4,13 +4,10 @@ import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NodeFolders;
 import dev.sandglass.node.snapshot.SnapshotApi;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,14 +54,11 @@ final class Removal {
 
     /** Call it when the agent takes no more sandboxes. It tries until it has succeeded. */
     void carryOut() throws InterruptedIOException {
-        NodeFolders folders = options.folders();
         while (problem.isPresent()) {
             try {
                 label.withdraw();
                 setup.uninstall();
-                for (Path folder : List.of(folders.run(), folders.data())) {
-                    FileTree.delete(host.file(folder));
-                }
+                options.folders().deleteFrom(host);
                 LOG.info("Sandglass is uninstalled from this node");
                 problem = Optional.empty();
             } catch (IOException | RuntimeException e) {

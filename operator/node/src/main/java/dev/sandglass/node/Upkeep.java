@@ -62,7 +62,10 @@ final class Upkeep {
 
     private boolean publishAndTidy(SelfTestReport now, boolean unchanged) {
         try {
-            label.publish(now);
+            // The restart that it waits for takes the kubelet along, which without the label would reject running pods.
+            if (!readiness.isWaiting() || !label.isSet()) {
+                label.publish(now);
+            }
             published = !readiness.isWaiting();
             sandboxes.forgetEnded(pods::awaitsReport);
             // An engine that has just been replaced stays for a round: a creation may have picked it a moment ago.

@@ -3,6 +3,7 @@ package dev.sandglass.client.internal;
 import dev.sandglass.client.internal.kubeconfig.Connection;
 import dev.sandglass.client.internal.kubeconfig.Kubeconfig;
 import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,10 +22,20 @@ public record Target(
         boolean interactive) {
 
     Connection connect() {
-        return new Kubeconfig(files())
-                .context(context)
-                .map(chosen -> Connection.to(chosen, namespace, interactive))
-                .or(() -> kubeconfig == null ? Connection.toOwnCluster(namespace) : Optional.empty())
+        boolean usual = kubeconfig == null;
+        Optional<Kubeconfig.Context> chosen =
+                usual && !Utils.getSystemPropertyOrEnvVar(Config.KUBERNETES_AUTH_TRYKUBECONFIG_SYSTEM_PROPERTY, true)
+                        ? Optional.empty()
+                        : new Kubeconfig(files()).context(context);
+        String wanted = namespace == null && usual
+                ? Utils.getSystemPropertyOrEnvVar(Config.KUBERNETES_NAMESPACE_SYSTEM_PROPERTY)
+                : namespace;
+        if (usual && Utils.getSystemPropertyOrEnvVar(Config.KUBERNETES_MASTER_SYSTEM_PROPERTY) != null) {
+            chosen.ifPresent(Kubeconfig.Context::requireNoImpersonation);
+            chosen = Optional.empty();
+        }
+        return chosen.map(found -> Connection.to(found, wanted, interactive))
+                .or(() -> usual ? Connection.foundByFabric8(context, wanted) : Optional.empty())
                 .orElseThrow(() -> ClientReason.INVALID_CONFIG.because(
                         "no cluster is configured; set KUBECONFIG to a kubeconfig that has a current context"));
     }

@@ -1,6 +1,5 @@
 package dev.sandglass.controller.pool;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
@@ -18,6 +17,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -259,8 +259,12 @@ class PoolLifecycleTest {
             case "noNode" ->
                 pending.forEach(pod -> {
                     // Admission adds the RuntimeClass's selector.
-                    cluster.pods.update(pod, admitted -> admitted.getSpec().setNodeSelector(Map.of(Names.NODE_READY_LABEL, "true")));
-                    cluster.setStatus(cluster.pods.get(pod.getMetadata().getName()), "conditions: [{type: PodScheduled, status: 'False'}]");
+                    cluster.pods.update(
+                            pod,
+                            admitted -> admitted.getSpec().setNodeSelector(Map.of(Names.NODE_READY_LABEL, "true")));
+                    cluster.setStatus(
+                            cluster.pods.get(pod.getMetadata().getName()),
+                            "conditions: [{type: PodScheduled, status: 'False'}]");
                 });
             case "exit" ->
                 pending.forEach(pod -> {

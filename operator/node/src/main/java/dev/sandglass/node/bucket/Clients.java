@@ -62,7 +62,8 @@ final class Clients {
         if (proxy != null) {
             settings.endpoint(proxy.url());
             if (!proxy.user().isEmpty()) {
-                settings.username(proxy.user()).password(proxy.password()).preemptiveBasicAuthenticationEnabled(true);
+                // Not preemptively: the SDK would send the password to the server behind the proxy too.
+                settings.username(proxy.user()).password(proxy.password());
             }
         }
         return settings.build();

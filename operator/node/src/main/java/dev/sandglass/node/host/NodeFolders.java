@@ -1,9 +1,12 @@
 package dev.sandglass.node.host;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 
 /**
  * The agent's two folders, which have the same paths on the node and in its pod.
@@ -59,5 +62,21 @@ public record NodeFolders(Path data, Path run) {
         Files.createDirectories(data);
         Files.createDirectories(sandboxes());
         Files.setPosixFilePermissions(run, PosixFilePermissions.fromString("rwx------"));
+    }
+
+    /** Deletes what is the agent's. The data folder may hold other files, or be a link or a disk that is not. */
+    public void deleteFrom(Host host) throws IOException {
+        FileTree.delete(host.file(run));
+        Path folder = host.file(data);
+        for (Path own : List.of(programs(), engines(), snapshots(), selfTest(), wayBack())) {
+            FileTree.delete(folder.resolve(own.getFileName()));
+        }
+        boolean mounted = Files.readString(host.file(Path.of("/proc/1/mounts")), ISO_8859_1)
+                .contains(" " + data + " ");
+        if (!mounted
+                && host.realPath(data).equals(data)
+                && FileTree.list(folder).isEmpty()) {
+            Files.deleteIfExists(folder);
+        }
     }
 }

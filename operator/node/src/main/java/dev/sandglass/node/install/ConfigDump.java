@@ -10,13 +10,16 @@ import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.Host;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** What the node's own containerd makes of a file: its imports merged, old names migrated and defaults filled in. */
 record ConfigDump(JsonNode settings) {
     private static final long TIMEOUT_SECONDS = 60;
+    private static final Pattern RELEASE_2_0 = Pattern.compile("\\sv?2\\.0\\.");
 
     /** containerd has read the file, and refuses it. */
     static final class UnreadableException extends IOException {
@@ -26,8 +29,8 @@ record ConfigDump(JsonNode settings) {
     }
 
     static ConfigDump of(Host host, Path containerd, Path file) throws IOException {
-        Process process =
-                host.startPiped(List.of(containerd.toString(), "--config", file.toString(), "config", "dump"));
+        Process process = host.startPiped(
+                List.of(containerd.toString(), "--config", file.toString(), "config", verbOf(host, containerd)));
         CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS, Runnable::run)
                 .execute(process.toHandle()::destroyForcibly);
         try (var output = process.getInputStream();
@@ -48,6 +51,12 @@ record ConfigDump(JsonNode settings) {
         } catch (InterruptedException e) {
             throw Deadline.interrupted();
         }
+    }
+
+    /** Up to 2.0.5, "dump" leaves out what a file sets under the older names. "migrate" only prints too, and has it. */
+    private static String verbOf(Host host, Path containerd) throws IOException {
+        String version = host.run(Duration.ofSeconds(TIMEOUT_SECONDS), List.of(containerd.toString(), "--version"));
+        return RELEASE_2_0.matcher(version).find() ? "migrate" : "dump";
     }
 
     boolean serves(Handler handler) {

@@ -93,11 +93,12 @@ public final class Containerd {
         }
     }
 
-    /** The systemd unit that runs it. */
+    /** The systemd unit that runs it. One of that name may be running another containerd, such as Docker's. */
     Optional<String> unit() throws IOException {
+        List<String> lineage = process().lineage();
         for (String unit : distribution().allUnits()) {
-            try (Host.Running query = host.start(List.of("systemctl", "is-active", "--quiet", unit))) {
-                if (query.succeeds(RESTART_TIMEOUT)) {
+            try (Host.Running query = host.start(List.of("systemctl", "show", "--property=MainPID", "--value", unit))) {
+                if (query.succeeds(RESTART_TIMEOUT) && lineage.contains(query.output(Duration.ZERO))) {
                     return Optional.of(unit);
                 }
             }

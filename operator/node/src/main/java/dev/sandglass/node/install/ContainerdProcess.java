@@ -8,8 +8,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ record ContainerdProcess(
         Path descriptor, Path inode, Path program, @Nullable Path config) {
     private static final String NAME = "containerd";
     private static final int INODE_COLUMN = 6;
+    private static final Pattern PARENT = Pattern.compile("(?m)^PPid:\\s*(\\d+)");
 
     static ContainerdProcess listeningAt(Host host, Path socket) throws IOException {
         Path processes = host.file(Path.of("/proc"));
@@ -73,6 +78,19 @@ record ContainerdProcess(
         } catch (IOException closed) {
             return Optional.empty();
         }
+    }
+
+    /** Its process id, and those of its ancestors. */
+    List<String> lineage() throws IOException {
+        Path process = descriptor.resolveSibling("").resolveSibling("");
+        List<String> ids = new ArrayList<>();
+        for (String id = process.getFileName().toString(); !id.equals("0"); ) {
+            ids.add(id);
+            Matcher parent =
+                    PARENT.matcher(Files.readString(process.resolveSibling(id).resolve("status"), ISO_8859_1));
+            id = parent.find() ? parent.group(1) : "0";
+        }
+        return ids;
     }
 
     boolean stillListens() {

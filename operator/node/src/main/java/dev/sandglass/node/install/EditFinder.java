@@ -37,7 +37,9 @@ record EditFinder(Host host, Path containerd, ConfigFiles files, Handler handler
 
     Edit find() throws IOException {
         ConfigDump now = current();
-        if (now.serves(handler)) {
+        // A block in the rendered file alone would go at the next start.
+        boolean leftOver = files.config().hasBlock() && files.places().stream().noneMatch(Place::hasBlock);
+        if (now.serves(handler) && !leftOver) {
             return Edit.none(files.config());
         }
         requireOwn(now.handler());
@@ -77,7 +79,7 @@ record EditFinder(Host host, Path containerd, ConfigFiles files, Handler handler
         if (existing.isMissingNode()) {
             return;
         }
-        if (files.places().stream().noneMatch(Place::hasBlock)) {
+        if (!files.config().hasBlock() && files.places().stream().noneMatch(Place::hasBlock)) {
             throw new NoEditException(
                     "containerd's files have a runtime handler that the agent did not write; remove it, or make it: "
                             + handler.tables(plugins().get(0)).strip().replaceAll("\\s+", " "));

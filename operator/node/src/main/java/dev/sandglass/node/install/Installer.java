@@ -53,7 +53,7 @@ public final class Installer {
         if (rejection != null && rejection.text().equals(edit.text())) {
             throw new IOException(rejection.message());
         }
-        load(edit, handler);
+        load(edit, handler, running);
         settleLastTry(true);
     }
 
@@ -108,7 +108,7 @@ public final class Installer {
         return edit;
     }
 
-    private void load(Edit edit, Handler handler) throws IOException {
+    private void load(Edit edit, Handler handler, RunningConfig before) throws IOException {
         Place place = edit.place();
         Optional<String> unit = place.watched() ? Optional.empty() : containerd.unit();
         if (unit.isEmpty() && !place.watched()) {
@@ -129,9 +129,13 @@ public final class Installer {
         try {
             edit.apply(host);
             restart(unit);
-            if (!containerd.await(running -> running.serves(handler)).serves(handler)) {
+            RunningConfig after = containerd.await(running -> running.serves(handler));
+            if (!after.serves(handler)) {
                 throw new IOException(
                         "it runs without it, so it reads another file (name that in agent.containerdConfig)");
+            }
+            if (!after.keepsTheRuntimesOf(before)) {
+                throw new IOException("it lost another runtime, or changed its cgroup driver");
             }
         } catch (IOException e) {
             String outcome = edit.changes() ? putBack(unit) : "The file was not changed";

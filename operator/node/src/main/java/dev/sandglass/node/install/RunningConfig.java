@@ -21,6 +21,15 @@ record RunningConfig(JsonNode json) {
         return handler.matches(runtime.path("runtimeType"), runtime.path("PodAnnotations"), runtime.path("options"));
     }
 
+    /** Whether the node's other containers can still run as they did. */
+    boolean keepsTheRuntimesOf(RunningConfig earlier) {
+        return usesSystemdCgroups() == earlier.usesSystemdCgroups()
+                && earlier.json
+                        .at("/containerd/runtimes")
+                        .propertyStream()
+                        .allMatch(named -> runtime(named.getKey()).isObject());
+    }
+
     Path rootFolder() {
         return Path.of(json.path("containerdRootDir").asText());
     }

@@ -51,11 +51,11 @@ public final class Connection implements AutoCloseable {
         return new Connection(clients.config(), namespace, clients, login);
     }
 
-    /** With the service account of the pod that this runs in, if it does. */
-    public static Optional<Connection> toOwnCluster(@Nullable String namespace) {
+    /** With Fabric8's own properties and variables, or the service account of the pod that this runs in. */
+    public static Optional<Connection> foundByFabric8(@Nullable String context, @Nullable String namespace) {
         Config config;
         try {
-            config = Config.autoConfigure(null);
+            config = Config.autoConfigure(context);
         } catch (RuntimeException e) {
             // It reads the kubeconfig again, and is stricter about the parts that are not in use.
             return Optional.empty();

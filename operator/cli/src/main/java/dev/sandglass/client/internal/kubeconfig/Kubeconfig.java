@@ -19,7 +19,14 @@ public final class Kubeconfig {
     private final List<Path> files;
 
     /** A context with the entries that it names. */
-    public record Context(Kubeconfig kubeconfig, String name, String namespace, Fields cluster, Fields user) {}
+    public record Context(Kubeconfig kubeconfig, String name, String namespace, Fields cluster, Fields user) {
+        /** Fabric8 would leave it out, and act with more rights than the user chose. */
+        public void requireNoImpersonation() {
+            if (user.has("as")) {
+                throw user.refuse("as", "cannot be used with kubernetes.master or KUBERNETES_MASTER");
+            }
+        }
+    }
 
     public Kubeconfig(List<Path> files) {
         this.files = files.stream().map(Path::toAbsolutePath).toList();

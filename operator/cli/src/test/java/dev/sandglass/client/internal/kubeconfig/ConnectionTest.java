@@ -156,7 +156,7 @@ class ConnectionTest {
             exit 3                                                    | exited with 3
             true                                                      | printed no ExecCredential
             echo '{secret'                                            | printed no ExecCredential
-            echo '{apiVersion: other, status: {token: secret}}'       | printed no ExecCredential
+            echo apiVersion: other; echo 'status: {token: secret}'    | printed no ExecCredential
             answer '{}'                                               | neither a token nor a certificate
             answer '{clientCertificateData: secret}'                  | certificate or key that cannot be used
             answer '{token: secret, expirationTimestamp: tomorrow}'   | expirationTimestamp
@@ -326,7 +326,7 @@ class ConnectionTest {
     }
 
     private static void plugin(String script) throws IOException {
-        write("plugin", "answer() { echo \"{apiVersion: " + V1 + ", status: $1}\"; }\n" + script);
+        write("plugin", "answer() { echo apiVersion: " + V1 + "; echo \"status: $1\"; }\n" + script);
     }
 
     private static Path write(String name, String text) throws IOException {
