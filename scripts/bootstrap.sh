@@ -43,7 +43,6 @@ for purpose; do
     need socat socat
     ;;
   vm)
-    need qemu-system-x86_64 qemu-system-x86
     need mmdebstrap mmdebstrap
     need mke2fs e2fsprogs
     need ssh openssh-client

@@ -62,6 +62,7 @@ public final class LocalCluster implements Cluster {
             stack.containerd(tools);
             if (stack == Stack.VM) {
                 tools.debianSystem();
+                tools.emulator();
             }
         }
         var cluster = new LocalCluster(State.at(folder), nodes.size());

@@ -53,7 +53,8 @@ record VirtualNode(State state, Machine machine) {
         writeContainerd(root, tools);
         writeKubernetes(root, tools, kubeconfig);
 
-        Path vm = Files.createDirectories(folder().resolve("var/lib/vm"));
+        Path vm = Disk.withParents(folder().resolve("var/lib/vm"));
+        Command.of("cp", "-a", tools.emulator(), vm).output();
         for (String file : List.of("vmlinuz", "initrd.img")) {
             Files.copy(root.resolve(file), vm.resolve(file));
         }
@@ -117,6 +118,7 @@ record VirtualNode(State state, Machine machine) {
                 --node-ip=%s --housekeeping-interval=30s
                 Restart=always""".formatted(machine.address()));
         enable(root, "kube-proxy", "addresses.service", """
+                ExecStartPre=modprobe nf_conntrack
                 ExecStart=kube-proxy --kubeconfig=/etc/kubernetes/admin.conf --cluster-cidr=%s
                 Restart=always""".formatted(Machine.ALL_PODS));
     }

@@ -101,6 +101,11 @@ public final class Tools {
                 "containernetworking-plugins");
     }
 
+    /** A folder with a Debian 13 that has QEMU. Under Debian 12's, with two emulated processors, a JVM hangs or crashes. */
+    public Path emulator() throws IOException {
+        return debian.install(Debian.TRIXIE, "qemu-system-x86");
+    }
+
     Optional<Path> installed(Tool tool) throws IOException {
         for (Path candidate : onPath(tool.fileName())) {
             Path program = candidate.toRealPath();

@@ -211,7 +211,9 @@ class UpgradeIT {
 
         rollouts.rollBack();
 
-        assertThat(rollouts.gvisorOn(nodes.get(0).node())).isEqualTo(releasedGvisor);
+        // The released agent is ready a moment before it has written its report.
+        eventually("the released gVisor")
+                .until(() -> rollouts.gvisorOn(nodes.get(0).node()), releasedGvisor::equals);
         readings.forEach(Reading::assertRanOn);
         toResume.forEach(Frozen::assertResumesWithoutSeeingThePause);
         assertThat(pods()).isEqualTo(before);

@@ -197,7 +197,8 @@ class RealNodeCheck {
 
         eventually("an exec").until(() -> namespace.tryExec("ticker", "true").succeeded());
         Ticker.next(sandbox).assertGoesOnFrom(before);
-        node.assertOffset(sandbox, OFFSET);
+        // The capture of its files has frozen it.
+        node.assertOffset(sandbox, OFFSET.minus(Guests.statusSeconds(namespace, "ticker", "frozenSeconds")));
     }
 
     @Test
@@ -285,7 +286,8 @@ class RealNodeCheck {
         assertThat(node.sh("ls /var/lib /run; systemctl list-units --all")).doesNotContainPattern("(?m)^\\W*sandglass");
         assertThat(node.takesSandboxes()).isFalse();
         assertThat(node.sh("systemctl restart containerd; containerd config dump"))
-                .doesNotContain("sandglass");
+                .contains("runtimes.runc")
+                .doesNotContain("runtimes.sandglass");
     }
 
     private void rebootWithSandboxes() {
