@@ -46,8 +46,15 @@ final class Clients {
 
     /** The JDK's own client drops the answer to a refused upload, and gives a proxy no password for a tunnel. */
     static SdkHttpClient http(Route route) {
+        Route.Proxy proxy = route.proxy();
+        return proxy == null || proxy.user().isEmpty()
+                ? http(route, false)
+                : new ProxyLogin(proxy, http(route, true), http(route, false));
+    }
+
+    private static SdkHttpClient http(Route route, boolean withPassword) {
         Apache5HttpClient.Builder http = Apache5HttpClient.builder()
-                .proxyConfiguration(proxy(route.proxy()))
+                .proxyConfiguration(proxy(route.proxy(), withPassword))
                 .connectionTimeout(CONNECT_TIMEOUT)
                 .socketTimeout(READ_TIMEOUT);
         if (!route.authorities().isEmpty()) {
@@ -56,13 +63,12 @@ final class Clients {
         return http.build();
     }
 
-    private static ProxyConfiguration proxy(Route.@Nullable Proxy proxy) {
+    private static ProxyConfiguration proxy(Route.@Nullable Proxy proxy, boolean withPassword) {
         ProxyConfiguration.Builder settings =
                 ProxyConfiguration.builder().useSystemPropertyValues(false).useEnvironmentVariableValues(false);
         if (proxy != null) {
             settings.endpoint(proxy.url());
-            if (!proxy.user().isEmpty()) {
-                // Not preemptively: the SDK would send the password to the server behind the proxy too.
+            if (withPassword) {
                 settings.username(proxy.user()).password(proxy.password());
             }
         }
