@@ -67,7 +67,8 @@ static size_t count_marked(const struct call *call, const char *kind) {
 }
 
 // A start is not over before the files are in place, or probes and hooks would see a part of them. But the kubelet fails
-// one that takes two minutes. So a longer one is called done, while the container's command waits on at its gate.
+// one that takes two minutes. So a longer one returns, while the container's command waits on at its gate. The agent's
+// report, and not the pod's status, tells the controller when the files are there.
 bool restore_outlasts_start(const struct call *call, int stand_in) {
   const char *chosen = getenv("SANDGLASS_START_SECONDS");
   int seconds = chosen ? atoi(chosen) : START_SECONDS;

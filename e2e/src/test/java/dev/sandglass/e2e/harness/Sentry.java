@@ -15,10 +15,17 @@ import java.util.Map;
 /** The gVisor kernel of a pod's current sandbox, on its node. */
 public record Sentry(TestCluster cluster, String node, String sandboxId, List<String> plan) {
     public static Sentry of(TestCluster cluster, TestNamespace namespace, String podName) {
+        namespace.awaitPod(podName);
+        return ofStarting(cluster, namespace, podName);
+    }
+
+    /** Does not wait for the pod's containers. */
+    public static Sentry ofStarting(TestCluster cluster, TestNamespace namespace, String podName) {
         Pod pod = eventually("a report on " + podName)
                 .until(
-                        () -> namespace.awaitPod(podName),
-                        found -> found.getMetadata().getAnnotations().containsKey(Names.REPORT_ANNOTATION));
+                        () -> namespace.client().pods().withName(podName).get(),
+                        found -> found != null
+                                && found.getMetadata().getAnnotations().containsKey(Names.REPORT_ANNOTATION));
         String node = pod.getSpec().getNodeName();
         String id = NodeReport.fromAnnotations(pod.getMetadata().getAnnotations())
                 .orElseThrow()
@@ -55,7 +62,19 @@ public record Sentry(TestCluster cluster, String node, String sandboxId, List<St
 
     /** Ends it as a crash would. */
     public void kill() {
-        cluster.onNode(node, "sh", "-c", "kill -KILL " + planned("sentry")).output();
+        signal("KILL");
+    }
+
+    public void signal(String name) {
+        cluster.sh(node, "kill -" + name + " " + planned("sentry"));
+    }
+
+    /** Waits for a file of this pattern in the sandbox's folder. */
+    public void awaitMark(String pattern) {
+        eventually("the mark " + pattern)
+                .until(() -> cluster.onNode(node, "sh", "-c", "ls " + file(sandboxId, pattern))
+                        .run()
+                        .succeeded());
     }
 
     /** A line for the node's shell that gives this sandbox's runsc a verb, past the launcher and the agent. */

@@ -133,15 +133,7 @@ class FilesystemSnapshotIT {
         SandboxHandle.create(namespace, "source", BUSYBOX).await("Running");
         namespace.exec("source", "truncate", "-s", "250G", "/slow");
         SnapshotHandle snapshot = SnapshotHandle.create(namespace, "slow", "sandbox: source");
-        Sentry sentry = Sentry.of(cluster, namespace, "source");
-        eventually("the capture to begin")
-                .until(() -> cluster.onNode(
-                                sentry.node(),
-                                "test",
-                                "-e",
-                                "/run/sandglass/sandboxes/" + sentry.sandboxId() + "/halted")
-                        .run()
-                        .succeeded());
+        Sentry.of(cluster, namespace, "source").awaitMark("halted");
 
         snapshot.delete();
 

@@ -2,6 +2,7 @@ package dev.sandglass.api.node;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.sandglass.api.clock.AppliedClock;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param stateId the id of the {@link StateRequest} that the node has last acted on
  * @param problem why that state is not reached yet, while the node keeps trying; null once it is
  * @param failure why the pod will never start
+ * @param restoring null unless a container waits for a snapshot's files
  */
 public record NodeReport(
         String sandboxId,
@@ -23,7 +25,20 @@ public record NodeReport(
         boolean paused,
         @Nullable String stateId,
         @Nullable String problem,
-        @Nullable Failure failure) {
+        @Nullable Failure failure,
+        @Nullable Restoring restoring) {
+
+    /**
+     * The containers that wait for a snapshot's files. The kubelet may call them running and ready, because it gives a
+     * start only two minutes.
+     *
+     * @param anyFilled whether any container of the pod has had its files, and so may have done work
+     */
+    public record Restoring(List<String> containers, boolean anyFilled) {
+        public Restoring {
+            containers = List.copyOf(containers);
+        }
+    }
 
     /** What went wrong with a capture or a restore. The reason is one of the constants, or a newer node's. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -46,6 +61,17 @@ public record NodeReport(
         Objects.requireNonNull(sandboxId);
     }
 
+    /** The report of a sandbox that waits for no files. */
+    public NodeReport(
+            String sandboxId,
+            @Nullable AppliedClock clock,
+            boolean paused,
+            @Nullable String stateId,
+            @Nullable String problem,
+            @Nullable Failure failure) {
+        this(sandboxId, clock, paused, stateId, problem, failure, null);
+    }
+
     /** The report of a running sandbox that was never asked for a state. */
     public NodeReport(String sandboxId, @Nullable AppliedClock clock) {
         this(sandboxId, clock, false, null, null, null);
@@ -59,6 +85,10 @@ public record NodeReport(
     /** The report among a pod's annotations; empty if it is absent or unreadable. */
     public static Optional<NodeReport> fromAnnotations(Map<String, String> annotations) {
         return Reports.read(annotations.get(Names.REPORT_ANNOTATION), NodeReport.class);
+    }
+
+    public NodeReport withRestoring(@Nullable Restoring files) {
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, files);
     }
 
     public String toJson() {

@@ -107,7 +107,17 @@ public record PodView(Pod pod) {
     }
 
     public boolean isReady() {
-        return condition("Ready", "True").isPresent();
+        return condition("Ready", "True").isPresent() && restoring().isEmpty();
+    }
+
+    /** The containers that wait for a snapshot's files, in a pod that the kubelet calls running. */
+    public Optional<NodeReport.Restoring> restoring() {
+        return isRunning() && restoreFrom() != null ? report().map(NodeReport::restoring) : Optional.empty();
+    }
+
+    /** Whether the pod may still need its snapshot to start. Only the node can tell that it has had all of it. */
+    public boolean isReadingSnapshot() {
+        return restoreFrom() != null && (isPending() || (isRunning() && report().isEmpty()));
     }
 
     /** By the node's clock, to the second. */
@@ -120,8 +130,15 @@ public record PodView(Pod pod) {
                 .anyMatch(container -> PodDiagnosis.usesNetwork(container.getReadinessProbe()));
     }
 
+    /** Whether a container's own command has yet to begin for the first time. */
     public boolean isPending() {
-        return status().getPhase() == null || status().getPhase().equals("Pending");
+        return status().getPhase() == null
+                || status().getPhase().equals("Pending")
+                || restoring().filter(files -> !files.again()).isPresent();
+    }
+
+    private boolean isRunning() {
+        return "Running".equals(status().getPhase());
     }
 
     public boolean hasSucceeded() {

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
@@ -92,6 +93,7 @@ final class SandboxLifecycle {
         status.follow(pod);
         if ((pod.isReady() || pod.hasSucceeded())
                 && !pod.isPending()
+                && !pod.isTerminating()
                 && !status.isThawing(pod)
                 && clock.problem().isEmpty()) {
             status.becomeReady();
@@ -214,6 +216,11 @@ final class SandboxLifecycle {
     }
 
     private Verdict readiness(PodView pod) {
+        Optional<NodeReport.Restoring> files = pod.restoring();
+        if (files.isPresent()) {
+            return Reason.STARTING.because("Restoring the files of the container "
+                    + String.join(" and ", files.get().containers()));
+        }
         if (pod.isPending()) {
             return Reason.STARTING.because("The pod is starting");
         }

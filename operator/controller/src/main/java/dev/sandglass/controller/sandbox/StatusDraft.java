@@ -93,7 +93,7 @@ final class StatusDraft {
         podName = pod.name();
         podIP = pod.status().getPodIP();
         nodeName = pod.pod().getSpec().getNodeName();
-        restoring = pod.isPending() ? pod.restoreFrom() : null;
+        restoring = pod.isReadingSnapshot() ? pod.restoreFrom() : null;
         pod.report().ifPresent(this::showClock);
         if (finishedAt == null) {
             Phase started = pod.report().filter(NodeReport::paused).isPresent() ? Phase.PAUSED : Phase.RUNNING;

@@ -159,6 +159,12 @@ class SandboxLifecycleTest {
             UP failOnLoss stop obey gone           | FAILED  | POD_LOST           | 1 | Rest
             UP SAVED resume again                  | PENDING | STARTING           | 1 | Rest
             UP SAVED BACK report run               | RUNNING | RUNNING            | 2 | Rest
+            UP SAVED BACK filling run              | PENDING | STARTING           | 2 | Rest
+            UP SAVED BACK filling run report       | RUNNING | RUNNING            | 2 | Rest
+            UP SAVED BACK filling run stop         | STOPPED | STOPPING           | 2 | DeletePod
+            UP SAVED BACK filling succeed          | COMPLETED | COMPLETED        | 2 | Rest
+            UP SAVED BACK report run refilling     | RUNNING | STARTING           | 2 | Rest
+            UP SAVED BACK report run refilling stop | RUNNING | STOPPING          | 2 | AskNode
             UP SAVED BACK restoreFails             | FAILED  | ENGINE_UNAVAILABLE | 2 | DeletePod
             UP SAVED BACK wait cutShort            | PENDING | REPLACING_POD      | 2 | DeletePod
             UP SAVED newImage                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
@@ -207,6 +213,10 @@ class SandboxLifecycleTest {
             UP SAVED resume again hold! again             | box-box-u-2 | box-box-u-2
             UP SAVED BACK gone again again                | box-box-u-2 | box-box-u-2
             UP SAVED BACK cutShort gone again again       | box-box-u-2 | box-box-u-2
+            UP SAVED BACK filling run gone again again    | box-box-u-2 | box-box-u-2
+            UP SAVED BACK filling run stop gone BACK      | box-box-u-2 | box-box-u-2
+            UP SAVED BACK filling run fail stop gone BACK | box-box-u-2 | box-box-u-2
+            UP SAVED BACK filling report&run&terminate gone again again | box-box-u-2 | box-box-u-2
             UP SAVED BACK stop gone BACK                  | box-box-u-2 | box-box-u-2
             UP SAVED BACK report run gone again           |             | box-box-u-2
             UP SAVED BACK report run SAVED BACK           | box-box-u-4 | box-box-u-4
@@ -233,12 +243,14 @@ class SandboxLifecycleTest {
     }
 
     @Test
-    void snapshotIsHeldOnlyUntilTheContainersHaveStarted() {
+    void snapshotIsHeldUntilTheNodeHasRestoredIt() {
         Story story = new Story();
         assertThat(story.play("fromBase base").status().restoring()).isNull();
         assertThat(story.play("captured").status().restoring()).isEqualTo("base");
         assertThat(story.play("hold deleting").status().restoring()).isEqualTo("base");
-        assertThat(story.play("unready").status().restoring()).isNull();
+        assertThat(story.play("unready").status().restoring()).isEqualTo("base");
+        assertThat(story.play("filling run").status().restoring()).isEqualTo("base");
+        assertThat(story.play("report unready").status().restoring()).isNull();
     }
 
     @Test

@@ -103,6 +103,11 @@ final class Story {
             case "quota" -> quotaIsFull = true;
             case "foreign" -> pod = YAML.unmarshal("metadata: {name: box, uid: other}", Pod.class);
             case "report" -> report(askedClock());
+            case "filling", "partlyFilled" -> awaitFiles(happening.equals("partlyFilled"));
+            case "mainEnds" -> {
+                pod.getSpec().setRestartPolicy("Never");
+                podStatus("phase: Running\ncontainerStatuses: [{name: main, state: {terminated: {exitCode: 137}}}]");
+            }
             case "misreport" -> report(null);
             case "run" -> podStatus("phase: Running\nconditions: [{type: Ready, status: 'True'}]");
             case "unready" -> podStatus("phase: Running");
@@ -259,6 +264,12 @@ final class Story {
         pod.getMetadata()
                 .getAnnotations()
                 .put(Names.REPORT_ANNOTATION, new NodeReport("id" + sandboxesMade, clock).toJson());
+    }
+
+    private void awaitFiles(boolean anyFilled) {
+        NodeReport report = new NodeReport("id" + sandboxesMade, askedClock())
+                .withRestoring(new NodeReport.Restoring(List.of("main"), anyFilled));
+        pod.getMetadata().getAnnotations().put(Names.REPORT_ANNOTATION, report.toJson());
     }
 
     private void podStatus(String yaml) {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.sandbox;
 
+import java.util.stream.Stream;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.HostProcess;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record LaunchPlan(
         Engine engine, List<String> flags, @Nullable HostProcess sentry, boolean hideNetSysctls, Start start) {
+    private static final String FILE = "plan";
+    private static final String RUNSC = "runsc ";
+    private static final String RESTORES_FILES = "restores-files ";
+
     /** What the sandbox's containers start from. */
     public sealed interface Start {}
 
@@ -34,10 +39,20 @@ public record LaunchPlan(
     public LaunchPlan(Engine engine, List<String> flags, @Nullable HostProcess sentry) {
         this(engine, flags, sentry, false, new FromImages());
     }
+
+    /** Whether the plan in a sandbox's folder starts from files. */
+    static boolean restoresFilesIn(Path folder) throws IOException {
+        return linesIn(folder).anyMatch((RESTORES_FILES + true)::equals);
+    }
+
+    private static Stream<String> linesIn(Path folder) throws IOException {
+        return FileTree.readIfPresent(folder.resolve(FILE)).orElse("").lines();
+    }
+
     /** Writes it into the sandbox's folder. */
     public void writeTo(Path folder) throws IOException {
         List<String> lines = new ArrayList<>();
-        lines.add("runsc " + engine.runsc());
+        lines.add(RUNSC + engine.runsc());
         flags.forEach(flag -> lines.add("flag " + flag));
         lines.add("control-page " + engine.controlAddress());
         if (sentry != null) {
@@ -45,11 +60,11 @@ public record LaunchPlan(
             lines.add("sentry-start " + sentry.startTicks());
         }
         lines.add("hide-net-sysctls " + hideNetSysctls);
-        lines.add("restores-files " + (start instanceof FromFiles));
+        lines.add(RESTORES_FILES + (start instanceof FromFiles));
         if (start instanceof FromMemory memory) {
             lines.add("checkpoint " + memory.checkpoint());
             lines.add("checkpoint-size " + memory.containers());
         }
-        FileTree.replace(Files.createDirectories(folder).resolve("plan"), String.join("\n", lines) + "\n");
+        FileTree.replace(Files.createDirectories(folder).resolve(FILE), String.join("\n", lines) + "\n");
     }
 }

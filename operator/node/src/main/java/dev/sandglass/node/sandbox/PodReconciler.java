@@ -100,11 +100,11 @@ public final class PodReconciler implements AutoCloseable {
     }
 
     /** Before a new sandbox starts. A report of the pod's last one would pass for its own, and show the wrong clock. */
-    public void replaceOlderReport(SandboxRecord sandbox) {
+    public void replaceOlderReport(SandboxRecord sandbox) throws IOException {
         Optional<Pod> pod = find(sandbox.pod());
         Optional<NodeReport> shown = pod.flatMap(PodReconciler::reportOn);
         if (shown.isPresent() && !isAbout(sandbox, shown) && sandbox.firstReport() != null) {
-            report(pod.get(), sandbox.firstReport());
+            report(pod.get(), sandboxes.withRestoring(sandbox, sandbox.firstReport()));
         }
     }
 
@@ -124,7 +124,7 @@ public final class PodReconciler implements AutoCloseable {
                 // The turn may have been long in coming.
                 converge(find(id).orElse(pod), sandbox);
             } else if (record.firstReport() != null && !isAbout(record, reportOn(pod))) {
-                report(pod, record.firstReport());
+                report(pod, sandboxes.withRestoring(record, record.firstReport()));
             }
         }
     }
@@ -168,15 +168,14 @@ public final class PodReconciler implements AutoCloseable {
     private void report(Pod pod, RunningSandbox sandbox, @Nullable String stateId, @Nullable String problem)
             throws IOException {
         AppliedClock clock = sandbox.clock().applied().orElse(null);
-        report(
-                pod,
-                new NodeReport(
+        NodeReport report = new NodeReport(
                         sandbox.record().id(),
                         clock,
                         sandbox.suspension().isPaused(),
                         stateId,
                         problem == null ? null : Causes.shortened(problem),
-                        null));
+                        null);
+        report(pod, sandboxes.withRestoring(sandbox.record(), report));
     }
 
     private void report(Pod pod, NodeReport report) {

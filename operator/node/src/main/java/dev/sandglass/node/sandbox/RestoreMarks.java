@@ -7,10 +7,13 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Json;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The files in a sandbox's folder that tell how far its restore has come. {@code restore.c} writes some of them. */
 public final class RestoreMarks {
@@ -29,6 +32,27 @@ public final class RestoreMarks {
 
     public void markFilled(String container) throws IOException {
         Files.writeString(folder.resolve("filled." + container), "");
+    }
+
+    /** Marks a container as waiting for its files until the result is closed, or until a later agent has filled it. */
+    public Closeable markWaiting(String container) throws IOException {
+        Path mark = Files.writeString(folder.resolve("waiting." + container), "");
+        return () -> Files.deleteIfExists(mark);
+    }
+
+    /** Which of the snapshot's containers lack their files now. */
+    Optional<NodeReport.Restoring> restoring(Set<String> containers) throws IOException {
+        if (!LaunchPlan.restoresFilesIn(folder)) {
+            return Optional.empty();
+        }
+        List<String> lacking = containers.stream()
+                .filter(name -> !wasFilled(name) || Files.exists(folder.resolve("waiting." + name)))
+                .sorted()
+                .toList();
+        return lacking.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        new NodeReport.Restoring(lacking, containers.stream().anyMatch(this::wasFilled)));
     }
 
     /** Whether containerd has signalled the container with this id before its start was over. */

@@ -95,6 +95,14 @@ public final class Sandboxes {
         return new RestoreMarks(folder.resolve(record.id()));
     }
 
+    /** Adds to a report of this sandbox which containers wait for their files. */
+    NodeReport withRestoring(SandboxRecord record, NodeReport report) throws IOException {
+        return record.origin() == null
+                ? report
+                : report.withRestoring(
+                        marksOf(record).restoring(record.origin().containers()).orElse(null));
+    }
+
     /** Whether a sandbox may still need its checkpoint. */
     public boolean isRestoringMemory(String id) throws IOException {
         if (beingCreated.contains(id)) {

@@ -18,6 +18,7 @@ import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.storage.OpenSnapshot;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -154,9 +155,18 @@ public final class Restores {
     public void fill(SandboxRecord sandbox, String id, Path bundle) throws IOException {
         GuestContainer container = containers.one(sandbox, id, bundle);
         String name = containers.nameOf(container);
-        if (!files.awaitsRestore(container)) {
-            return;
+        Closeable waiting = sandboxes.marksOf(sandbox).markWaiting(name);
+        try (waiting) {
+            if (files.awaitsRestore(container)) {
+                pods.sandboxChanged(sandbox.pod());
+                putFiles(sandbox, container, name);
+            }
+        } finally {
+            pods.sandboxChanged(sandbox.pod());
         }
+    }
+
+    private void putFiles(SandboxRecord sandbox, GuestContainer container, String name) throws IOException {
         try (OpenSnapshot opened = open(sandbox)) {
             files.restore(container, CaptureFacts.archiveIn(opened.folder(), name));
             sandboxes.marksOf(sandbox).markFilled(name);
@@ -165,7 +175,7 @@ public final class Restores {
             // agent.
             RestoreMarks marks = sandboxes.marksOf(sandbox);
             if (marks.wasFilled(name)
-                    || marks.wasSignalled(id)
+                    || marks.wasSignalled(container.id())
                     || Thread.currentThread().isInterrupted()) {
                 throw e;
             }

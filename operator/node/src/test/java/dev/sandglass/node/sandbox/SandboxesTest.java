@@ -1,5 +1,7 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.node.engine.Engine;
+import java.io.Closeable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.NodeReport;
@@ -54,6 +56,33 @@ class SandboxesTest {
         sandboxes.forgetEnded(record -> false);
         assertThat(FileTree.list(root)).containsExactly(root.resolve("runsc-other.sock"));
         assertThat(node.resolve("sandboxes")).isEmptyDirectory();
+    }
+
+    @Test
+    void reportNamesTheContainersThatLackTheirFiles(@TempDir Path folder) throws IOException {
+        Host host = new Host(folder, List.of());
+        Sandboxes sandboxes = Sandboxes.load(folder, host, folder, new EngineStore(folder, host));
+        SandboxRecord record = restoring("id", 1);
+        NodeReport report = record.firstReport();
+        RestoreMarks marks = sandboxes.marksOf(record);
+        sandboxes.save(record, plan(folder, new LaunchPlan.FromMemory(folder, 2)));
+        assertThat(sandboxes.withRestoring(record, report).restoring()).isNull();
+
+        sandboxes.save(record, plan(folder, new LaunchPlan.FromFiles()));
+        assertThat(sandboxes.withRestoring(record, report).restoring())
+                .isEqualTo(new NodeReport.Restoring(List.of("main"), false));
+
+        marks.markFilled("main");
+        Closeable restart = marks.markWaiting("main");
+        assertThat(sandboxes.withRestoring(record, report).restoring())
+                .isEqualTo(new NodeReport.Restoring(List.of("main"), true));
+
+        restart.close();
+        assertThat(sandboxes.withRestoring(record, report).restoring()).isNull();
+    }
+
+    private static LaunchPlan plan(Path engine, LaunchPlan.Start start) {
+        return new LaunchPlan(new Engine(engine, "digest", "version", 1), List.of(), null, false, start);
     }
 
     private static SandboxRecord restoring(String id, long startTicks) {
