@@ -545,6 +545,9 @@ spec:
               savedSnapshot:
                 description: The SandboxSnapshot that the latest stop saved. The Sandbox owns it.
                 type: string
+              saving:
+                description: "The SandboxSnapshot that a stop is saving to, until the stop ends or is called off."
+                type: string
               startingSince:
                 description: "Since when a start has been waiting to become ready, in real time."
                 type: string

@@ -67,6 +67,10 @@ public record SandboxStatus(
         @JsonPropertyDescription("Once finished: the exit code of the first container that failed, or 0.") @Nullable
         Long exitCode,
 
+        @JsonPropertyDescription("The SandboxSnapshot that a stop is saving to, until the stop ends or is called off.")
+        @Nullable
+        String saving,
+
         @JsonPropertyDescription("The SandboxSnapshot that the latest stop saved. The Sandbox owns it.") @Nullable
         String savedSnapshot,
 
@@ -98,7 +102,7 @@ public record SandboxStatus(
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
             null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
-            null, null, -1, List.of());
+            null, null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -3,6 +3,7 @@ package dev.sandglass.controller.sandbox;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.InvalidSpecException;
 import java.time.Duration;
 import java.util.Objects;
@@ -23,6 +24,11 @@ record Lifetimes(
         } catch (InvalidClockException e) {
             throw new InvalidSpecException(Objects.toString(e.getMessage()));
         }
+    }
+
+    /** A Sandbox that is asked to stop waits for its save, and no longer for its start. */
+    Lifetimes in(State state) {
+        return state == State.STOPPED ? new Lifetimes(null, ttl, deleteAfterFinished) : this;
     }
 
     // Elsewhere 0 often means no limit, and here it would end the sandbox at once.

@@ -5,6 +5,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.controller.pod.CpuNeeds;
@@ -63,11 +64,16 @@ final class SandboxLifecycle {
 
     private Decision decide() {
         PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
+        if (desired instanceof Desired.Valid valid
+                && (valid.state() != State.STOPPED || valid.saveOnStop() == SaveOnStop.NONE)) {
+            status.callOffSave();
+        }
         Move move = previous.finishedAt() != null ? finished(pod) : unfinished(pod);
         Instant deadline = null;
         if (desired instanceof Desired.Valid valid) {
-            move = withinLifetimes(valid, pod, move);
-            deadline = status.nextDeadline(valid.lifetimes()).orElse(null);
+            Lifetimes lifetimes = valid.lifetimes().in(valid.state());
+            move = withinLifetimes(valid, lifetimes, pod, move);
+            deadline = status.nextDeadline(lifetimes).orElse(null);
         }
         Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
         SandboxStatus next =
@@ -191,8 +197,7 @@ final class SandboxLifecycle {
     }
 
     /** Comes last, so that what the pod has achieved while no controller was looking counts first. */
-    private Move withinLifetimes(Desired.Valid valid, @Nullable PodView pod, Move move) {
-        Lifetimes lifetimes = valid.lifetimes();
+    private Move withinLifetimes(Desired.Valid valid, Lifetimes lifetimes, @Nullable PodView pod, Move move) {
         Decision.Step removal = pod == null ? new Decision.Rest() : remove(pod);
         if (status.isFinished()) {
             return isDue(status.deletion(lifetimes)) ? new Move(move.verdict(), new Decision.DeleteSandbox()) : move;

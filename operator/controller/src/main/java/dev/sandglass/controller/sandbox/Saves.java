@@ -16,14 +16,15 @@ import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stops a Sandbox: creates a save, pauses the pod, waits until the save is Ready, and only then releases the pod.
  *
- * <p>A save is named after the generation that asked for it. So a crash finds it again, and a stop that was called off
- * and asked for again never takes the older capture.
+ * <p>A save is named after the generation that asked for it, so a crash finds it again. {@code status.saving} carries it
+ * through later edits. A stop that is called off drops that, so one that is asked for again never takes the older capture.
  */
 final class Saves {
     static final Verdict RELEASING = Reason.STOPPING.because("Releasing the pod");
@@ -47,18 +48,20 @@ final class Saves {
     }
 
     Move stop(Desired.Valid desired, PodView pod) {
-        if (pod.isPending() || desired.saveOnStop() == SaveOnStop.NONE) {
+        if (hasNothingNew(pod) || desired.saveOnStop() == SaveOnStop.NONE) {
             return awaitCaptures(pod).orElseGet(() -> {
                 stopUnsaved(desired);
                 return new Move(RELEASING, new Decision.DeletePod(pod));
             });
         }
-        SnapshotView save = own(nameFor(sandbox));
+        SnapshotView save = begun().filter(begun -> suits(begun, desired)).orElse(own(nameFor(sandbox)));
         if (save == null) {
+            status.saveTo(Objects.requireNonNullElse(status.saving(), nameFor(sandbox)));
             return Pauses.refusal(pod, "stop without a save with saveOnStop: none")
                     .orElseGet(() -> new Move(
                             Reason.STOPPING.because("Creating the save"), new Decision.CreateSave(newSave(desired))));
         }
+        status.saveTo(save.name());
         if (save.isTerminating()) {
             return Move.rest(Reason.STOPPING.because("Waiting until " + save.name() + " has gone, to save again"));
         }
@@ -87,10 +90,32 @@ final class Saves {
         });
     }
 
+    /** An agent that was rolled back leaves a report of missing files on a pod that has long been ready. */
+    private boolean hasNothingNew(PodView pod) {
+        return pod.isPending() && (status.isStarting() || pod.restoring().isEmpty());
+    }
+
+    /** The save of this stop, whichever generation asked for it. */
+    private Optional<SnapshotView> begun() {
+        return Optional.ofNullable(status.saving()).map(this::own).or(() -> Optional.ofNullable(own(nameFor(sandbox))));
+    }
+
+    /** An edit begins another save only to try again, or to save something else. */
+    private static boolean suits(SnapshotView save, Desired.Valid desired) {
+        return !save.isTerminating()
+                && save.failure().isEmpty()
+                && Specs.write(typeFor(desired))
+                        .equals(save.snapshot().getSpec().path("type"));
+    }
+
+    private static SnapshotType typeFor(Desired.Valid desired) {
+        return desired.saveOnStop() == SaveOnStop.MEMORY ? SnapshotType.MEMORY : SnapshotType.FILESYSTEM;
+    }
+
     /** The node may have taken all that it needs from a pod that is lost, and be storing it. */
     Optional<Move> awaitLastCapture() {
-        return Optional.ofNullable(own(nameFor(sandbox)))
-                .filter(save -> save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING && !save.isCaptured())
+        return begun().filter(
+                        save -> save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING && !save.isCaptured())
                 .map(Saves::savingTo);
     }
 
@@ -100,10 +125,10 @@ final class Saves {
 
     /** Completes a stop whose pod is lost, if there was nothing more to take from the pod. */
     boolean rescue(Desired.Valid desired, @Nullable PodView pod) {
-        SnapshotView save = own(nameFor(sandbox));
+        SnapshotView save = begun().orElse(null);
         if (save != null && save.isCaptured()) {
             stopSaved(save);
-        } else if (desired.saveOnStop() == SaveOnStop.NONE || (pod != null && pod.isPending())) {
+        } else if (desired.saveOnStop() == SaveOnStop.NONE || (pod != null && hasNothingNew(pod))) {
             stopUnsaved(desired);
         } else {
             return false;
@@ -159,6 +184,7 @@ final class Saves {
         return observed.snapshots().values().stream()
                 .filter(save -> save.belongsTo(sandbox)
                         && !save.isTerminating()
+                        && !save.name().equals(status.saving())
                         && !save.name().equals(status.savedSnapshot()))
                 .filter(save -> generationOf(save) < sandbox.getMetadata().getGeneration())
                 .findFirst()
@@ -200,7 +226,6 @@ final class Saves {
 
     private SandboxSnapshot newSave(Desired.Valid desired) {
         ObjectMeta owner = sandbox.getMetadata();
-        SnapshotType type = desired.saveOnStop() == SaveOnStop.MEMORY ? SnapshotType.MEMORY : SnapshotType.FILESYSTEM;
         SandboxSnapshot save = new SandboxSnapshot();
         save.setMetadata(new ObjectMetaBuilder()
                 .withName(nameFor(sandbox))
@@ -209,7 +234,7 @@ final class Saves {
                 .addToAnnotations(GENERATION_ANNOTATION, owner.getGeneration().toString())
                 .withOwnerReferences(Blueprint.controlledBy(sandbox))
                 .build());
-        save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), type, null)));
+        save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), typeFor(desired), null)));
         return save;
     }
 }

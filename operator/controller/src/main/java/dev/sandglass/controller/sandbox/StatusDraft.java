@@ -40,6 +40,7 @@ final class StatusDraft {
     private @Nullable String readyAt;
     private @Nullable String finishedAt;
     private @Nullable Long exitCode;
+    private @Nullable String saving;
     private @Nullable String savedSnapshot;
     private boolean resumesSave;
     private @Nullable String restoring;
@@ -63,6 +64,7 @@ final class StatusDraft {
         templateRevision = previous.templateRevision();
         startingSince = previous.startingSince();
         readyAt = previous.readyAt();
+        saving = previous.saving();
         savedSnapshot = previous.savedSnapshot();
         resumesSave = Boolean.TRUE.equals(previous.resumesSave());
         finishedAt = previous.finishedAt();
@@ -122,6 +124,7 @@ final class StatusDraft {
         nodeName = null;
         finishedAt = null;
         exitCode = null;
+        saving = null;
         restoring = null;
         startingSince = Objects.requireNonNullElse(startingSince, timestamp(now));
     }
@@ -142,6 +145,19 @@ final class StatusDraft {
         release();
         phase = Phase.STOPPED;
         startingSince = null;
+    }
+
+    /** Names the save that the stop waits for. */
+    void saveTo(String name) {
+        saving = name;
+    }
+
+    /** A start that the stop has interrupted gets its whole startTimeout again. */
+    void callOffSave() {
+        if (saving != null && isStarting()) {
+            beginStartIn(Duration.ZERO);
+        }
+        saving = null;
     }
 
     /** Names the save that the next start restores. */
@@ -188,6 +204,7 @@ final class StatusDraft {
         phase = outcome;
         exitCode = code;
         startingSince = null;
+        saving = null;
         restoring = null;
         finishedAt = Objects.requireNonNullElse(finishedAt, timestamp(now));
     }
@@ -206,6 +223,11 @@ final class StatusDraft {
 
     boolean isStarting() {
         return startingSince != null;
+    }
+
+    @Nullable
+    String saving() {
+        return saving;
     }
 
     /** The latest save, whether or not it will be restored. */
@@ -291,6 +313,7 @@ final class StatusDraft {
                 readyAt == null ? null : expiresAt,
                 finishedAt,
                 exitCode,
+                saving,
                 savedSnapshot,
                 resumesSave ? true : null,
                 restoring,

@@ -113,6 +113,11 @@ class SandboxLifecycleTest {
             pinned UP startTimeout=20s terminate wait wait gone | FAILED  | START_TIMEOUT | 1 | Rest
             pinned UP startTimeout=20s terminate gone wait      | FAILED  | START_TIMEOUT | 2 | DeletePod
             quota recreate startTimeout=1m wait again  | FAILED    | START_TIMEOUT | 0 | Rest
+            startTimeout=1m report unready stop obey capturing wait          | PAUSED  | STOPPING      | 1 | Rest
+            startTimeout=1m report unready stop obey captureFails obey wait  | RUNNING | SAVE_FAILED   | 1 | Rest
+            startTimeout=1m report unready stop obey wait resume obey        | RUNNING | POD_NOT_READY | 1 | DeleteSave
+            startTimeout=1m report unready stop obey wait resume obey wait   | FAILED  | START_TIMEOUT | 1 | DeletePod
+            startTimeout=1m report unready startupProbe stop wait resume     | RUNNING | POD_NOT_READY | 1 | Rest
             ttl=1m wait wait report run                | RUNNING   | RUNNING       | 1 | Rest
             UP ttl=1m wait                             | EXPIRED   | EXPIRED       | 1 | DeletePod
             UP ttl=1m pause obey wait gone             | EXPIRED   | EXPIRED       | 1 | Rest
@@ -163,8 +168,11 @@ class SandboxLifecycleTest {
             UP SAVED BACK filling run report       | RUNNING | RUNNING            | 2 | Rest
             UP SAVED BACK filling run stop         | STOPPED | STOPPING           | 2 | DeletePod
             UP SAVED BACK filling succeed          | COMPLETED | COMPLETED        | 2 | Rest
-            UP SAVED BACK report run refilling     | RUNNING | STARTING           | 2 | Rest
-            UP SAVED BACK report run refilling stop | RUNNING | STOPPING          | 2 | AskNode
+            UP SAVED BACK partlyFilled run         | RUNNING | STARTING           | 2 | Rest
+            UP SAVED BACK partlyFilled run stop    | RUNNING | STOPPING           | 2 | AskNode
+            UP SAVED BACK partlyFilled mainEnds    | RUNNING | POD_NOT_READY      | 2 | Rest
+            UP SAVED BACK report run partlyFilled  | RUNNING | STARTING           | 2 | Rest
+            UP SAVED BACK report run filling stop  | PENDING | STOPPING           | 2 | AskNode
             UP SAVED BACK restoreFails             | FAILED  | ENGINE_UNAVAILABLE | 2 | DeletePod
             UP SAVED BACK wait cutShort            | PENDING | REPLACING_POD      | 2 | DeletePod
             UP SAVED newImage                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
@@ -214,6 +222,7 @@ class SandboxLifecycleTest {
             UP SAVED BACK gone again again                | box-box-u-2 | box-box-u-2
             UP SAVED BACK cutShort gone again again       | box-box-u-2 | box-box-u-2
             UP SAVED BACK filling run gone again again    | box-box-u-2 | box-box-u-2
+            UP SAVED BACK partlyFilled run gone again again | box-box-u-2 | box-box-u-2
             UP SAVED BACK filling run stop gone BACK      | box-box-u-2 | box-box-u-2
             UP SAVED BACK filling run fail stop gone BACK | box-box-u-2 | box-box-u-2
             UP SAVED BACK filling report&run&terminate gone again again | box-box-u-2 | box-box-u-2
@@ -222,6 +231,15 @@ class SandboxLifecycleTest {
             UP SAVED BACK report run SAVED BACK           | box-box-u-4 | box-box-u-4
             UP SAVED BACK report run stop obey captureFails obey | box-box-u-2 | box-box-u-2 box-box-u-4
             UP SAVED BACK report run noSave stop gone resume |          |
+            UP stop obey capturing ttl=1h captured gone BACK | box-box-u-2 | box-box-u-2
+            UP stop obey capturing edit&captured gone BACK   | box-box-u-2 | box-box-u-2
+            UP stop obey capturing gone edit captured again BACK | box-box-u-2 | box-box-u-2
+            UP stop obey capturing edit&gone captured again BACK | box-box-u-2 | box-box-u-2
+            UP stop obey capturing spoil captured mend gone BACK | box-box-u-2 | box-box-u-2
+            UP stop! edit obey captured gone BACK            | box-box-u-3 | box-box-u-3
+            UP stop obey captureFails obey edit obey captured gone BACK | box-box-u-3 | box-box-u-3
+            UP stop obey capturing saveOnStop=memory captured gone BACK | box-box-u-3 | box-box-u-3
+            UP stop obey pause! captured&stop again captured gone BACK  | box-box-u-4 | box-box-u-4
             UP stop obey resume stop obey captured gone BACK | box-box-u-4 | box-box-u-4
             UP SAVED newImage noSave resume               |             |
             """)
@@ -250,6 +268,7 @@ class SandboxLifecycleTest {
         assertThat(story.play("hold deleting").status().restoring()).isEqualTo("base");
         assertThat(story.play("unready").status().restoring()).isEqualTo("base");
         assertThat(story.play("filling run").status().restoring()).isEqualTo("base");
+        assertThat(story.play("partlyFilled").status().restoring()).isEqualTo("base");
         assertThat(story.play("report unready").status().restoring()).isNull();
     }
 
