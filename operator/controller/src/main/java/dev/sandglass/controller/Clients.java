@@ -1,11 +1,9 @@
 package dev.sandglass.controller;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.spec.ServerJson;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -26,15 +24,8 @@ final class Clients {
                 .build();
     }
 
-    /** Reads whatever the API server can store, which is more than Jackson's limits allow. */
     static KubernetesSerialization serialization() {
-        JsonFactory json = JsonFactory.builder()
-                .streamReadConstraints(StreamReadConstraints.builder()
-                        .maxNestingDepth(Integer.MAX_VALUE)
-                        .maxNameLength(Integer.MAX_VALUE)
-                        .build())
-                .build();
-        KubernetesSerialization serialization = new KubernetesSerialization(new ObjectMapper(json), true);
+        KubernetesSerialization serialization = ServerJson.serialization();
         serialization.registerKubernetesResource(Sandbox.class);
         serialization.registerKubernetesResource(SandboxPool.class);
         serialization.registerKubernetesResource(SandboxSnapshot.class);

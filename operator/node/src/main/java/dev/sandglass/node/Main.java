@@ -1,5 +1,6 @@
 package dev.sandglass.node;
 
+import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.node.storage.StorageOptions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -39,7 +40,9 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (KubernetesClient client = new KubernetesClientBuilder().build()) {
+        try (KubernetesClient client = new KubernetesClientBuilder()
+                .withKubernetesSerialization(ServerJson.serialization())
+                .build()) {
             interruptAtShutdown(Thread.currentThread());
             new Agent(client, node).run(storage, port);
         }

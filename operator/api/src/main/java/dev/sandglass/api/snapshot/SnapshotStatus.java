@@ -6,11 +6,9 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.ResourceStatus;
-import dev.sandglass.api.spec.ShallowTreeDeserializer;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
@@ -53,9 +51,7 @@ public record SnapshotStatus(
         @JsonPropertyDescription("The clock in force at the capture: a record, never applied again.") @Nullable
         AppliedClock clock,
 
-        @JsonPropertyDescription("The source's pod template, without its node and its clock.")
-        @JsonDeserialize(using = ShallowTreeDeserializer.class)
-        @Nullable
+        @JsonPropertyDescription("The source's pod template, without its node and its clock.") @Nullable
         JsonNode podTemplate,
 
         @JsonPropertyDescription("The source's network, which a restore has unless it names its own.")

@@ -1,7 +1,6 @@
 package dev.sandglass.api.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -23,7 +22,6 @@ public abstract class SandglassResource<S, T extends ResourceStatus> extends Cus
     }
 
     @Override
-    @JsonDeserialize(using = ShallowTreeDeserializer.class)
     @Required
     public JsonNode getSpec() {
         return super.getSpec();

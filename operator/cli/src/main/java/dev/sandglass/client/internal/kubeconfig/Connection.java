@@ -1,5 +1,6 @@
 package dev.sandglass.client.internal.kubeconfig;
 
+import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.client.internal.ClientReason;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -67,8 +68,10 @@ public final class Connection implements AutoCloseable {
             return Optional.empty();
         }
         Proxies.applyEnvironment(config, config);
-        Clients plain =
-                certificate -> new KubernetesClientBuilder().withConfig(config).build();
+        Clients plain = certificate -> new KubernetesClientBuilder()
+                .withConfig(config)
+                .withKubernetesSerialization(ServerJson.serialization())
+                .build();
         return Optional.of(new Connection(config, namespace, plain, null));
     }
 

@@ -2,6 +2,7 @@ package dev.sandglass.client.internal.kubeconfig;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.client.internal.ClientReason;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Files that make one kubeconfig. The first to set a name or the current context wins. */
 public final class Kubeconfig {
-    private final KubernetesSerialization serialization = new KubernetesSerialization();
+    private final KubernetesSerialization serialization = ServerJson.serialization();
     private final List<Path> files;
 
     /** A context with the entries that it names. */

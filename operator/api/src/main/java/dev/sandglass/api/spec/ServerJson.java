@@ -1,0 +1,61 @@
+package dev.sandglass.api.spec;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads whatever the API server can store, since one object that cannot be read stops a watch or a list for all.
+ *
+ * <p>The server takes names of any length, and 10,000 levels in an unknown field or in any object's managed fields.
+ * Jackson refuses those, and copying or printing them would overflow the stack. So what is nested far deeper than anything
+ * valid is read as empty. The field itself stays, to be refused.
+ */
+public final class ServerJson {
+    static final int MAX_DEPTH = 64;
+
+    private ServerJson() {}
+
+    /** For every client that reads from the API server. */
+    public static KubernetesSerialization serialization() {
+        return new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), true);
+    }
+
+    @SuppressWarnings("serial")
+    private static final class ShallowFactory extends JsonFactory {
+        ShallowFactory() {
+            setStreamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build());
+        }
+
+        // Fabric8 reads all JSON as a stream, text too.
+        @Override
+        public JsonParser createParser(InputStream in) throws IOException {
+            return new ShallowParser(super.createParser(in));
+        }
+    }
+
+    private static final class ShallowParser extends JsonParserDelegate {
+        ShallowParser(JsonParser parser) {
+            super(parser);
+        }
+
+        @Override
+        public @Nullable JsonToken nextToken() throws IOException {
+            JsonToken current = currentToken();
+            boolean tooDeep = current != null
+                    && current.isStructStart()
+                    && getParsingContext().getNestingDepth() > MAX_DEPTH;
+            return tooDeep ? skipChildren().currentToken() : super.nextToken();
+        }
+    }
+}
