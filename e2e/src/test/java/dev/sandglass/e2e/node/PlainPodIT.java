@@ -3,6 +3,7 @@ package dev.sandglass.e2e.node;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
@@ -47,6 +48,27 @@ class PlainPodIT {
         assertThat(Sentry.of(cluster, namespace, "plain").annotations())
                 .contains("sandglass.dev/clock-offset")
                 .doesNotContain("dev.gvisor.flag.network");
+    }
+
+    @Test
+    void podThatItsLivenessProbeWouldKillIsNotPaused(TestNamespace namespace) {
+        namespace.apply(pod("probed", "sandglass.dev/state: paused", """
+                containers: [{name: web, image: "busybox:stable", command: [httpd, -f, -p, "8080"],
+                  livenessProbe: {tcpSocket: {port: 8080}, failureThreshold: 600}}]
+                """));
+
+        NodeReport report = eventually("the node's answer")
+                .until(
+                        () -> NodeReport.fromAnnotations(
+                                namespace.awaitPod("probed").getMetadata().getAnnotations()),
+                        found -> found.filter(it -> it.paused()
+                                        || Objects.toString(it.problem()).contains("Probe"))
+                                .isPresent())
+                .orElseThrow();
+
+        assertThat(report.paused()).isFalse();
+        assertThat(report.problem()).contains("livenessProbe of container web");
+        assertThat(namespace.exec("probed", "echo", "awake")).isEqualTo("awake");
     }
 
     @Test

@@ -5,12 +5,9 @@ import dev.sandglass.controller.node.NodeView;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
-import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Event;
-import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.api.model.Probe;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Lifts a pod's errors into verdicts, so that users need not look at the pod. */
 public final class PodDiagnosis {
@@ -52,29 +48,6 @@ public final class PodDiagnosis {
                         .flatMap(container -> ofWaiting(pod, container).stream())
                         .findFirst())
                 .or(() -> ofWarnings(pod, surroundings.warnings()));
-    }
-
-    /** The probe for which the kubelet would kill a container of the paused pod, since nothing would answer it. */
-    public static Optional<String> probeThatForbidsPause(PodView pod) {
-        PodSpec spec = pod.pod().getSpec();
-        for (Container container : Stream.concat(spec.getInitContainers().stream(), spec.getContainers().stream())
-                .toList()) {
-            boolean started = pod.containers()
-                    .anyMatch(status ->
-                            container.getName().equals(status.getName()) && Boolean.TRUE.equals(status.getStarted()));
-            if (usesNetwork(container.getLivenessProbe())) {
-                return Optional.of("livenessProbe of container " + container.getName());
-            }
-            if (usesNetwork(container.getStartupProbe()) && !started) {
-                return Optional.of("startupProbe of container " + container.getName());
-            }
-        }
-        return Optional.empty();
-    }
-
-    // The node refuses an exec while paused, which the kubelet counts as an error of its own and not as a failure.
-    static boolean usesNetwork(@Nullable Probe probe) {
-        return probe != null && probe.getExec() == null;
     }
 
     /** Why a pod has failed by itself. */

@@ -1,6 +1,7 @@
 package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
@@ -112,12 +113,22 @@ public record PodView(Pod pod) {
 
     /** The containers that wait for a snapshot's files, in a pod that the kubelet calls running. */
     public Optional<NodeReport.Restoring> restoring() {
-        return isRunning() && restoreFrom() != null ? report().map(NodeReport::restoring) : Optional.empty();
+        return isRunning() && restoreFrom() != null
+                ? report().map(NodeReport::restoring)
+                        .filter(files -> !files.containers().stream().allMatch(this::hasEndedForGood))
+                : Optional.empty();
+    }
+
+    private boolean hasEndedForGood(String name) {
+        return "Never".equals(pod.getSpec().getRestartPolicy())
+                && status().getContainerStatuses().stream()
+                        .anyMatch(container -> name.equals(container.getName())
+                                && state(container).getTerminated() != null);
     }
 
     /** Whether the pod may still need its snapshot to start. Only the node can tell that it has had all of it. */
     public boolean isReadingSnapshot() {
-        return restoreFrom() != null && (isPending() || (isRunning() && report().isEmpty()));
+        return restoreFrom() != null && (isPending() || restoring().isPresent() || (isRunning() && report().isEmpty()));
     }
 
     /** By the node's clock, to the second. */
@@ -127,14 +138,14 @@ public record PodView(Pod pod) {
 
     public boolean hasNetworkReadinessProbe() {
         return RecordedTemplate.containers(pod.getSpec())
-                .anyMatch(container -> PodDiagnosis.usesNetwork(container.getReadinessProbe()));
+                .anyMatch(container -> NetworkProbes.usesNetwork(container.getReadinessProbe()));
     }
 
-    /** Whether a container's own command has yet to begin for the first time. */
+    /** Whether the kubelet says so, or every container still waits for a snapshot's files. */
     public boolean isPending() {
         return status().getPhase() == null
                 || status().getPhase().equals("Pending")
-                || restoring().filter(files -> !files.again()).isPresent();
+                || restoring().filter(files -> !files.anyFilled()).isPresent();
     }
 
     private boolean isRunning() {

@@ -1,6 +1,7 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.pool.SandboxPool;
@@ -147,7 +148,7 @@ record Member(
         if (!pod.isReady()) {
             return as(State.STARTING);
         }
-        return PodDiagnosis.probeThatForbidsPause(pod)
+        return NetworkProbes.thatForbidsPause(pod.pod())
                 .filter(probe -> idle == RunState.FROZEN)
                 .map(probe -> as(
                         State.STARTING,

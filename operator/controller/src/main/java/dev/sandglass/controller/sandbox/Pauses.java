@@ -1,7 +1,7 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.RunState;
-import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -31,7 +31,7 @@ final class Pauses {
 
     /** Empty if the pod can be paused. */
     static Optional<Move> refusal(PodView pod, String wayOut) {
-        return PodDiagnosis.probeThatForbidsPause(pod)
+        return NetworkProbes.thatForbidsPause(pod.pod())
                 .map(probe -> run(
                         pod,
                         Reason.PAUSE_REFUSED.because("The " + probe + " uses the network, so the kubelet would kill it"

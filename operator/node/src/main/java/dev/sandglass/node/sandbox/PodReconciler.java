@@ -1,5 +1,6 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
@@ -154,7 +155,12 @@ public final class PodReconciler implements AutoCloseable {
         if (pod.getMetadata().getDeletionTimestamp() != null) {
             return Optional.of("the pod is being deleted");
         }
-        return "Running".equals(pod.getStatus().getPhase()) ? Optional.empty() : Optional.of("the pod is not running");
+        if (!"Running".equals(pod.getStatus().getPhase())) {
+            return Optional.of("the pod is not running");
+        }
+        return NetworkProbes.thatForbidsPause(pod)
+                .map(probe -> "the " + probe + " uses the network, so the kubelet would kill it during a pause;"
+                        + " make it an exec probe");
     }
 
     private void change(RunningSandbox sandbox, RunState state) throws IOException {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.host.Deadline;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -16,8 +17,7 @@ record ProbeBudget(String container, Duration length) {
 
     static Optional<ProbeBudget> of(Pod pod) {
         return Stream.concat(pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
-                .filter(container -> container.getLivenessProbe() != null
-                        && container.getLivenessProbe().getExec() == null)
+                .filter(container -> NetworkProbes.usesNetwork(container.getLivenessProbe()))
                 .map(container -> new ProbeBudget(
                         container.getName(),
                         untilKill(container.getLivenessProbe()).minus(TO_RESUME)))
