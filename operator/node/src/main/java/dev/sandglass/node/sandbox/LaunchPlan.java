@@ -1,6 +1,5 @@
 package dev.sandglass.node.sandbox;
 
-import java.util.stream.Stream;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.HostProcess;
@@ -9,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,18 @@ public record LaunchPlan(
     /** Whether the plan in a sandbox's folder starts from files. */
     static boolean restoresFilesIn(Path folder) throws IOException {
         return linesIn(folder).anyMatch((RESTORES_FILES + true)::equals);
+    }
+
+    static boolean isIn(Path folder) {
+        return Files.exists(folder.resolve(FILE));
+    }
+
+    /** The digest of the engine that the launcher runs for the sandbox in this folder; empty if the plan names none. */
+    static Optional<String> engineIn(Path folder) throws IOException {
+        return linesIn(folder)
+                .filter(line -> line.startsWith(RUNSC))
+                .findFirst()
+                .map(line -> Engine.digestOf(Path.of(line.substring(RUNSC.length()))));
     }
 
     private static Stream<String> linesIn(Path folder) throws IOException {

@@ -1,5 +1,7 @@
 package dev.sandglass.node.sandbox;
 
+import java.util.stream.Stream;
+import java.util.Objects;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.HostProcess;
@@ -35,6 +37,12 @@ public record SandboxRecord(
      * @param containers the names of those that it holds
      */
     public record Origin(String name, String uid, Set<String> containers) {}
+
+    public SandboxRecord {
+        if (Stream.of(id, pod, runscRoot, bundle, engine, flags).anyMatch(Objects::isNull)) {
+            throw new IllegalArgumentException("a sandbox's record lacks a field");
+        }
+    }
 
     /** A sandbox that the launcher has asked for, before anything is chosen for it. */
     public static SandboxRecord requested(String id, PodId pod, Path runscRoot, Path bundle, Engine nodesEngine) {

@@ -10,9 +10,9 @@ import dev.sandglass.node.host.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +23,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +44,7 @@ public final class Sandboxes {
     private final Map<String, SandboxRecord> records = new ConcurrentHashMap<>();
     private final Map<String, Lock> locks = new ConcurrentHashMap<>();
     private final Set<String> beingCreated = ConcurrentHashMap.newKeySet();
+    private final Set<String> enginesWithoutRecord = new HashSet<>();
 
     private Sandboxes(Path folder, Host host, Path launcher, EngineStore engines) {
         this.folder = folder;
@@ -58,13 +60,25 @@ public final class Sandboxes {
             try {
                 SandboxRecord record = Json.read(Files.readString(entry.resolve(RECORD)), SandboxRecord.class);
                 sandboxes.records.put(record.id(), record);
-            } catch (NoSuchFileException neverAccepted) {
-                FileTree.delete(entry);
             } catch (IOException e) {
-                LOG.error("Cannot read the record in {}; its sandbox runs on without reports", entry, e);
+                if (LaunchPlan.isIn(entry)) {
+                    LOG.error("Cannot read the record in {}; its sandbox runs on without reports", entry, e);
+                    sandboxes.keepEngineOf(entry);
+                } else {
+                    // It was never accepted: the launcher runs nothing without a plan.
+                    FileTree.delete(entry);
+                }
             }
         }
         return sandboxes;
+    }
+
+    private void keepEngineOf(Path entry) {
+        try {
+            LaunchPlan.engineIn(entry).ifPresent(enginesWithoutRecord::add);
+        } catch (IOException | IllegalArgumentException e) {
+            LOG.error("Cannot read the plan in {} either, so the launcher runs no engine for it", entry, e);
+        }
     }
 
     /** Keeps a sandbox from being cleared away until the result is closed, although nothing of it runs yet. */
@@ -166,7 +180,8 @@ public final class Sandboxes {
     }
 
     public Set<String> enginesInUse() {
-        return records.values().stream().map(SandboxRecord::engine).collect(Collectors.toUnmodifiableSet());
+        return Stream.concat(records.values().stream().map(SandboxRecord::engine), enginesWithoutRecord.stream())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public long countRunning() {

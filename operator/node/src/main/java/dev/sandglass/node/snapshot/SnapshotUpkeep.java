@@ -8,32 +8,23 @@ import dev.sandglass.node.storage.DataUnavailableException;
 import dev.sandglass.node.storage.EngineUnavailableException;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.SnapshotStore;
+import dev.sandglass.node.watch.Chores;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Looks whether the data of this node's snapshots is still there, and sweeps. A slow bucket delays nothing else. */
 public final class SnapshotUpkeep implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(SnapshotUpkeep.class);
     private static final Duration ON_NODE = Duration.ofSeconds(20);
     private static final Duration IN_BUCKET = Duration.ofMinutes(10);
-
-    private interface Chore {
-        void run() throws IOException;
-    }
 
     private final SnapshotApi api;
     private final SnapshotReconciler snapshots;
     private final SnapshotStore store;
     private final Restores restores;
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(2);
+    private final Chores chores = new Chores(ON_NODE);
 
     public SnapshotUpkeep(SnapshotApi api, SnapshotReconciler snapshots, SnapshotStore store, Restores restores) {
         this.api = api;
@@ -43,23 +34,11 @@ public final class SnapshotUpkeep implements AutoCloseable {
     }
 
     public void start() {
-        repeat(ON_NODE, restores::tidy);
-        repeat(ON_NODE, () -> check(Captured.ON_NODE));
-        repeat(ON_NODE, this::sweepNode);
-        repeat(IN_BUCKET, () -> check(Captured.IN_BUCKET));
-        repeat(IN_BUCKET, () -> store.sweepBucket(api));
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor, and logs its own failures.
-    private void repeat(Duration interval, Chore chore) {
-        Runnable logged = () -> {
-            try {
-                chore.run();
-            } catch (IOException | RuntimeException e) {
-                LOG.warn("Upkeep of snapshots failed and will be tried again: {}", Causes.of(e));
-            }
-        };
-        threads.scheduleWithFixedDelay(logged, ON_NODE.toSeconds(), interval.toSeconds(), TimeUnit.SECONDS);
+        chores.repeat("clean-up after restores", ON_NODE, restores::tidy);
+        chores.repeat("check of the node's snapshots", ON_NODE, () -> check(Captured.ON_NODE));
+        chores.repeat("sweep of the node's snapshots", ON_NODE, this::sweepNode);
+        chores.repeat("check of the bucket's snapshots", IN_BUCKET, () -> check(Captured.IN_BUCKET));
+        chores.repeat("sweep of the bucket", IN_BUCKET, () -> store.sweepBucket(api));
     }
 
     private void sweepNode() throws IOException {
@@ -98,6 +77,6 @@ public final class SnapshotUpkeep implements AutoCloseable {
 
     @Override
     public void close() {
-        threads.shutdownNow();
+        chores.close();
     }
 }

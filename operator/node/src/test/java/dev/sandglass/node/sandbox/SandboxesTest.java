@@ -1,14 +1,14 @@
 package dev.sandglass.node.sandbox;
 
-import dev.sandglass.node.engine.Engine;
-import java.io.Closeable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.HostProcess;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SandboxesTest {
     private static final PodId POD = new PodId("team", "box", "uid");
@@ -79,6 +81,37 @@ class SandboxesTest {
 
         restart.close();
         assertThat(sandboxes.withRestoring(record, report).restoring()).isNull();
+    }
+
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = {"", "{}", "{\"id\": \"cut sho", "\0\0"})
+    void engineOfASandboxWithALostOrDamagedRecordIsStillInUse(String text, @TempDir Path folder) throws IOException {
+        Host host = new Host(folder, List.of());
+        EngineStore engines = new EngineStore(folder, host);
+        String hex = "a".repeat(64);
+        Sandboxes.load(folder, host, folder, engines)
+                .save(restoring("id", 1), plan(Path.of("/engines", hex), new LaunchPlan.FromImages()));
+        Path record = folder.resolve("id/record.json");
+        Files.delete(record);
+        if (text != null) {
+            Files.writeString(record, text);
+        }
+
+        assertThat(Sandboxes.load(folder, host, folder, engines).enginesInUse()).containsExactly("sha256:" + hex);
+        assertThat(folder.resolve("id/plan")).exists();
+    }
+
+    @Test
+    void damagedPlanOrStrayFileDoesNotStopTheAgent(@TempDir Path folder) throws IOException {
+        Host host = new Host(folder, List.of());
+        Path plan = Files.write(Files.createDirectory(folder.resolve("id")).resolve("plan"), new byte[] {-1});
+        Files.createFile(folder.resolve("stray"));
+
+        assertThat(Sandboxes.load(folder, host, folder, new EngineStore(folder, host))
+                        .enginesInUse())
+                .isEmpty();
+        assertThat(plan).exists();
     }
 
     private static LaunchPlan plan(Path engine, LaunchPlan.Start start) {
