@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -90,8 +91,9 @@ public final class Main implements Callable<Integer> {
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
         Clock clock = Clock.systemUTC();
         EventRecorder events = new EventRecorder(client, meters, clock);
+        Supplier<Pools> newPools = Pools.perScope(client, nodes, events, meters, clock);
         for (Scope scope : Scope.of(namespaces)) {
-            Pools pools = new Pools(client, nodes, events, meters, clock);
+            Pools pools = newPools.get();
             pools.register(operator, scope);
             new SandboxReconciler(pools, nodes, events, scope.tag(meters), clock).register(operator, scope);
             operator.register(new SnapshotReconciler(nodes, events, scope.tag(meters), clock), scope::narrow);

@@ -21,10 +21,7 @@ import java.util.concurrent.Semaphore;
 @ControllerConfiguration(name = "pool")
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public final class PoolReconciler implements Reconciler<SandboxPool> {
-    /** All reconcilers share their threads, and refills must leave most of them to the hand-overs. */
-    private static final int POOLS_AT_ONCE = 4;
-
-    private final Semaphore threads = new Semaphore(POOLS_AT_ONCE);
+    private final Semaphore threads;
     private final Ledgers ledgers;
     private final PoolKeeper keeper;
     private final NodeWatch nodes;
@@ -34,11 +31,18 @@ public final class PoolReconciler implements Reconciler<SandboxPool> {
     @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
     private PoolObserver observer;
 
-    PoolReconciler(Ledgers ledgers, PoolKeeper keeper, NodeWatch nodes, Doorbell<SandboxPool> bell, Clock clock) {
+    PoolReconciler(
+            Ledgers ledgers,
+            PoolKeeper keeper,
+            NodeWatch nodes,
+            Doorbell<SandboxPool> bell,
+            Semaphore threads,
+            Clock clock) {
         this.ledgers = ledgers;
         this.keeper = keeper;
         this.nodes = nodes;
         this.bell = bell;
+        this.threads = threads;
         this.clock = clock;
     }
 
