@@ -19,6 +19,8 @@ import java.time.Year;
 import java.time.ZoneOffset;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Snapshots of files: what they hold, what they do to the source's clock, and who may restore them. */
 @EndToEnd
@@ -144,6 +146,24 @@ class FilesystemSnapshotIT {
         eventually("the source to run on")
                 .until(() -> namespace.tryExec("source", "rm", "/slow").succeeded());
         SnapshotHandle.capture(namespace, "slow", "sandbox: source");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, pod was deleted during the capture", "false, sandbox crashed"})
+    void captureWhoseSourceEndsSaysSo(boolean deleted, String cause, TestCluster cluster, TestNamespace namespace) {
+        SandboxHandle.create(namespace, "source", BUSYBOX).await("Running");
+        namespace.exec("source", "truncate", "-s", "250G", "/slow");
+        SnapshotHandle snapshot = SnapshotHandle.create(namespace, "slow", "sandbox: source");
+        Sentry sentry = Sentry.of(cluster, namespace, "source");
+        sentry.awaitMark("halted");
+
+        if (deleted) {
+            namespace.kubectl("delete", "sandbox", "source").output();
+        } else {
+            sentry.kill();
+        }
+
+        assertThat(snapshot.await("CaptureFailed")).contains(cause).doesNotContain("archive");
     }
 
     /** The hole is larger than a snapshot may be. {@code GvisorFilesTest} has one of 100 GiB, on a machine at rest. */

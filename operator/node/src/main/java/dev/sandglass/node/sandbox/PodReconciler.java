@@ -1,9 +1,9 @@
 package dev.sandglass.node.sandbox;
 
-import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
@@ -13,6 +13,7 @@ import dev.sandglass.node.watch.Watches;
 import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -83,12 +84,25 @@ public final class PodReconciler implements AutoCloseable {
 
     /** The pod from the cache or, if the kubelet has heard of it first, from the API server. */
     public Pod fetch(PodId id) throws IOException {
-        return find(id).or(() -> Optional.ofNullable(client.pods()
+        return find(id).or(() -> read(id))
+                .orElseThrow(() -> new IOException("the API server has no pod " + id.key() + " with this UID"));
+    }
+
+    /** Asks the API server, since the kubelet may have heard of it first. False if that does not answer. */
+    public boolean isDeleted(PodId id) {
+        try {
+            return read(id).map(Pod::isMarkedForDeletion).orElse(true);
+        } catch (KubernetesClientException e) {
+            return false;
+        }
+    }
+
+    private Optional<Pod> read(PodId id) {
+        return Optional.ofNullable(client.pods()
                         .inNamespace(id.namespace())
                         .withName(id.name())
-                        .get()))
-                .filter(pod -> PodId.of(pod).equals(id))
-                .orElseThrow(() -> new IOException("the API server has no pod " + id.key() + " with this UID"));
+                        .get())
+                .filter(pod -> PodId.of(pod).equals(id));
     }
 
     /** Reports at once why a pod will never start. */
@@ -175,12 +189,12 @@ public final class PodReconciler implements AutoCloseable {
             throws IOException {
         AppliedClock clock = sandbox.clock().applied().orElse(null);
         NodeReport report = new NodeReport(
-                        sandbox.record().id(),
-                        clock,
-                        sandbox.suspension().isPaused(),
-                        stateId,
-                        problem == null ? null : Causes.shortened(problem),
-                        null);
+                sandbox.record().id(),
+                clock,
+                sandbox.suspension().isPaused(),
+                stateId,
+                problem == null ? null : Causes.shortened(problem),
+                null);
         report(pod, sandboxes.withRestoring(sandbox.record(), report));
     }
 

@@ -1,13 +1,13 @@
 package dev.sandglass.node.sandbox;
 
-import java.util.stream.Stream;
-import java.util.Objects;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.host.HostProcess;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +64,7 @@ public record SandboxRecord(
                 id, pod, runscRoot, bundle, engine, flags, origin, sentry, NodeReport.failed(id, failure));
     }
 
-    boolean running() {
+    public boolean running() {
         return sentry != null && sentry.alive();
     }
 }

@@ -126,10 +126,22 @@ public final class Capturer {
                 return order.type() == SnapshotType.MEMORY
                         ? memory.run(source, draft)
                         : filesystem.run(source, modeOf(order), draft, wanted);
+            } catch (IOException e) {
+                throw explained(e, record);
             }
         } finally {
             pods.sandboxChanged(record.pod());
         }
+    }
+
+    /** The end of the source cuts off whatever step is under way, and that step's own words would suggest damage. */
+    private IOException explained(IOException failure, SandboxRecord source) {
+        if (pods.isDeleted(source.pod())) {
+            return new IOException("the source's pod was deleted during the capture", failure);
+        }
+        return source.running()
+                ? failure
+                : new IOException("the source's sandbox crashed or ran out of memory during the capture", failure);
     }
 
     private static @Nullable PauseMode modeOf(CaptureOrder order) {
