@@ -24,17 +24,23 @@
 
 enum { AGENT_PATIENCE_SECONDS = 90, START_SECONDS = 80, LOG_MAX = 8192 };
 
-// Outlasts a restart of the agent, since a container that fails to start is not always tried again.
+// Tests shorten a wait through the environment.
+static int seconds_from(const char *variable, int usual) {
+  const char *chosen = getenv(variable);
+  return chosen ? atoi(chosen) : usual;
+}
+
+// Outlasts a restart of the agent, since a container that fails to start is not always tried again. For a long call the
+// patience counts from when the agent went, however long it had been at work.
 static bool ask_about_container(const struct call *call, const char *verb, bool is_long, char problem[MESSAGE_MAX]) {
   snprintf(problem, MESSAGE_MAX, "the node agent is not running, so the snapshot's files cannot be restored");
-  for (long long end = nanos(CLOCK_MONOTONIC) + AGENT_PATIENCE_SECONDS * 1000000000LL; nanos(CLOCK_MONOTONIC) < end;) {
-    int agent = agent_connect(1);
-    if (agent < 0) continue;
+  int patience = seconds_from("SANDGLASS_AGENT_SECONDS", AGENT_PATIENCE_SECONDS);
+  long long end = nanos(CLOCK_MONOTONIC) + patience * 1000000000LL;
+  for (int agent; (agent = agent_connect(patience)) >= 0; sleep(1)) {
     if (is_long) setsockopt(agent, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0}, sizeof(struct timeval));
     bool done = agent_ask(agent, problem, "%s\n%s\n%s\n%s\n", verb, call->sandbox, call->id, call->bundle);
     close(agent);
-    if (done || !agent_hung_up(problem)) return done;
-    sleep(1);
+    if (done || !agent_hung_up(problem) || (!is_long && nanos(CLOCK_MONOTONIC) > end)) return done;
   }
   return false;
 }
@@ -70,8 +76,7 @@ static size_t count_marked(const struct call *call, const char *kind) {
 // one that takes two minutes. So a longer one returns, while the container's command waits on at its gate. The agent's
 // report, and not the pod's status, tells the controller when the files are there.
 bool restore_outlasts_start(const struct call *call, int stand_in) {
-  const char *chosen = getenv("SANDGLASS_START_SECONDS");
-  int seconds = chosen ? atoi(chosen) : START_SECONDS;
+  int seconds = seconds_from("SANDGLASS_START_SECONDS", START_SECONDS);
   while (poll(&(struct pollfd){.fd = stand_in, .events = POLLIN}, 1, 1000) == 0)
     if (--seconds <= 0 && is_marked(call, "filling")) return true;
   return false;

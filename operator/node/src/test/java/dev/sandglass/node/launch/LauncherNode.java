@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +29,17 @@ final class LauncherNode {
     private final Path folder;
     private final Path launcher;
     private final Path runsc;
+    private final Map<String, String> waits = new HashMap<>(Map.of("SANDGLASS_START_SECONDS", "1"));
 
     LauncherNode(Path folder) throws IOException {
         this.folder = folder;
         launcher = Sanitized.launcher();
         runsc = folder.resolve("runsc");
         scriptRunsc("shift 7\necho \"$@\" >> \"$0.calls\"\n");
+    }
+
+    void haveNoPatienceWithTheAgent() {
+        waits.put("SANDGLASS_AGENT_SECONDS", "0");
     }
 
     void scriptRunsc(String script) throws IOException {
@@ -67,7 +73,7 @@ final class LauncherNode {
         ProcessBuilder builder =
                 new ProcessBuilder(words).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         builder.environment().put("SANDGLASS_RUN_FOLDER", folder.toString());
-        builder.environment().put("SANDGLASS_START_SECONDS", "1");
+        builder.environment().putAll(waits);
         return builder.start();
     }
 

@@ -124,14 +124,8 @@ class LauncherRestoreTest {
 
     @Test
     void slowFilesOutlastTheStartAndHoldBackCommands() throws Exception {
-        node.bundle("app", "pod");
-        node.plan("pod", ENDED_SENTRY + "restores-files true\n");
         try (ServerSocketChannel listener = node.listenAsAgent()) {
-            Process create = node.start("app", "create", "--pid-file", folder + "/pid", "app");
-            try (SocketChannel connection = listener.accept()) {
-                expect(connection, "prepare").agree();
-            }
-            assertThat(node.outcome("app", create)).isEqualTo(new Outcome(0, ""));
+            createContainerForFiles(listener);
 
             Process started = node.start("app", "start", "app");
             try (SocketChannel connection = listener.accept()) {
@@ -143,6 +137,34 @@ class LauncherRestoreTest {
         }
         await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("wait app"));
         assertThat(node.run("app", "exec", "app").code()).isZero();
+    }
+
+    @Test
+    void nextAgentIsAskedForTheFilesHoweverLongTheLastHadBeenAtThem() throws Exception {
+        node.haveNoPatienceWithTheAgent();
+        try (ServerSocketChannel listener = node.listenAsAgent()) {
+            createContainerForFiles(listener);
+
+            Process started = node.start("app", "start", "app");
+            try (SocketChannel dying = listener.accept()) {
+                expect(dying, "fill");
+                assertThat(node.outcome("app", started)).isEqualTo(new Outcome(0, ""));
+            }
+            try (SocketChannel next = listener.accept()) {
+                expect(next, "fill").agree();
+            }
+        }
+        await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("wait app"));
+    }
+
+    private void createContainerForFiles(ServerSocketChannel listener) throws Exception {
+        node.bundle("app", "pod");
+        node.plan("pod", ENDED_SENTRY + "restores-files true\n");
+        Process create = node.start("app", "create", "--pid-file", folder + "/pid", "app");
+        try (SocketChannel connection = listener.accept()) {
+            expect(connection, "prepare").agree();
+        }
+        assertThat(node.outcome("app", create)).isEqualTo(new Outcome(0, ""));
     }
 
     @Test
