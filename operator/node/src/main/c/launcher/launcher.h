@@ -89,6 +89,9 @@ void hide_net_sysctls(void);
 int container_create(const struct call *call, const struct plan *plan);
 int container_start(const struct call *call);
 
+// command.c
+int command_run(const struct call *call, const struct plan *plan);
+
 // restore.c
 void restore_prepare(const struct call *call, const struct plan *plan);
 int start_or_restore(const struct call *call, const struct plan *plan);

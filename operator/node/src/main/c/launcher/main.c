@@ -2,13 +2,6 @@
 
 #include "launcher.h"
 
-static void admit_command(const struct call *call, const struct plan *plan) {
-  sandbox_await_capture(call);
-  if (restore_holds_commands(call, plan)) fail("the sandbox is still being restored; wait until it is ready");
-  if (sandbox_stays_paused(call))
-    fail("the sandbox is paused, so the command would hang; resume it first (spec.state: Running)");
-}
-
 static int start(const struct call *call, const struct plan *plan) {
   int code = call_is_for_sandbox(call) ? sandbox_start(call, plan) : container_start(call);
   if (code == 0) restore_confirm(call, plan);
@@ -30,7 +23,7 @@ static int serve_shim(const struct call *call, struct plan *plan) {
   // A container has no process on the node to limit. The pod's cgroup holds the sandbox, and the kubelet resizes that.
   // runsc would only note the values, or fail: it refuses while paused, and release 20240729 lacks the verb.
   if (call_verb_is(call, "update") && !call_is_for_sandbox(call)) return 0;
-  if (call_verb_is(call, "exec")) admit_command(call, plan);
+  if (call_verb_is(call, "exec")) return command_run(call, plan);
   runsc_become(call, plan, call->command);
 }
 
