@@ -67,17 +67,18 @@ test: ## The gate: every check and unit test, and end-to-end tests of each featu
 	$(TOOL) count-tests
 
 test-all: ## The gate, the slow and disruptive tests, the old stack, and the upgrade from the release
+	scripts/bootstrap.sh system
 	$(MAKE) --no-print-directory verify TAGS='!(own-cluster | old-stack-only)'
 	$(if $(filter local,$(CLUSTER)),$(MAKE) --no-print-directory verify-old-stack STACK=old UNIT=GvisorFilesTest,\
 		echo 'Left out the old stack, the upgrade and the teardown, which need CLUSTER=local')
 	$(TOOL) count-tests
 
 test-vm: build ## Test on a node with real systemd and cgroup v2, in a virtual machine
-	scripts/bootstrap.sh build cluster vm
+	scripts/bootstrap.sh build cluster system vm
 	$(E2E) -Dit.test='$(or $(TEST),RealNodeCheck)' -Dsandglass.slowdown=5
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
-	scripts/bootstrap.sh $(NEEDS)
+	scripts/bootstrap.sh $(NEEDS) system
 	$(E2E) $(if $(TEST),-Dit.test='$(TEST)',-Dsandglass.tags='$(if $(filter old,$(STACK)),$(OLD_STACK_TAGS),!old-stack-only)')
 
 bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause,freeze

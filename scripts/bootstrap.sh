@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the machine, and installs the Debian packages that the build and the local cluster lack.
-# Usage: bootstrap.sh build|cluster|vm|image|lint...
+# Usage: bootstrap.sh build|cluster|system|vm|image|lint...
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 missing=
@@ -42,8 +42,10 @@ for purpose; do
     need openssl openssl
     need socat socat
     ;;
-  vm)
+  system)
     need mmdebstrap mmdebstrap
+    ;;
+  vm)
     need mke2fs e2fsprogs
     need ssh openssh-client
     ;;
@@ -53,7 +55,7 @@ for purpose; do
   lint)
     need shellcheck shellcheck
     ;;
-  *) fail "unknown purpose \"$purpose\"; use build, cluster, vm, image or lint" ;;
+  *) fail "unknown purpose \"$purpose\"; use build, cluster, system, vm, image or lint" ;;
   esac
 done
 

@@ -31,6 +31,9 @@ public final class Images implements AutoCloseable {
     /** Busybox, and 20,000 files of 10 KiB in 1,000 folders. */
     public static final String LARGE = "sandglass-test-large:1";
 
+    /** Debian 13 with PostgreSQL, Redis, nginx, cron, Python, Node.js and sudo. */
+    public static final String WORKBENCH = "sandglass-test-workbench:1";
+
     private static final String GIVEN = "SANDGLASS_ARCHIVE";
     private static final String JRE = "/opt/sandglass/jre";
     private static final String GUEST_PACKAGE = "dev/sandglass/e2e/guest/";
@@ -107,6 +110,12 @@ public final class Images implements AutoCloseable {
             }
         });
         return image(LARGE, shell("PATH=/bin"), busyboxLayer(), files);
+    }
+
+    public Path workbench() throws IOException {
+        Path root = tools.workbench();
+        Path folder = tools.cache().entry("layer-" + root.getFileName(), empty -> Layer.ofSystem(empty, root));
+        return image(WORKBENCH, shell("PATH=/usr/sbin:/usr/bin"), Layer.in(folder));
     }
 
     private void addModule(Layer.Writer tar, String module, String jar) throws IOException {

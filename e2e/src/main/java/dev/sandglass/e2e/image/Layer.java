@@ -2,6 +2,7 @@ package dev.sandglass.e2e.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sandglass.e2e.host.Command;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Sha256;
 import java.io.BufferedOutputStream;
@@ -28,6 +29,19 @@ record Layer(Path file, String digest) {
     static Layer write(Path folder, Contents contents) throws IOException {
         Path file = folder.resolve("layer.tar");
         writeTar(file, contents);
+        return sealed(folder, file);
+    }
+
+    /** An installed system, whose owners and setuid bits matter. */
+    static Layer ofSystem(Path folder, Path root) throws IOException {
+        Path file = folder.resolve("layer.tar");
+        Command.of("tar", "--create", "--numeric-owner", "--file", file, "--directory", root)
+                .with("--exclude=./usr/share/doc/*", "--exclude=./usr/share/locale/*", ".")
+                .output();
+        return sealed(folder, file);
+    }
+
+    private static Layer sealed(Path folder, Path file) throws IOException {
         Disk.write(folder.resolve("digest"), Sha256.of(file));
         return in(folder);
     }

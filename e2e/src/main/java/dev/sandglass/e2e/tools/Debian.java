@@ -54,7 +54,7 @@ final class Debian {
     Path install(String suite, String... packages) throws IOException {
         String list = String.join(",", packages);
         return cache.entry("debian-" + suite + "-system-" + Sha256.shortOf(list), folder -> {
-                    System.err.println("Installing Debian " + suite + " for a virtual machine");
+                    System.err.println("Installing Debian " + suite + " with " + list + " in the cache");
                     // mmdebstrap does not read the machine's apt settings.
                     Path proxy = Disk.write(
                             folder.resolve("proxy.conf"),

@@ -106,6 +106,21 @@ public final class Tools {
         return debian.install(Debian.TRIXIE, "qemu-system-x86");
     }
 
+    /** A folder with a Debian 13 that has the programs which people run in sandboxes. */
+    public Path workbench() throws IOException {
+        return debian.install(
+                Debian.TRIXIE,
+                "postgresql",
+                "redis-server",
+                "nginx-light",
+                "cron",
+                "python3",
+                "nodejs",
+                "sudo",
+                "procps",
+                "tzdata");
+    }
+
     Optional<Path> installed(Tool tool) throws IOException {
         for (Path candidate : onPath(tool.fileName())) {
             Path program = candidate.toRealPath();
