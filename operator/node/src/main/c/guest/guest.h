@@ -20,3 +20,12 @@ bool is_gate_shut(void);
 
 // A restored container's first process: becomes `command` in `folder` once the gate is open.
 int wait_at_gate(const char *folder, char **command);
+
+// During a halt: continues the processes that the guest had not stopped itself. If it had stopped none, does nothing and fails.
+int continue_picked(void);
+
+// Prints the size in KiB and the number of the largest process, and kills it if a byte arrives.
+int offer_largest(void);
+
+// Writes a container's limits into its cgroup files.
+int show_limits(const char *memory, const char *quota, const char *period);

@@ -19,7 +19,11 @@ int main(int argc, char **argv) {
   if (argc == 2 + own_tmp && strcmp(argv[1], "unpack") == 0) return unpack(own_tmp);
   if (argc == 2 + own_tmp && strcmp(argv[1], "unpack-at-gate") == 0) return is_gate_shut() ? unpack(own_tmp) : discard();
   if (argc > 3 && strcmp(argv[1], "gate") == 0) return wait_at_gate(argv[2], argv + 3);
-  fputs("usage: sandglass-guest tick | look | pack [--own-tmp] | unpack[-at-gate] [--own-tmp] | gate FOLDER COMMAND...\n",
+  if (argc == 2 && strcmp(argv[1], "continue-picked") == 0) return continue_picked();
+  if (argc == 2 && strcmp(argv[1], "offer-largest") == 0) return offer_largest();
+  if (argc == 5 && strcmp(argv[1], "show-limits") == 0) return show_limits(argv[2], argv[3], argv[4]);
+  fputs("usage: sandglass-guest tick | look | pack [--own-tmp] | unpack[-at-gate] [--own-tmp] | gate FOLDER COMMAND...\n"
+        "       sandglass-guest continue-picked | offer-largest | show-limits MEMORY QUOTA PERIOD\n",
         stderr);
   return 2;
 }

@@ -66,3 +66,12 @@ bool agent_ask(int agent, char problem[MESSAGE_MAX], const char *form, ...) {
   va_end(arguments);
   return agent_answer(agent, problem);
 }
+
+// Tells the agent something about the sandbox, if it is there. The next one looks for itself.
+void agent_notify(const struct call *call, const char *verb) {
+  char problem[MESSAGE_MAX];
+  int agent = agent_connect(0);
+  if (agent < 0) return;
+  agent_ask(agent, problem, "%s\n%s\n", verb, call->sandbox);
+  close(agent);
+}

@@ -1,10 +1,8 @@
 // Reads the command line, and finds out which container and sandbox it is about.
-#include <errno.h>
 #include <string.h>
 
 #include "launcher.h"
 
-enum { CONFIG_MAX = 8 << 20 };
 static const char ID_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
 // An id becomes part of paths, so it may hold nothing that a path gives a meaning to.
@@ -16,25 +14,17 @@ static bool copy_id(char id[ID_MAX + 1], const char *from, char terminator) {
   return true;
 }
 
-// containerd writes config.json without white space, and a quote inside a JSON string follows a backslash. So text that
-// a pod puts in its arguments or environment cannot pass for this key, and no JSON parser is needed.
 bool sandbox_id_in(const char *config, char id[ID_MAX + 1]) {
-  static const char KEY[] = "\"io.kubernetes.cri.sandbox-id\":\"";
-  for (const char *at = config; (at = strstr(at, KEY)); at++)
-    if (at > config && (at[-1] == '{' || at[-1] == ',')) return copy_id(id, at + sizeof KEY - 1, '"');
-  return false;
+  const char *value = json_after(config, "\"io.kubernetes.cri.sandbox-id\":\"");
+  return value && copy_id(id, value, '"');
 }
 
 // Leaves `sandbox` empty when the bundle is already gone, which a late `delete` may meet.
 static void find_sandbox(struct call *call) {
-  static char config[CONFIG_MAX];
-  char path[PATH_MAX];
-  path_of(path, "%s/config.json", call->bundle);
-  if (read_file(path, config, sizeof config) < 0) {
-    if (errno != ENOENT) fail("cannot read %s: %m", path);
-  } else if (!sandbox_id_in(config, call->sandbox) && call_verb_is(call, "create")) {
-    fail("%s names no sandbox; this runtime runs only Kubernetes pods, through containerd's CRI plugin", path);
-  }
+  const char *config = config_read(call->bundle);
+  if (config && !sandbox_id_in(config, call->sandbox) && call_verb_is(call, "create"))
+    fail("%s/config.json names no sandbox; this runtime runs only Kubernetes pods, through containerd's CRI plugin",
+         call->bundle);
 }
 
 // The shim names the bundle in every call only by keeping the log there, in a folder named for the container.

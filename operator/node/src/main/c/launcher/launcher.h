@@ -14,7 +14,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-enum { ID_MAX = 128, PLAN_MAX = 8192, PLAN_FLAGS_MAX = 16, ARGUMENTS_MAX = 64, MESSAGE_MAX = 2048 };
+enum { ID_MAX = 128, PLAN_MAX = 8192, PLAN_FLAGS_MAX = 16, ARGUMENTS_MAX = 64, CONTAINERS_MAX = 64, MESSAGE_MAX = 2048 };
 
 // One call from the shim, or from the agent, which names no log.
 struct call {
@@ -49,12 +49,52 @@ struct guest_clock {
   off_t page;
 };
 
+// A sandbox's app containers.
+struct containers {
+  int count;
+  char ids[CONTAINERS_MAX][ID_MAX + 1];
+};
+
+// The guest's helper at work. `line` is its stdin and stdout.
+struct helper {
+  pid_t runsc;
+  int line;
+};
+
 // call.c
 void call_parse(struct call *call, int argc, char **argv);
 bool call_verb_is(const struct call *call, const char *verb);
 bool call_is_for_sandbox(const struct call *call);
 const char *call_option(const struct call *call, const char *name);
 bool sandbox_id_in(const char *config, char id[ID_MAX + 1]);
+
+// config.c
+char *config_read(const char *bundle);
+void config_write(const char *bundle, const char *config);
+void config_replace(char *config, const char *from, const char *to, const char *text);
+const char *json_after(const char *json, const char *member);
+long long json_number(const char *json, const char *member);
+
+// mounts.c
+void mounts_arrange(const struct call *call);
+
+// limits.c
+void limits_prepare(const struct call *call, const struct plan *plan);
+void limits_refresh(const struct call *call, const struct plan *plan);
+int limits_update(const struct call *call, const struct plan *plan);
+
+// helper.c: `arguments` end in NULL
+void containers_find(const struct call *call, struct containers *containers);
+struct helper helper_start(const struct call *call, const struct plan *plan, const char *id, char *const *arguments);
+int helper_finish(struct helper helper);
+int helper_run(const struct call *call, const struct plan *plan, const char *id, char *const *arguments);
+
+// memory_guard.c
+void memory_guard_start(const struct call *call, const struct plan *plan);
+
+// stop_hook.c
+bool stop_hook_admit(const struct call *call);
+bool stop_hook_may_be_running(const struct call *call);
 
 // features.c
 int print_features(void);
@@ -63,6 +103,9 @@ int print_features(void);
 const char *run_folder(void);
 bool plan_parse(struct plan *plan);
 bool plan_load(struct plan *plan, const struct call *call);
+bool sandbox_has(const struct call *call, const char *name);
+void sandbox_mark(const struct call *call, const char *name);
+long long sandbox_number(const struct call *call, const char *name);
 
 // agent.c
 int agent_connect(int patience_seconds);
@@ -70,6 +113,7 @@ bool agent_ask(int agent, char problem[MESSAGE_MAX], const char *form, ...) __at
 bool agent_tell(int agent, const char *form, ...) __attribute__((format(printf, 2, 3)));
 bool agent_answer(int agent, char problem[MESSAGE_MAX]);
 bool agent_hung_up(const char *problem);
+void agent_notify(const struct call *call, const char *verb);
 
 // runsc.c: `command` is a verb and its arguments, ending in NULL
 _Noreturn void runsc_become(const struct call *call, const struct plan *plan, char *const *command);
@@ -99,6 +143,7 @@ bool restore_files(const struct call *call, const struct plan *plan);
 bool restore_outlasts_start(const struct call *call, int stand_in);
 bool restore_holds_commands(const struct call *call, const struct plan *plan);
 bool restore_is_unfinished(const struct call *call, const struct plan *plan);
+bool restore_ends_with_this_start(const struct call *call, const struct plan *plan);
 void restore_confirm(const struct call *call, const struct plan *plan);
 void restore_interrupt(const struct call *call, const struct plan *plan);
 void restore_note_deletion(const struct call *call, const struct plan *plan);
@@ -110,11 +155,17 @@ int delete_container(const struct call *call, const struct plan *plan);
 
 // suspension.c
 int suspension_serve(const struct call *call, const struct plan *plan);
-bool sandbox_stays_paused(const struct call *call);
+bool sandbox_stays_paused(const struct call *call, const struct plan *plan);
+bool sandbox_is_being_captured(const struct call *call);
 void sandbox_await_capture(const struct call *call);
 void sandbox_hold(const struct call *call, const struct plan *plan);
 bool sandbox_is_held_for(const struct call *call);
 void sandbox_release(const struct call *call);
+
+// halt.c
+void halt_begin(const struct call *call, const struct plan *plan, char **ids);
+void halt_continue_picked(const struct call *call, const struct plan *plan);
+void halt_end(const struct call *call, const struct plan *plan);
 
 // guest_clock.c
 bool sentry_is_alive(const struct plan *plan);

@@ -4,8 +4,11 @@
 
 static int start(const struct call *call, const struct plan *plan) {
   int code = call_is_for_sandbox(call) ? sandbox_start(call, plan) : container_start(call);
-  if (code == 0) restore_confirm(call, plan);
-  return code;
+  if (code != 0) return code;
+  if (call_is_for_sandbox(call)) memory_guard_start(call, plan);
+  if (restore_ends_with_this_start(call, plan)) limits_refresh(call, plan);
+  restore_confirm(call, plan);
+  return 0;
 }
 
 static int serve_shim(const struct call *call, struct plan *plan) {
@@ -20,9 +23,8 @@ static int serve_shim(const struct call *call, struct plan *plan) {
   if (call_verb_is(call, "delete")) return delete_container(call, plan);
   if (call_verb_is(call, "pause") || call_verb_is(call, "resume"))
     fail("this would bypass the sandbox's clock; set the pod's sandglass.dev/state annotation instead");
-  // A container has no process on the node to limit. The pod's cgroup holds the sandbox, and the kubelet resizes that.
   // runsc would only note the values, or fail: it refuses while paused, and release 20240729 lacks the verb.
-  if (call_verb_is(call, "update") && !call_is_for_sandbox(call)) return 0;
+  if (call_verb_is(call, "update") && !call_is_for_sandbox(call)) return limits_update(call, plan);
   if (call_verb_is(call, "exec")) return command_run(call, plan);
   runsc_become(call, plan, call->command);
 }

@@ -110,6 +110,10 @@ bool restore_is_unfinished(const struct call *call, const struct plan *plan) {
   return plan->checkpoint && (long long)count_marked(call, "restored") < plan->checkpoint_size;
 }
 
+bool restore_ends_with_this_start(const struct call *call, const struct plan *plan) {
+  return plan->checkpoint && (long long)count_marked(call, "restored") == plan->checkpoint_size - 1;
+}
+
 static bool has_ended(const struct call *call) {
   char pattern[PATH_MAX];
   path_of(pattern, "%s/restore-*", call->folder);
@@ -118,7 +122,7 @@ static bool has_ended(const struct call *call) {
 
 // The first cause stands. The pod hears of it before it hears of its container's end, if the agent is there to tell it.
 static void record_end(const struct call *call, const char *kind, const char *text) {
-  char path[PATH_MAX], problem[MESSAGE_MAX];
+  char path[PATH_MAX];
   if (has_ended(call)) return;
   path_of(path, "%s/restore-%s", call->folder, kind);
   FILE *file = fopen(path, "we");
@@ -126,10 +130,7 @@ static void record_end(const struct call *call, const char *kind, const char *te
     fputs(text, file);
     fclose(file);
   }
-  int agent = agent_connect(0);
-  if (agent < 0) return;
-  agent_ask(agent, problem, "failed\n%s\n", call->sandbox);
-  close(agent);
+  agent_notify(call, "failed");
 }
 
 // A half-restored sandbox can neither run nor be signalled.

@@ -72,6 +72,8 @@ int container_create(const struct call *call, const struct plan *plan) {
   held_for = call;
   atexit(release_if_holder);
   sandbox_hold(call, plan);
+  mounts_arrange(call);
+  limits_prepare(call, plan);
   int code = runsc_run(call, plan, call->command);
   if (code != 0) return code;
 

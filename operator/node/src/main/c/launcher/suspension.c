@@ -3,7 +3,7 @@
 //
 // Files in the sandbox's folder hold the state, under a lock:
 //   paused    the guest's processes do not run
-//   halted    ... because of SIGSTOP, while its kernel runs for a capture; it lists the containers
+//   halted    ... because of SIGSTOP, while its kernel runs for a capture; see halt.c
 //   changing  a launcher is among the steps, or was killed there, so the other files may be out of date
 //   hold.ID   that container is starting or ending, which needs a running sandbox
 // The agent also locks the file `capture` while it takes a snapshot.
@@ -27,12 +27,6 @@ static void file_of(char path[PATH_MAX], const struct call *call, const char *na
   path_of(path, "%s/%s%s", call->folder, name, id);
 }
 
-static bool has(const struct call *call, const char *name) {
-  char path[PATH_MAX];
-  file_of(path, call, name, "");
-  return access(path, F_OK) == 0;
-}
-
 static void mark(const struct call *call, const char *name, const char *id, bool present) {
   char path[PATH_MAX];
   file_of(path, call, name, id);
@@ -45,7 +39,7 @@ static void mark(const struct call *call, const char *name, const char *id, bool
 static bool is_held(const struct call *call) {
   char pattern[PATH_MAX];
   file_of(pattern, call, "hold.", "*");
-  return count_files(pattern) > 0;
+  return count_files(pattern) > 0 || stop_hook_may_be_running(call);
 }
 
 static bool has_time_left(long long since, int seconds) {
@@ -73,7 +67,8 @@ static bool bring(const struct call *call, const struct plan *plan, char *verb, 
 // since whatever follows it begins with a pause.
 static void catch_up(const struct call *call, const struct plan *plan, const struct guest_clock *clock) {
   char status[16];
-  if (!has(call, "changing") || has(call, "halted") || !runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
+  if (!sandbox_has(call, "changing") || sandbox_has(call, "halted")) return;
+  if (!runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
   bool paused = strcmp(status, "paused") == 0;
   if (!paused) clock_thaw(clock);
   mark(call, "paused", "", paused);
@@ -102,21 +97,11 @@ static bool await_safety(const struct call *call, const struct plan *plan, const
   return safe;
 }
 
-// A container that has ended refuses the signal, and needs none.
-static void signal_halted(const struct call *call, const struct plan *plan, char *signal) {
-  char path[PATH_MAX], ids[PLAN_MAX], output[MESSAGE_MAX], *rest = ids;
-  file_of(path, call, "halted", "");
-  if (read_file(path, ids, sizeof ids) < 0) fail("cannot read %s: %m", path);
-  for (char *id; (id = strsep(&rest, "\n")) && *id;)
-    runsc_capture(call, plan, (char *[]){"kill", "--all", id, signal, NULL}, output, sizeof output);
-}
-
 static bool pause_guest(const struct call *call, const struct plan *plan, char *problem) {
-  bool halted = has(call, "halted");
-  if (has(call, "paused") && !halted) return true;
+  if (!sandbox_has(call, "halted")) return sandbox_has(call, "paused") || bring(call, plan, "pause", "paused", problem);
+  halt_continue_picked(call, plan);
   if (!bring(call, plan, "pause", "paused", problem)) return false;
-  if (halted) signal_halted(call, plan, "CONT");
-  mark(call, "halted", "", false);
+  halt_end(call, plan);
   return true;
 }
 
@@ -128,28 +113,19 @@ static bool resume_guest(const struct call *call, const struct plan *plan, const
   return true;
 }
 
-static bool halt_guest(const struct call *call, const struct plan *plan, char **ids, char *problem) {
-  char path[PATH_MAX];
-  file_of(path, call, "halted", "");
-  FILE *list = fopen(path, "we");
-  if (!list) fail("cannot write %s: %m", path);
-  while (*ids) fprintf(list, "%s\n", *ids++);
-  if (fclose(list) != 0) fail("cannot write %s: %m", path);
-  signal_halted(call, plan, "STOP");
-  return bring(call, plan, "resume", "running", problem);
-}
-
 static bool perform(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
   if (call_verb_is(call, "resume"))
-    return !has(call, "paused") || (await_safety(call, plan, clock, problem) && resume_guest(call, plan, clock, problem));
+    return !sandbox_has(call, "paused") ||
+           (await_safety(call, plan, clock, problem) && resume_guest(call, plan, clock, problem));
 
   if (!pause_guest(call, plan, problem)) return false;
   bool clock_is_right = !call_verb_is(call, "freeze") || clock_freeze(clock);
   mark(call, "paused", "", true);
   if (call_verb_is(call, "pause")) clock_is_right = await_safety(call, plan, clock, problem) && clock_thaw(clock);
-  if (call_verb_is(call, "halt"))
-    return await_safety(call, plan, clock, problem) && halt_guest(call, plan, call->command + 2, problem);
-  return clock_is_right;
+  if (!call_verb_is(call, "halt")) return clock_is_right;
+  if (!await_safety(call, plan, clock, problem)) return false;
+  halt_begin(call, plan, call->command + 2);
+  return bring(call, plan, "resume", "running", problem);
 }
 
 // The agent's verbs: pause (with a running clock), freeze, halt CONTAINER... (which leaves the clock as it is), resume.
@@ -169,41 +145,13 @@ int suspension_serve(const struct call *call, const struct plan *plan) {
   return 0;
 }
 
-// The kubelet and the agent hear of a pod's deletion together, so its preStop hook can come before the resume that it
-// needs. A probe loses nothing by the wait: its timeout counts from the command's start.
-bool sandbox_stays_paused(const struct call *call) {
-  if (!has(call, "changing") && !has(call, "paused")) return false;
-  long long since = nanos(CLOCK_MONOTONIC);
-  while (has(call, "paused") && has_time_left(since, AGENT_PATIENCE_SECONDS)) usleep(10 * POLL_MICROS);
-  int locked = lock(call);  // waits for the end of a change that has begun
-  bool paused = has(call, "paused");
-  if (locked >= 0) close(locked);
-  return paused;
-}
-
-void sandbox_await_capture(const struct call *call) {
-  char path[PATH_MAX];
-  file_of(path, call, "capture", "");
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return;
-  for (long long since = nanos(CLOCK_MONOTONIC);; usleep(10 * POLL_MICROS)) {
-    struct flock holder = {.l_type = F_RDLCK};
-    if (fcntl(file, F_GETLK, &holder) != 0 || holder.l_type == F_UNLCK) break;
-    if (!has_time_left(since, CAPTURE_PATIENCE_SECONDS)) fail("the sandbox is being captured; try again after that");
-  }
-  close(file);
-}
-
-// Wakes the sandbox, and keeps it awake for this container. A paused sandbox acts on nothing, not even SIGKILL, so it
-// is woken even where its guest would see the pause.
-void sandbox_hold(const struct call *call, const struct plan *plan) {
+// A paused sandbox acts on nothing, not even SIGKILL, so it is woken even where its guest would see the pause. Closes the lock.
+static void wake(const struct call *call, const struct plan *plan, int locked) {
   char problem[MESSAGE_MAX];
   struct guest_clock clock;
-  int locked = lock(call);
-  mark(call, "hold.", call->id, true);
   if (clock_open(&clock, plan)) {
     if (locked >= 0) catch_up(call, plan, &clock);
-    if (has(call, "paused")) {
+    if (sandbox_has(call, "paused")) {
       mark(call, "changing", "", true);
       await_safety(call, plan, &clock, problem);
       resume_guest(call, plan, &clock, problem);
@@ -212,6 +160,45 @@ void sandbox_hold(const struct call *call, const struct plan *plan) {
     close(clock.memory);
   }
   if (locked >= 0) close(locked);
+}
+
+// A command may come just before the resume that it needs. A probe loses nothing by the wait: its timeout counts from the
+// command's start.
+bool sandbox_stays_paused(const struct call *call, const struct plan *plan) {
+  if (!sandbox_has(call, "changing") && !sandbox_has(call, "paused")) return false;
+  if (stop_hook_admit(call)) {
+    wake(call, plan, lock(call));
+    agent_notify(call, "changed");
+  }
+  long long since = nanos(CLOCK_MONOTONIC);
+  while (sandbox_has(call, "paused") && has_time_left(since, AGENT_PATIENCE_SECONDS)) usleep(10 * POLL_MICROS);
+  int locked = lock(call);  // waits for the end of a change that has begun
+  bool paused = sandbox_has(call, "paused");
+  if (locked >= 0) close(locked);
+  return paused;
+}
+
+bool sandbox_is_being_captured(const struct call *call) {
+  char path[PATH_MAX];
+  file_of(path, call, "capture", "");
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  struct flock holder = {.l_type = F_RDLCK};
+  bool locked = fcntl(file, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+  close(file);
+  return locked;
+}
+
+void sandbox_await_capture(const struct call *call) {
+  for (long long since = nanos(CLOCK_MONOTONIC); sandbox_is_being_captured(call); usleep(10 * POLL_MICROS))
+    if (!has_time_left(since, CAPTURE_PATIENCE_SECONDS)) fail("the sandbox is being captured; try again after that");
+}
+
+// Wakes the sandbox, and keeps it awake for this container.
+void sandbox_hold(const struct call *call, const struct plan *plan) {
+  int locked = lock(call);
+  mark(call, "hold.", call->id, true);
+  wake(call, plan, locked);
 }
 
 bool sandbox_is_held_for(const struct call *call) {

@@ -26,6 +26,8 @@ class RuntimeVerbsIT {
         sandbox.await("Running");
 
         resize(sandbox, "160Mi");
+        assertThat(namespace.exec("resized", "cat", "/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+                .isEqualTo(Integer.toString(160 << 20));
         Guests.pause(namespace, "resized");
         resize(sandbox, "400Mi");
         Guests.resume(namespace, "resized");
@@ -33,6 +35,23 @@ class RuntimeVerbsIT {
         // Its buffer is above both earlier limits.
         namespace.exec("resized", "dd", "if=/dev/zero", "of=/dev/null", "bs=200M", "count=1");
         assertThat(sandbox.await("Running").path("starts").asInt()).isEqualTo(1);
+    }
+
+    @Test
+    void lowerCpuLimitReachesThePodsCgroup(TestCluster cluster, TestNamespace namespace) {
+        SandboxHandle sandbox =
+                SandboxHandle.create(namespace, "slowed", BUSYBOX + ", resources: {limits: {cpu: 1}, requests: {cpu: 10m}}");
+        sandbox.await("Running");
+        String quota = "find /sys/fs/cgroup -name '*pod%s*' -exec cat {}/cpu.cfs_quota_us {}/cpu.max ';' 2>/dev/null; true"
+                .formatted(sandbox.pod().getMetadata().getUid().replace('-', '?'));
+
+        namespace
+                .kubectl("patch", "pod/slowed", "--subresource=resize", "--patch")
+                .with("spec: {containers: [{name: main, resources: {limits: {cpu: 700m}}}]}")
+                .output();
+
+        eventually("the pod's quota to fall")
+                .until(() -> cluster.sh(sandbox.pod().getSpec().getNodeName(), quota), text -> text.startsWith("70000"));
     }
 
     @Test

@@ -67,14 +67,14 @@ class MemoryCaptureIT {
         Ticker before = Ticker.next(source);
 
         // Paused, because nothing is then given time to end.
-        assertThat(refusal(source, "volume", "sleep 1d >/data/log 2>&1 &")).contains("main has /data/log in use");
+        assertThat(refusal(source, "volume", "sleep 1d >/data/log 2>&1 &")).contains("main has /data/log in use", "(the process sleep)");
         assertThat(refusal(
                         source,
                         "deleted",
-                        "killall sleep; exec 3>/dev/shm/gone; rm /dev/shm/gone; sleep 1d >/dev/null 2>&1 &"))
-                .contains("/dev/shm");
+                        "killall sleep; exec 3>/data/gone; rm /data/gone; sleep 1d >/dev/null 2>&1 &"))
+                .containsPattern("deleted file on a volume|/data/gone in use");
         assertThat(refusal(source, "address", "killall sleep; httpd -p " + address + ":8080"))
-                .contains("TCP socket", address);
+                .contains("TCP socket", address, "(the process httpd)");
         namespace.exec("source", "killall", "httpd");
 
         SnapshotHandle shell;
@@ -86,7 +86,7 @@ class MemoryCaptureIT {
         }
         // Releases of 2024 cannot restore an exec session's streams.
         if (TestCluster.stack() == Stack.OLD) {
-            assertThat(shell.await("NotRestorable")).contains("exec session");
+            assertThat(shell.await("NotRestorable")).contains("exec session", "(the process probe)");
             shell = SnapshotHandle.capture(namespace, "closed", "sandbox: source, type: memory");
         }
         shell.await("Captured");

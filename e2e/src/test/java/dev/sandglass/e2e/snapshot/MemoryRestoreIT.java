@@ -104,8 +104,8 @@ class MemoryRestoreIT {
                                 before.wall().minus(Duration.ofDays(5)),
                                 first.wall().minus(offset)),
                         Duration.ofSeconds(1));
+        assertThat(namespace.exec(name, "hostname")).isEqualTo(name);
         if (TestCluster.stack() == Stack.CURRENT) {
-            assertThat(namespace.exec(name, "hostname")).isEqualTo(name);
             eventually("a timer for the 100th day to expire, only after a step past it")
                     .until(() -> Ticker.next(sandbox).rang() == name.equals("later"));
         }

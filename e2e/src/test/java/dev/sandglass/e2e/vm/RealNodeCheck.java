@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.Guests;
@@ -147,19 +148,26 @@ class RealNodeCheck {
 
     @Test
     @Order(6)
-    void guestThatExceedsItsMemoryLimitIsKilledByIt() {
+    void memoryLimitKillsAGreedyCommandAloneAndAGreedyFirstProcessWithItsSandbox() {
         SandboxHandle sandbox = running("greedy", Guests.PROGRAMS + """
                 , resources: {limits: {memory: 128Mi}},
                 command: [sh, -c, 'until test -e /grow; do sleep 1; done; exec ticker 512']""");
         String uid = sandbox.pod().getMetadata().getUid().replace('-', '_');
         namespace.exec("greedy", "dd", "if=/dev/zero", "of=/dev/null", "bs=32M", "count=1");
+        assertThat(namespace.exec("greedy", "sh", "-c", "grep MemTotal /proc/meminfo; cat /sys/fs/cgroup/memory/*.limit_in_bytes"))
+                .contains((176 << 10) + " kB", Integer.toString(128 << 20));
+        Result command = namespace.tryExec("greedy", "ordinary", "hold", "512");
+        assertThat(command.exitCode()).isEqualTo(137);
+        assertThat(command.stderr()).contains("out of memory");
+        eventually("the pod's own limit to be back")
+                .until(() -> node.sh("cat " + node.sliceOf(sandbox) + "/memory.max"), Integer.toString(176 << 20)::equals);
 
         namespace.tryExec("greedy", "touch", "/grow");
 
-        JsonNode status = sandbox.await("PodFailed");
+        JsonNode status = sandbox.await("OutOfMemory");
         assertThat(node.sh("dmesg | grep oom-kill:")).containsPattern("CONSTRAINT_MEMCG.*oom_memcg=[^,]*pod" + uid);
         assertThat(status.path("exitCode").asInt()).isEqualTo(137);
-        assertThat(SandboxHandle.condition(status, "Ready", "message")).contains("OOMKilled");
+        assertThat(SandboxHandle.condition(status, "Ready", "message")).contains("out of memory");
         delete(sandbox);
     }
 

@@ -1,5 +1,6 @@
 package dev.sandglass.node.checkpoint;
 
+import java.util.function.Function;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -14,7 +15,13 @@ import java.util.stream.Stream;
 public final class Checkpoint {
     private static final String STATE_FILE = "checkpoint.img";
 
-    private record Edit(long position, long value) {}
+    private sealed interface Edit {
+        long position();
+    }
+
+    private record NewNumber(long position, long value) implements Edit {}
+
+    private record NewText(long position, String value) implements Edit {}
 
     private Checkpoint() {}
 
@@ -25,15 +32,24 @@ public final class Checkpoint {
      *
      * @param target a new folder, which gets the state file. A restore needs the other files of {@code saved} beside it
      * @param shiftNanos the new offset minus the effective offset at the capture
+     * @param hostName the new pod's
      * @return the date that the new clock would have shown when gVisor saved its state
      */
-    public static Instant retime(Path saved, Path target, long shiftNanos) throws IOException {
+    public static Instant retime(Path saved, Path target, long shiftNanos, String hostName) throws IOException {
         Files.createDirectory(target);
         WallTimes times = new WallTimes();
         Daemons daemons = new Daemons();
-        ObjectGraphs.walk(saved.resolve(STATE_FILE), times, daemons);
+        HostName2024 host = new HostName2024();
+        ObjectGraphs.walk(saved.resolve(STATE_FILE), times, daemons, host);
+        List<Edit> edits = Stream.<Stream<Edit>>of(
+                        times.dates().map(date -> new NewNumber(date.position(), shifted(date.number(), shiftNanos))),
+                        daemons.origins().map(origin -> new NewNumber(origin.position(), Daemons.ORDINARY)),
+                        host.name().stream().map(name -> new NewText(name.position(), hostName)))
+                .flatMap(Function.identity())
+                .sorted(Comparator.comparingLong(Edit::position))
+                .toList();
         try (StateFile state = StateFile.open(saved.resolve(STATE_FILE))) {
-            copyWithEdits(state, target.resolve(STATE_FILE), editsFor(times, daemons, shiftNanos));
+            copyWithEdits(state, target.resolve(STATE_FILE), edits);
         }
         return Instant.EPOCH.plusNanos(shifted(times.savedAt(), shiftNanos));
     }
@@ -50,12 +66,11 @@ public final class Checkpoint {
         volumes.requireNoFileInUse(stateFile);
     }
 
-    private static List<Edit> editsFor(WallTimes times, Daemons daemons, long shiftNanos) {
-        return Stream.concat(
-                        times.dates().map(date -> new Edit(date.position(), shifted(date.number(), shiftNanos))),
-                        daemons.origins().map(origin -> new Edit(origin.position(), Daemons.ORDINARY)))
-                .sorted(Comparator.comparingLong(Edit::position))
-                .toList();
+    /** Adds to a refusal of {@link #requireRestorable} the names of the processes that are in the way. */
+    public static NotRestorableException withProcesses(Path saved, NotRestorableException refusal) throws IOException {
+        return refusal.object().isEmpty()
+                ? refusal
+                : refusal.heldBy(Holders.of(saved.resolve(STATE_FILE), refusal.object().getAsLong()));
     }
 
     private static void copyWithEdits(StateFile file, Path target, List<Edit> edits) throws IOException {
@@ -63,8 +78,13 @@ public final class Checkpoint {
             WireInput in = new WireInput(file);
             for (Edit edit : edits) {
                 in.copy(edit.position() - in.position(), out);
-                in.signed();
-                WireInput.writeSigned(edit.value(), out);
+                if (edit instanceof NewNumber number) {
+                    in.signed();
+                    WireInput.writeSigned(number.value(), out);
+                } else if (edit instanceof NewText text) {
+                    in.skip(in.unsigned());
+                    WireInput.writeString(text.value(), out);
+                }
             }
             in.copyRest(out);
         }

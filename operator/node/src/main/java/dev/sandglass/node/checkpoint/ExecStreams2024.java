@@ -26,6 +26,7 @@ final class ExecStreams2024 implements Visitor {
         String container = stream.text(CONTAINER);
         if (!comesBackClosed && !containers.contains(container) && !Volumes.isSandbox(container)) {
             throw new NotRestorableException(
+                    stream,
                     "a process holds the input or output of an exec session",
                     "close the session, and start background processes with </dev/null >/dev/null 2>&1");
         }

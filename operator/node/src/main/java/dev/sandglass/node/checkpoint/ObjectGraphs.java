@@ -1,5 +1,6 @@
 package dev.sandglass.node.checkpoint;
 
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -71,6 +72,9 @@ final class ObjectGraphs {
     private final List<Type> types = new ArrayList<>();
     private long typeTableBytes;
     private long object;
+    private String objectType = "";
+    private String objectField = "";
+    private final Supplier<String> member = () -> objectType.isEmpty() ? "" : objectType + "." + objectField;
     private boolean sawKernel;
 
     private ObjectGraphs(WireInput in, List<Visitor> visitors) {
@@ -114,6 +118,7 @@ final class ObjectGraphs {
                 readType();
             } else if (kind == Kind.UINT) {
                 object = in.unsigned();
+                objectType = "";
                 value(kind(), null, 0);
                 left--;
             } else {
@@ -205,6 +210,9 @@ final class ObjectGraphs {
         if (steps > 0) {
             typeSpec(depth);
         }
+        for (Visitor visitor : visitors) {
+            visitor.refers(object, member, root);
+        }
         return root;
     }
 
@@ -260,6 +268,10 @@ final class ObjectGraphs {
                     + type.fields().size());
         }
         for (String field : type.fields()) {
+            if (depth == 0) {
+                objectType = type.name();
+                objectField = field;
+            }
             value(first == Kind.FIELDS ? kind() : first, selection == null ? null : selection.into(field), depth + 1);
         }
         sawKernel |= type.name().equals(TIMEKEEPER);

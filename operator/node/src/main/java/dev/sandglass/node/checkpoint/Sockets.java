@@ -40,6 +40,7 @@ final class Sockets implements Visitor {
         InetAddress address = addressOf(socket, (tcp ? TCP_ID : DATAGRAM_ID) + "LocalAddress.");
         if (comesBack && isThePods(address)) {
             throw new NotRestorableException(
+                    socket,
                     "a " + (tcp ? "TCP" : "datagram") + " socket uses the pod's address " + address.getHostAddress(),
                     "close it, or bind it to 0.0.0.0 or 127.0.0.1");
         }

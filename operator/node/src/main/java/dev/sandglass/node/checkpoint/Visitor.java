@@ -1,5 +1,6 @@
 package dev.sandglass.node.checkpoint;
 
+import java.util.function.Supplier;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -10,4 +11,11 @@ interface Visitor {
     Map<String, Set<String>> fields();
 
     void visit(Struct struct) throws IOException;
+
+    /**
+     * Hears of every pointer, before the visit of the struct that holds it.
+     *
+     * @param member the type and field of {@code from} that it is in, with a dot between; empty in a map or an array
+     */
+    default void refers(long from, Supplier<String> member, long to) {}
 }

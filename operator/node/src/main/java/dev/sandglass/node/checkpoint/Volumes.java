@@ -102,6 +102,7 @@ final class Volumes implements Visitor {
             Place place = new Place(parent.container(), parent.path() + "/" + entry.text("name"));
             if (onTheWayToMounts.size() > MAX_MOUNTS || !leadsToMount(place)) {
                 throw new NotRestorableException(
+                        entry,
                         "the container " + place.container() + " has " + place.path() + " in use, on a volume",
                         "close it, or keep it on the container's own filesystem");
             }

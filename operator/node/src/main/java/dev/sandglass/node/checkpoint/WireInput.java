@@ -101,7 +101,17 @@ final class WireInput {
     }
 
     static void writeSigned(long value, OutputStream out) throws IOException {
-        long rest = (value << 1) ^ (value >> 63);
+        writeUnsigned((value << 1) ^ (value >> 63), out);
+    }
+
+    static void writeString(String text, OutputStream out) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
+        writeUnsigned(bytes.length, out);
+        out.write(bytes);
+    }
+
+    private static void writeUnsigned(long value, OutputStream out) throws IOException {
+        long rest = value;
         for (; (rest & ~0x7fL) != 0; rest >>>= 7) {
             out.write((int) (rest & 0x7f) | 0x80);
         }

@@ -25,6 +25,14 @@ public final class SandboxFlags {
         flags.add(request.loopbackOnly() ? "--network=none" : "--network=sandbox");
         // Without this, one open connection would fail a memory capture.
         flags.add("--net-disconnect-ok");
+        // The pod's allowPrivilegeEscalation then decides, as under runc.
+        if (knows(engine, "allow-suid")) {
+            flags.add("--allow-suid");
+        }
+        // Later releases do this by default, and may drop the flag.
+        if (knows(engine, "cpu-num-from-quota")) {
+            flags.add("--cpu-num-from-quota");
+        }
         // A restored pod that happens to get its source's address would otherwise go on with the source's connections.
         if (knows(engine, "allow-live-tcp-migration")) {
             flags.add("--allow-live-tcp-migration=false");

@@ -27,21 +27,21 @@ public final class LauncherServer implements Closeable {
 
     private final ServerSocketChannel listener;
     private final SandboxCreation creation;
-    private final ContainerRestores restores;
+    private final SandboxCalls calls;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    private LauncherServer(ServerSocketChannel listener, SandboxCreation creation, ContainerRestores restores) {
+    private LauncherServer(ServerSocketChannel listener, SandboxCreation creation, SandboxCalls calls) {
         this.listener = listener;
         this.creation = creation;
-        this.restores = restores;
+        this.calls = calls;
     }
 
-    public static LauncherServer listen(Path socket, SandboxCreation creation, ContainerRestores restores)
+    public static LauncherServer listen(Path socket, SandboxCreation creation, SandboxCalls calls)
             throws IOException {
         Files.deleteIfExists(socket);
         ServerSocketChannel listener =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
-        LauncherServer server = new LauncherServer(listener, creation, restores);
+        LauncherServer server = new LauncherServer(listener, creation, calls);
         server.threads.execute(server::acceptAll);
         return server;
     }
@@ -82,9 +82,10 @@ public final class LauncherServer implements Closeable {
             }
             switch (verb) {
                 case "create" -> creation.serve(call);
-                case "prepare" -> restores.prepare(call);
-                case "fill" -> restores.fill(call);
-                case "failed" -> restores.failed(call);
+                case "prepare" -> calls.prepare(call);
+                case "fill" -> calls.fill(call);
+                case "failed" -> calls.failed(call);
+                case "changed" -> calls.changed(call);
                 default -> throw new IOException("the agent does not know the launcher's request");
             }
         } catch (IOException | InvalidClockException e) {

@@ -14,7 +14,7 @@ import java.util.Map;
  *
  * @param networkNamespace the node's path of the namespace that the CNI plugin has set up
  */
-record PodBundle(PodId pod, Map<String, String> annotations, Path networkNamespace) {
+record PodBundle(PodId pod, Map<String, String> annotations, Path networkNamespace, String hostName) {
     private static final String CRI = "io.kubernetes.cri.";
     private static final long MAX_BYTES = 1 << 20;
 
@@ -39,7 +39,7 @@ record PodBundle(PodId pod, Map<String, String> annotations, Path networkNamespa
             throw new IOException(
                     "a sandbox cannot share the node's namespaces; remove hostNetwork, hostPID and hostIPC");
         }
-        return new PodBundle(pod, annotations, Path.of(network));
+        return new PodBundle(pod, annotations, Path.of(network), spec.path("hostname").asText());
     }
 
     private static String required(Map<String, String> annotations, String name) throws IOException {

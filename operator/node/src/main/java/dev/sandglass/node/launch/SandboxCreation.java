@@ -1,5 +1,8 @@
 package dev.sandglass.node.launch;
 
+import dev.sandglass.node.sandbox.PlanExtras;
+import dev.sandglass.node.sandbox.Trait;
+import java.util.Set;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
@@ -45,6 +48,7 @@ public final class SandboxCreation {
     private final Restores restores;
     private final SandboxFlags flags;
     private final PodReconciler pods;
+    private final long memoryLoan;
     private final MeterRegistry metrics;
 
     public SandboxCreation(
@@ -53,6 +57,7 @@ public final class SandboxCreation {
             Sandboxes sandboxes,
             Restores restores,
             PodReconciler pods,
+            long memoryLoan,
             MeterRegistry metrics) {
         this.host = host;
         this.runtimes = runtimes;
@@ -60,6 +65,7 @@ public final class SandboxCreation {
         this.restores = restores;
         this.flags = new SandboxFlags(host);
         this.pods = pods;
+        this.memoryLoan = memoryLoan;
         this.metrics = metrics;
     }
 
@@ -92,6 +98,7 @@ public final class SandboxCreation {
             List<String> chosen = flags.of(engine, platform, request);
             record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
+            furnish(record, Optional.ofNullable(restore).flatMap(Restore::traits));
             call.agree();
             setClock(record, call.pid(), bundle, request, restore);
         } catch (RestoreFailedException e) {
@@ -103,6 +110,20 @@ public final class SandboxCreation {
         pods.sandboxChanged(bundle.pod());
     }
 
+    /** Saved memory must find the mounts that it had. */
+    private void furnish(SandboxRecord record, Optional<Set<Trait>> ofSavedMemory) throws IOException {
+        Set<Trait> traits = ofSavedMemory.orElse(Set.of(Trait.OWN_SHM));
+        SandboxConfig config = SandboxConfig.read(host, Path.of(record.bundle()));
+        config.revealPodLimits();
+        if (traits.contains(Trait.OWN_SHM)) {
+            config.moveShmIntoGuest();
+        }
+        config.write();
+        PlanExtras extras = sandboxes.extrasOf(record);
+        extras.give(traits);
+        extras.allowMemoryLoan(memoryLoan);
+    }
+
     private void setClock(
             SandboxRecord record, long createPid, PodBundle bundle, RuntimeRequest request, @Nullable Restore restore)
             throws IOException {
@@ -112,7 +133,7 @@ public final class SandboxCreation {
             clock.arm(request.clock());
             boolean hide = PodNetwork2024.hidesSysctls(engine, clock.sentry(), host.file(bundle.networkNamespace()));
             LaunchPlan.Start start =
-                    restore == null ? new LaunchPlan.FromImages() : restores.arrange(restore, record.id(), clock);
+                    restore == null ? new LaunchPlan.FromImages() : restores.arrange(restore, record.id(), bundle.hostName(), clock);
             sandboxes.save(
                     record.started(
                             clock.sentry(),

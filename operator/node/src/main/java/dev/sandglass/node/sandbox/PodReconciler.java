@@ -154,6 +154,7 @@ public final class PodReconciler implements AutoCloseable {
             RunState asked = StateRequest.fromAnnotations(pod.getMetadata().getAnnotations())
                     .state();
             Optional<String> obstacle = asked == RunState.RUNNING ? Optional.empty() : obstacleToPause(pod);
+            sandboxes.extrasOf(sandbox.record()).noteStopHooks(pod);
             change(sandbox, obstacle.isPresent() ? RunState.RUNNING : asked);
             report(pod, sandbox, stateId, obstacle.orElse(null));
         } catch (InvalidClockException e) {

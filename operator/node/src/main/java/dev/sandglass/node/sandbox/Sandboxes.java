@@ -109,6 +109,10 @@ public final class Sandboxes {
         return new RestoreMarks(folder.resolve(record.id()));
     }
 
+    public PlanExtras extrasOf(SandboxRecord record) {
+        return new PlanExtras(folder.resolve(record.id()));
+    }
+
     /** Adds to a report of this sandbox which containers wait for their files. */
     NodeReport withRestoring(SandboxRecord record, NodeReport report) throws IOException {
         return record.origin() == null

@@ -109,7 +109,7 @@ public final class SelfTest {
         Path saved = folder.resolve("saved");
         Path retimed = folder.resolve("retimed");
         Duration shift = RESTORED_OFFSET.minus(offsetAtCapture);
-        Instant savedAt = Checkpoint.retime(saved, retimed, shift.toNanos());
+        Instant savedAt = Checkpoint.retime(saved, retimed, shift.toNanos(), "self-test");
         for (Path file : FileTree.list(retimed)) {
             Files.move(file, saved.resolve(file.getFileName()), StandardCopyOption.REPLACE_EXISTING);
         }

@@ -1,5 +1,8 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.node.sandbox.Trait;
+import java.util.stream.Collectors;
+import java.util.Arrays;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
@@ -41,12 +44,15 @@ record CaptureFacts(
         EngineInfo engine,
         @Nullable AppliedClock clock,
         Set<String> containers,
-        @Nullable Platform platform) {
+        @Nullable Platform platform,
+        Set<Trait> traits) {
 
     /** Reads the guest's clock now. */
     static CaptureFacts of(
-            SnapshotType type, RunningSandbox sandbox, @Nullable PauseMode mode, Engine engine, Set<String> containers)
+            SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
             throws IOException {
+        RunningSandbox sandbox = source.sandbox();
+        Engine engine = source.engine();
         GuestClock clock = sandbox.clock();
         ClockSetting setting = clock.setting();
         Instant now = Instant.now();
@@ -65,7 +71,8 @@ record CaptureFacts(
                 containers,
                 type == SnapshotType.MEMORY
                         ? Platform.in(sandbox.record().flags()).orElse(null)
-                        : null);
+                        : null,
+                source.traits());
     }
 
     static CaptureFacts read(Map<String, String> facts) throws IOException {
@@ -78,7 +85,10 @@ record CaptureFacts(
                 new EngineInfo(fact(facts, "engineVersion"), fact(facts, "engineDigest")),
                 clock == null ? null : Json.read(clock, AppliedClock.class),
                 Set.of(fact(facts, "containers").split(",", -1)),
-                platform == null ? null : Platform.parse(platform));
+                platform == null ? null : Platform.parse(platform),
+                Arrays.stream(Trait.values())
+                        .filter(trait -> facts.containsKey(trait.text()))
+                        .collect(Collectors.toUnmodifiableSet()));
     }
 
     private static String fact(Map<String, String> facts, String name) throws IOException {
@@ -103,6 +113,7 @@ record CaptureFacts(
         if (platform != null) {
             facts.put("platform", platform.name().toLowerCase(Locale.ROOT));
         }
+        traits.forEach(trait -> facts.put(trait.text(), "true"));
         return facts;
     }
 

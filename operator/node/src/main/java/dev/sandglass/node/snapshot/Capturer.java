@@ -56,12 +56,13 @@ public final class Capturer {
             PodReconciler pods,
             Containers containers,
             FileSnapshots files,
+            CheckpointWriter checkpoints,
             MeterRegistry metrics) {
         this.store = store;
         this.sandboxes = sandboxes;
         this.pods = pods;
         this.filesystem = new FilesystemCapture(containers, files);
-        this.memory = new MemoryCapture(containers);
+        this.memory = new MemoryCapture(containers, checkpoints);
         this.metrics = metrics;
     }
 
@@ -120,7 +121,7 @@ public final class Capturer {
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
             sandbox.suspension().requireSettled();
-            CaptureSource source = new CaptureSource(pod, sandbox, engine);
+            CaptureSource source = new CaptureSource(pod, sandbox, engine, sandboxes.extrasOf(record).traits());
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {
                 return order.type() == SnapshotType.MEMORY

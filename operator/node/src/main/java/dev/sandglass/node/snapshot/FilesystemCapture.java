@@ -26,8 +26,7 @@ final class FilesystemCapture {
 
     CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted)
             throws IOException {
-        CaptureGuard probes =
-                ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
+        CaptureGuard probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
         CaptureGuard guard = () -> {
             wanted.check();
             probes.check();
@@ -68,7 +67,7 @@ final class FilesystemCapture {
                         + " is not running, so the files that it was restored with would be lost; wait until it runs");
             }
         }
-        CaptureFacts facts = CaptureFacts.of(SnapshotType.FILESYSTEM, sandbox, mode, source.engine(), running.keySet());
+        CaptureFacts facts = CaptureFacts.of(SnapshotType.FILESYSTEM, source, mode, running.keySet());
         for (Map.Entry<String, GuestContainer> container : running.entrySet()) {
             long room = draft.room();
             try {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.checkpoint.NotRestorableException;
@@ -20,20 +21,20 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Checkpoints a whole sandbox. That suspends it without freezing it, and a paused one stays as it is. */
 final class MemoryCapture {
-    private static final Duration POLL = Duration.ofMillis(50);
-    private static final Duration TIMEOUT = Duration.ofHours(1);
-
     /** An exec probe that is under way gets these two chances to end. New commands wait for the capture. */
     private static final List<Duration> RETRIES = List.of(Duration.ofSeconds(1), Duration.ofSeconds(5));
 
     private final Containers containers;
+    private final CheckpointWriter checkpoints;
 
-    MemoryCapture(Containers containers) {
+    MemoryCapture(Containers containers, CheckpointWriter checkpoints) {
         this.containers = containers;
+        this.checkpoints = checkpoints;
     }
 
     CaptureFacts run(CaptureSource source, Draft draft) throws IOException {
@@ -45,14 +46,21 @@ final class MemoryCapture {
                     "the containers " + running.keySet() + " are running instead of " + lasting,
                     "wait until all run and no debugger does");
         }
+        Optional<ProbeBudget> budget = ProbeBudget.of(source.pod());
+        CaptureGuard probes =
+                budget.isPresent() ? budget.get().minus(checkpoints.timeToCallOff(source)).watch() : () -> {};
         for (Duration delay : source.sandbox().suspension().isPaused() ? List.<Duration>of() : RETRIES) {
             try {
-                return attempt(source, running, draft);
+                return attempt(source, running, draft, probes);
             } catch (NotRestorableException perhapsPassing) {
                 Deadline.sleep(delay);
             }
         }
-        return attempt(source, running, draft);
+        try {
+            return attempt(source, running, draft, probes);
+        } catch (NotRestorableException e) {
+            throw Checkpoint.withProcesses(draft.folder(), e);
+        }
     }
 
     private Map<String, GuestContainer> settled(CaptureSource source) throws IOException {
@@ -62,52 +70,15 @@ final class MemoryCapture {
         return containers.of(source.sandbox().record());
     }
 
-    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft)
+    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft, CaptureGuard probes)
             throws IOException {
         draft.clear();
-        RunningSandbox sandbox = source.sandbox();
-        CaptureFacts facts = CaptureFacts.of(SnapshotType.MEMORY, sandbox, null, source.engine(), running.keySet());
-        checkpoint(containers.runscOf(sandbox.record()), draft);
+        CaptureFacts facts = CaptureFacts.of(SnapshotType.MEMORY, source, null, running.keySet());
+        checkpoints.write(containers.runscOf(source.sandbox().record()), draft, probes);
         if (!settled(source).equals(running)) {
             throw new Suspension.HeldException();
         }
         Checkpoint.requireRestorable(draft.folder(), running.keySet());
         return facts;
-    }
-
-    private static void checkpoint(Runsc runsc, Draft draft) throws IOException {
-        Deadline deadline = Deadline.after(TIMEOUT);
-        TooLargeException tooLarge = null;
-        try (Host.Running running =
-                runsc.start("checkpoint", "--leave-running", "--compression=none", "--image-path=" + draft.folder())) {
-            while (!running.endsWithin(POLL) && !deadline.hasPassed()) {
-                if (tooLarge == null && draft.room() < 0) {
-                    tooLarge = draft.tooLarge();
-                }
-                // Nothing stops the sentry once it has begun, but what it writes need not stay on the disk.
-                if (tooLarge != null) {
-                    truncate(draft.folder());
-                }
-            }
-            if (tooLarge != null) {
-                throw tooLarge;
-            }
-            running.output(Duration.ZERO);
-        } catch (IOException e) {
-            throw explained(e);
-        }
-    }
-
-    private static IOException explained(IOException failure) {
-        return Causes.of(failure).contains("deleted and invalidated dentries")
-                ? new NotRestorableException("a process holds a deleted file on a volume or in /dev/shm", "close it")
-                : failure;
-    }
-
-    private static void truncate(Path folder) throws IOException {
-        for (Path file : FileTree.list(folder)) {
-            FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)
-                    .close();
-        }
     }
 }

@@ -30,6 +30,10 @@ record ProbeBudget(String container, Duration length) {
                 (probe.getFailureThreshold() - 1L) * probe.getPeriodSeconds() + probe.getTimeoutSeconds());
     }
 
+    ProbeBudget minus(Duration reserve) {
+        return new ProbeBudget(container, length.minus(reserve));
+    }
+
     /** Starts the count. */
     CaptureGuard watch() {
         Deadline deadline = Deadline.after(length);

@@ -1,5 +1,8 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.node.sandbox.Trait;
+import java.util.Set;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.sandbox.SandboxRecord;
@@ -29,6 +32,11 @@ public final class Restore implements Closeable {
     /** Likewise. Systrap rewrites the system calls in a guest's code, which then crashes on any other platform. */
     public Optional<Platform> platform() {
         return Optional.ofNullable(facts.platform());
+    }
+
+    /** Those of the source, if its memory is restored. */
+    public Optional<Set<Trait>> traits() {
+        return facts.type() == SnapshotType.MEMORY ? Optional.of(facts.traits()) : Optional.empty();
     }
 
     public SandboxRecord.Origin origin() {

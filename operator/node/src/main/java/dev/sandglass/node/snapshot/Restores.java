@@ -110,7 +110,7 @@ public final class Restores {
     }
 
     /** Once the sandbox's clock is set. */
-    public LaunchPlan.Start arrange(Restore restore, String sandboxId, GuestClock clock) throws IOException {
+    public LaunchPlan.Start arrange(Restore restore, String sandboxId, String hostName, GuestClock clock) throws IOException {
         CaptureFacts facts = restore.facts();
         if (facts.type() == SnapshotType.FILESYSTEM) {
             return new LaunchPlan.FromFiles();
@@ -120,7 +120,7 @@ public final class Restores {
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
         Duration shift = clock.setting().offset().minus(facts.effectiveOffset());
         try {
-            clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos()));
+            clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos(), hostName));
         } catch (StateFileException e) {
             throw failed(Causes.of(e));
         }

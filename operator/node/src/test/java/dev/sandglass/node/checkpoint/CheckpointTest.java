@@ -35,7 +35,7 @@ class CheckpointTest {
         Path saved = Files.createDirectories(folder.resolve("saved"));
         Files.write(saved.resolve("checkpoint.img"), file);
         FileTree.delete(target);
-        Checkpoint.retime(saved, target, shift);
+        Checkpoint.retime(saved, target, shift, "copy");
         return target.resolve("checkpoint.img");
     }
 
@@ -69,7 +69,7 @@ class CheckpointTest {
     void dateOfTheCheckpointIsGivenOnTheNewClock() throws IOException {
         retime(FakeStateFile.file(FakeStateFile.objects(0), 0), 0);
 
-        assertThat(Checkpoint.retime(folder.resolve("saved"), folder.resolve("again"), -7))
+        assertThat(Checkpoint.retime(folder.resolve("saved"), folder.resolve("again"), -7, "copy"))
                 .isEqualTo(Instant.EPOCH.plusNanos(FakeStateFile.BOOT + 40 - 7));
     }
 

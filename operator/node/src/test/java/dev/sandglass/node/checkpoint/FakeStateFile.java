@@ -33,8 +33,10 @@ final class FakeStateFile {
 
     private int types;
 
-    /** A struct whose fields, numbers or strings, have dotted paths. */
+    /** A struct whose fields, numbers, strings or pointers, have dotted paths. */
     record Saved(long id, String type, Map<String, ?> fields) {}
+
+    record Pointer(long to) {}
 
     private FakeStateFile() {}
 
@@ -62,6 +64,8 @@ final class FakeStateFile {
         for (Map<String, Object> field : fields.values()) {
             if (field.get("") instanceof Number number) {
                 struct.integer(number.longValue());
+            } else if (field.get("") instanceof Pointer pointer) {
+                struct.numbers(REF, pointer.to(), 0);
             } else if (field.get("") instanceof String text) {
                 struct.numbers(STRING).string(text);
             } else {

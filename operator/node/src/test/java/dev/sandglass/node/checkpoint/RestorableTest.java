@@ -2,7 +2,9 @@ package dev.sandglass.node.checkpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import dev.sandglass.node.checkpoint.FakeStateFile.Pointer;
 import dev.sandglass.node.checkpoint.FakeStateFile.Saved;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -123,11 +125,35 @@ class RestorableTest {
     }
 
     @Test
+    void refusalNamesTheProcessThatHoldsTheFileAndNeitherItsThreadsNorOtherUsersOfTheVolume() throws IOException {
+        save(FakeStateFile.objects(List.of(
+                DATA,
+                new Saved(14, "gofer.dentry", Map.of("parent", new Pointer(10), "name", "logs", "impl", 1)),
+                new Saved(15, "gofer.dentry", Map.of("parent", new Pointer(14), "name", "today", "impl", 1)),
+                new Saved(10, "gofer.dentry", Map.of("children", new Pointer(14))),
+                new Saved(16, "gofer.regularFileFD", Map.of("vfsfd.vd.dentry", new Pointer(15))),
+                new Saved(17, "kernel.FDTable", Map.of("descriptorTable", new Pointer(16))),
+                new Saved(18, "kernel.FSContext", Map.of("cwd", new Pointer(10))),
+                named(20, "worker", 9, "fdTable", 17),
+                named(21, "java\n", 5, "fdTable", 17),
+                named(22, "sh", 1, "fsContext", 18))));
+
+        NotRestorableException refusal = catchThrowableOfType(
+                NotRestorableException.class, () -> Checkpoint.requireRestorable(folder, Set.of("main")));
+
+        assertThat(Checkpoint.withProcesses(folder, refusal)).hasMessageContaining("on a volume (the process java?)");
+    }
+
+    private static Saved named(long id, String name, long start, String field, long held) {
+        return new Saved(id, "kernel.Task", Map.of("image.Name", name, "startTime.ns", start, field, new Pointer(held)));
+    }
+
+    @Test
     void daemonsAndTheirChildrenOutliveARestoreAndOpenSessionsDoNot(@TempDir Path elsewhere) throws IOException {
         save(FakeStateFile.objects(List.of(task(2, 0, 0), task(4, 3, 1), task(3, 2, 1), task(5, 0, 1), task(6, 5, 1))));
         Path retimed = elsewhere.resolve("retimed");
 
-        Checkpoint.retime(folder, retimed, 0);
+        Checkpoint.retime(folder, retimed, 0, "copy");
 
         assertThat(retimed.resolve("checkpoint.img"))
                 .hasBinaryContent(FakeStateFile.file(

@@ -5,13 +5,13 @@ import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.snapshot.Restores;
 import java.io.IOException;
 
-/** Answers the launcher's questions about the containers of a sandbox that restores a snapshot. */
-public final class ContainerRestores {
+/** Answers the launcher's calls about a sandbox that exists. */
+public final class SandboxCalls {
     private final Sandboxes sandboxes;
     private final Restores restores;
     private final PodReconciler pods;
 
-    public ContainerRestores(Sandboxes sandboxes, Restores restores, PodReconciler pods) {
+    public SandboxCalls(Sandboxes sandboxes, Restores restores, PodReconciler pods) {
         this.sandboxes = sandboxes;
         this.restores = restores;
         this.pods = pods;
@@ -24,6 +24,11 @@ public final class ContainerRestores {
 
     void fill(LauncherCall call) throws IOException {
         restores.fill(sandboxes.get(call.id()), call.id(), call.path());
+        call.agree();
+    }
+
+    void changed(LauncherCall call) throws IOException {
+        pods.sandboxChanged(sandboxes.get(call.id()).pod());
         call.agree();
     }
 

@@ -1,0 +1,106 @@
+package dev.sandglass.node.snapshot;
+
+import java.io.InterruptedIOException;
+import dev.sandglass.node.checkpoint.NotRestorableException;
+import dev.sandglass.node.engine.Runsc;
+import dev.sandglass.node.files.CaptureGuard;
+import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.host.Host;
+import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.storage.Draft;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs {@code runsc checkpoint}, and calls it off when it is too large or takes too long. */
+public final class CheckpointWriter {
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration TIMEOUT = Duration.ofHours(1);
+    private static final Duration HELPER_TIMEOUT = Duration.ofSeconds(30);
+
+    /** What a core of a small and busy virtual machine does. */
+    private static final double SCANNED_BYTES_PER_SECOND = 512 << 20;
+
+    private final Host host;
+    private final NativePrograms programs;
+
+    public CheckpointWriter(Host host, NativePrograms programs) {
+        this.host = host;
+        this.programs = programs;
+    }
+
+    /** How long a checkpoint may go on after it is called off: gVisor scans all the pages, whether or not it can write. */
+    Duration timeToCallOff(CaptureSource source) throws IOException {
+        List<String> weigh = List.of(
+                programs.host().toString(), "weigh", Long.toString(source.sandbox().clock().sentry().pid()));
+        double seconds = Long.parseLong(host.run(HELPER_TIMEOUT, weigh)) / SCANNED_BYTES_PER_SECOND / coresOf(source.pod());
+        return Duration.ofMillis(Math.round(seconds * 1000));
+    }
+
+    // The scan uses one core at most.
+    private static double coresOf(Pod pod) {
+        double cores = pod.getSpec().getContainers().stream()
+                .mapToDouble(container -> cpuLimitIn(container.getResources()))
+                .sum();
+        return Math.min(cores, cpuLimitIn(pod.getSpec().getResources()));
+    }
+
+    private static double cpuLimitIn(@Nullable ResourceRequirements resources) {
+        return Optional.ofNullable(resources)
+                .map(found -> found.getLimits().get("cpu"))
+                .map(cpu -> Math.min(1, cpu.getNumericalAmount().doubleValue()))
+                .filter(cores -> cores > 0)
+                .orElse(1.0);
+    }
+
+    /** Returns or fails only once the guest runs again. */
+    void write(Runsc runsc, Draft draft, CaptureGuard guard) throws IOException {
+        guard.check();
+        Deadline deadline = Deadline.after(TIMEOUT);
+        try (Host.Running running =
+                runsc.start("checkpoint", "--leave-running", "--compression=none", "--image-path=" + draft.folder())) {
+            try {
+                while (!running.endsWithin(POLL) && !deadline.hasPassed()) {
+                    guard.check();
+                    if (draft.room() < 0) {
+                        throw draft.tooLarge();
+                    }
+                }
+            } catch (InterruptedIOException stopping) {
+                throw stopping;
+            } catch (IOException cause) {
+                callOff(running, draft.folder(), deadline);
+                throw cause;
+            }
+            running.output(Duration.ZERO);
+        } catch (IOException e) {
+            throw Causes.of(e).contains("deleted and invalidated dentries")
+                    ? new NotRestorableException("a process holds a deleted file on a volume", "close it")
+                    : e;
+        }
+    }
+
+    // Before Linux 5.6 the writes cannot be made to fail. The sentry then goes on to the end, but what it writes need not stay on the disk.
+    private void callOff(Host.Running checkpoint, Path folder, Deadline deadline) throws IOException {
+        List<String> spoil =
+                List.of(programs.host().toString(), "spoil", Long.toString(checkpoint.pid()), folder.toString());
+        boolean spoiled = false;
+        while (!checkpoint.endsWithin(POLL) && !deadline.hasPassed()) {
+            // runsc may not have opened its files yet.
+            spoiled = spoiled || host.runToItsEnd(HELPER_TIMEOUT, spoil).exitCode() == 0;
+            for (Path file : FileTree.list(folder)) {
+                FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)
+                        .close();
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.sandglass.node.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import org.junit.jupiter.api.Test;
+
+class StopHooksTest {
+    private static String hooksOf(String spec) {
+        return StopHooks.of(new KubernetesSerialization().unmarshal("spec: {" + spec + "}", Pod.class));
+    }
+
+    @Test
+    void commandIsSpelledAsGoSpellsIt() {
+        assertThat(hooksOf("""
+                terminationGracePeriodSeconds: 45,
+                containers: [{lifecycle: {preStop: {exec: {command: ["a >b && <c", "\\e\\n", '\\uABCD é']}}}}]"""))
+                .isEqualTo("45 [\"a \\u003eb \\u0026\\u0026 \\u003cc\",\"\\u001b\\n\",\"\\\\uABCD é\"]\n");
+    }
+
+    @Test
+    void probesCommandAndHooksOfOtherKindsWakeNothing() {
+        assertThat(hooksOf("""
+                initContainers: [{lifecycle: {preStop: {exec: {command: [flush]}}}}],
+                containers: [
+                  {lifecycle: {preStop: {exec: {command: [check]}}}},
+                  {lifecycle: {preStop: {sleep: {seconds: 1}}}, readinessProbe: {exec: {command: [check]}}}]"""))
+                .isEqualTo("2 [\"flush\"]\n");
+    }
+}
