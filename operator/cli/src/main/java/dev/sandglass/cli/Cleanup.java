@@ -1,5 +1,8 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.client.SandglassException;
+import java.util.function.IntSupplier;
+
 /** Work that is done once: when it is asked for, or before that when a signal such as Ctrl-C ends the process. */
 final class Cleanup {
     private final Runnable work;
@@ -12,8 +15,18 @@ final class Cleanup {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    boolean isExiting() {
-        return exiting;
+    /** Returns a guest command's exit code. After Ctrl-C the work pulls the command away, which needs no message. */
+    int after(IntSupplier command) {
+        try {
+            return command.getAsInt();
+        } catch (SandglassException e) {
+            if (exiting) {
+                return GuestVerb.OWN_FAILURE;
+            }
+            throw e;
+        } finally {
+            run();
+        }
     }
 
     void run() {

@@ -32,7 +32,9 @@ final class ExecVerb extends GuestVerb {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Resource sandbox = new Sandboxes(waits(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
-            return execute(new Guest(cluster, sandbox), command);
+            // The node would end the command anyway, but only after the user has the prompt back.
+            Cleanup cleanup = new Cleanup(cluster.commands()::close);
+            return cleanup.after(() -> execute(new Guest(cluster, sandbox), command));
         }
     }
 }

@@ -54,18 +54,10 @@ final class RunVerb extends GuestVerb {
             Waits waits = waits(cluster, timeout);
             Temporaries temporaries = new Temporaries(waits, Temporaries.DEFAULT_ABANDON_AFTER);
             Cleanup cleanup = new Cleanup(() -> delete(temporaries));
-            try {
+            return cleanup.after(() -> {
                 Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(draft));
                 return execute(new Guest(cluster, sandbox), command);
-            } catch (SandglassException e) {
-                // After Ctrl-C the sandbox is deleted under the command, which needs no message.
-                if (cleanup.isExiting()) {
-                    return OWN_FAILURE;
-                }
-                throw e;
-            } finally {
-                cleanup.run();
-            }
+            });
         }
     }
 

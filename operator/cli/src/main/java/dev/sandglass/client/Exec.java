@@ -46,8 +46,8 @@ public final class Exec {
     }
 
     /**
-     * Gives up after this much real time, with the reason {@code Timeout}. Kubernetes cannot end the command, so it may
-     * run on until the sandbox ends. The default is no limit.
+     * Ends the command and its children after this much real time, and fails with the reason {@code Timeout}. The default
+     * is no limit.
      */
     public Exec timeout(Duration limit) {
         if (limit.isNegative() || limit.isZero()) {
@@ -56,10 +56,7 @@ public final class Exec {
         return new Exec(command, container, limit, stdin, stdout, stderr);
     }
 
-    /**
-     * Sends this stream, to its end. The default is no input. containerd does not report the end of a command that leaves
-     * much of it unread, so give such a command a timeout.
-     */
+    /** Sends this stream, to its end or the command's. The default is no input. */
     public Exec stdin(InputStream from) {
         return new Exec(command, container, timeout, Objects.requireNonNull(from, "from"), stdout, stderr);
     }

@@ -40,6 +40,8 @@ final class ExecSocket implements WebSocket.Listener {
 
     record StdinFailed(Exception cause) implements Event {}
 
+    record Abandoned() implements Event {}
+
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Lock sending = new ReentrantLock();
     private final Duration longestSilence;
@@ -124,6 +126,11 @@ final class ExecSocket implements WebSocket.Listener {
         send(socket, RESIZE, UTF_8.encode("{\"Width\":" + size.columns() + ",\"Height\":" + size.rows() + "}"));
     }
 
+    /** Wakes the thread that waits for the next event. */
+    void abandon() {
+        events.add(new Abandoned());
+    }
+
     void close(WebSocket socket) {
         over = true;
         socket.sendClose(1000, "");
@@ -164,5 +171,6 @@ final class ExecSocket implements WebSocket.Listener {
         }
     }
 
-    private static final class NoLongerRead extends IOException {}
+    /** Ends a feed without ending stdin. */
+    static final class NoLongerRead extends IOException {}
 }

@@ -63,7 +63,8 @@ public record FileCopies(Guest guest, Duration timeout) {
             throws IOException {
         // With ./ a relative path has a folder, and cannot pass for an option.
         String path = guestPath.startsWith("/") ? guestPath : "./" + guestPath;
-        // containerd never reports the end of a command that has left much of its input unread.
+        // Under the first release's launcher, containerd never reports the end of a command that has left much input
+        // unread.
         String draining = stdin == null ? script : script + "; code=$?; cat > /dev/null; exit $code";
         OutputBuffer stderr = new OutputBuffer();
         int exitCode;

@@ -15,14 +15,15 @@ import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -33,57 +34,100 @@ public record Guest(Cluster cluster, Resource sandbox) {
 
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
+    private static final Set<Integer> POLICY_REFUSALS = Set.of(400, 403, 422);
     private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
 
     /**
-     * Returns the command's exit code. Its output is written on the calling thread.
+     * Returns the command's exit code. Its output is written on the calling thread. If this throws, the command is ended.
      *
      * @throws UncheckedIOException if one of the invocation's streams fails
      */
     public int run(Invocation invocation) {
-        ExecSocket exec = new ExecSocket(LONGEST_SILENCE);
+        String pod = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + sandbox.text("/status/podName");
+        String url = cluster.server() + pod + "/exec?stdout=true&container="
+                + URLEncoder.encode(container(pod, invocation.container()), UTF_8);
+        return attempt(invocation, url, true);
+    }
+
+    /** A tether that the node or an admission policy refuses has started nothing, so the command can run without one. */
+    private int attempt(Invocation invocation, String url, boolean tethered) {
+        Duration limit = invocation.timeout() == null ? Durations.LIMIT : invocation.timeout();
+        Exchange exchange = new Exchange(
+                invocation,
+                (command, stdin, terminal, listener) -> dial(url, command, stdin, terminal, listener),
+                tethered);
+        Exchange.Outcome outcome;
         try {
-            WebSocket socket = open(invocation, exec);
-            try {
-                if (invocation.terminal() != null) {
-                    invocation.terminal().reportSize(size -> exec.resize(socket, size));
-                }
-                if (invocation.stdin() != null) {
-                    exec.feed(socket, invocation.stdin());
-                }
-                return relay(invocation, exec, socket);
-            } finally {
-                exec.close(socket);
+            outcome = whileOpen(exchange, limit);
+        } catch (ExecutionException e) {
+            if (!(e.getCause() instanceof WebSocketHandshakeException refusal) || refusal.getResponse() == null) {
+                throw Failures.of(e, cluster.server());
             }
+            int code = refusal.getResponse().code();
+            if (tethered && POLICY_REFUSALS.contains(code)) {
+                return attempt(invocation, url, false);
+            }
+            throw refused(code, invocation);
+        }
+
+        if (outcome instanceof Exchange.Exited exited) {
+            return exited.code();
+        } else if (outcome instanceof Exchange.Status answer) {
+            JsonNode status = cluster.serialization().unmarshal(answer.json(), JsonNode.class);
+            OptionalInt code = exitCode(status);
+            if (code.isPresent() && exchange.isFramed()) {
+                throw broken(invocation, "on its way to the node");
+            } else if (code.isPresent()) {
+                return code.getAsInt();
+            }
+            String message = status.path("message").asText();
+            if (tethered && Tether.isUnknownIn(message)) {
+                return attempt(invocation, url, false);
+            }
+            throw notStarted(invocation, message);
+        } else if (outcome instanceof Exchange.Broken broken) {
+            throw broken(invocation, broken.cause());
+        }
+        String program = invocation.command().get(0);
+        String fate = (exchange.isOver() ? "has been ended in " : "may still be running in ") + sandbox;
+        throw outcome instanceof Exchange.TimedOut
+                ? ClientReason.TIMEOUT.because(
+                        "%s did not end within %s, and %s".formatted(program, Durations.format(limit), fate))
+                : ClientReason.CLOSED.because("the client has been closed, and %s %s".formatted(program, fate));
+    }
+
+    private Exchange.Outcome whileOpen(Exchange exchange, Duration limit) throws ExecutionException {
+        cluster.commands().add(exchange);
+        try {
+            return exchange.run(TimeUnit.NANOSECONDS.convert(limit));
         } catch (InterruptedException e) {
             throw Failures.interrupted(e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } finally {
+            cluster.commands().remove(exchange);
         }
     }
 
-    private WebSocket open(Invocation invocation, ExecSocket exec) throws InterruptedException {
-        String pod = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + sandbox.text("/status/podName");
-        StringBuilder url = new StringBuilder(cluster.server() + pod + "/exec?stdout=true")
-                .append(invocation.terminal() == null ? "&stderr=true" : "&tty=true")
-                .append(invocation.stdin() == null ? "" : "&stdin=true")
-                .append("&container=" + URLEncoder.encode(container(pod, invocation.container()), UTF_8));
-        invocation.command().forEach(word -> url.append("&command=").append(URLEncoder.encode(word, UTF_8)));
+    private WebSocket dial(String execUrl, List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
+            throws InterruptedException, ExecutionException {
+        StringBuilder url = new StringBuilder(execUrl)
+                .append(terminal ? "&tty=true" : "&stderr=true")
+                .append(stdin ? "&stdin=true" : "");
+        command.forEach(word -> url.append("&command=").append(URLEncoder.encode(word, UTF_8)));
+        CompletableFuture<WebSocket> opening = cluster.client()
+                .getHttpClient()
+                .newWebSocketBuilder()
+                .subprotocol(ExecSocket.PROTOCOL)
+                .uri(URI.create(url.toString()))
+                .connectTimeout(1, TimeUnit.MINUTES)
+                .buildAsync(listener);
         try {
-            return cluster.client()
-                    .getHttpClient()
-                    .newWebSocketBuilder()
-                    .subprotocol(ExecSocket.PROTOCOL)
-                    .uri(URI.create(url.toString()))
-                    .connectTimeout(1, TimeUnit.MINUTES)
-                    .buildAsync(exec)
-                    .get();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof WebSocketHandshakeException refusal && refusal.getResponse() != null) {
-                throw refused(refusal.getResponse().code(), invocation);
-            }
-            throw Failures.of(e, cluster.server());
+            return opening.get();
+        } catch (InterruptedException e) {
+            // The request is on its way, and will start the command.
+            var unused = opening.thenAccept(listener::close);
+            throw e;
         }
     }
 
@@ -123,54 +167,34 @@ public record Guest(Cluster cluster, Resource sandbox) {
         };
     }
 
-    private int relay(Invocation invocation, ExecSocket exec, WebSocket socket)
-            throws InterruptedException, IOException {
-        Duration limit = invocation.timeout() == null ? Durations.LIMIT : invocation.timeout();
-        long start = System.nanoTime();
-        while (true) {
-            long left = TimeUnit.NANOSECONDS.convert(limit) - (System.nanoTime() - start);
-            ExecSocket.Event event = exec.next(socket, left);
-            if (event instanceof ExecSocket.Message message) {
-                if (message.channel() == ExecSocket.Message.STATUS) {
-                    return exitCode(UTF_8.decode(message.data()).toString(), invocation);
-                }
-                write(
-                        message.data(),
-                        message.channel() == ExecSocket.Message.STDOUT ? invocation.stdout() : invocation.stderr());
-                socket.request();
-            } else if (event instanceof ExecSocket.StdinFailed failure) {
-                throw failure.cause() instanceof IOException cause ? cause : new IOException(failure.cause());
-            } else if (event instanceof ExecSocket.Closed closed) {
-                throw failed(invocation, "the connection ended before the command did (" + closed.cause() + ")");
-            } else {
-                throw ClientReason.TIMEOUT.because("%s did not end within %s, and may still be running in %s"
-                        .formatted(invocation.command().get(0), Durations.format(limit), sandbox));
-            }
-        }
-    }
-
-    private int exitCode(String json, Invocation invocation) {
-        JsonNode status = cluster.serialization().unmarshal(json, JsonNode.class);
+    /** Empty if the command has not started. */
+    private static OptionalInt exitCode(JsonNode status) {
         if (status.path("status").asText().equals("Success")) {
-            return 0;
+            return OptionalInt.of(0);
         }
         for (JsonNode cause : status.at("/details/causes")) {
             if (cause.path("reason").asText().equals("ExitCode")) {
-                return cause.path("message").asInt(-1);
+                return OptionalInt.of(cause.path("message").asInt(-1));
             }
         }
+        return OptionalInt.empty();
+    }
+
+    private SandglassException notStarted(Invocation invocation, String message) {
         // The API server, the kubelet and containerd each put their words around the runtime's.
-        String cause = status.path("message")
-                .asText()
-                .replaceFirst("(?s)^.*OCI runtime exec failed: (executing processes for container: )?", "")
+        String cause = message.replaceFirst(
+                        "(?s)^.*OCI runtime exec failed: (executing processes for container: )?", "")
                 .replaceFirst("\\s*: unknown$", "");
-        String program = invocation.command().get(0);
         if (NO_PROGRAM.matcher(cause).find()) {
-            throw ClientReason.NO_SUCH_PROGRAM.because(
+            return ClientReason.NO_SUCH_PROGRAM.because(
                     "%s has no program \"%s\"; check its name and the image, or put a command line after sh -c"
-                            .formatted(sandbox, program));
+                            .formatted(sandbox, invocation.command().get(0)));
         }
-        throw failed(invocation, cause);
+        return failed(invocation, cause);
+    }
+
+    private SandglassException broken(Invocation invocation, String how) {
+        return failed(invocation, "the connection ended before the command did (" + how + ")");
     }
 
     /** The sandbox's state is the better cause, if it has changed since it was read. */
@@ -180,12 +204,5 @@ public record Guest(Cluster cluster, Resource sandbox) {
                 ? ClientReason.EXEC_FAILED.because(
                         "cannot run " + invocation.command().get(0) + " in " + sandbox + ": " + cause)
                 : Sandboxes.wrongPhase(now, "run a command in");
-    }
-
-    private static void write(ByteBuffer data, OutputStream stream) throws IOException {
-        byte[] bytes = new byte[data.remaining()];
-        data.get(bytes);
-        stream.write(bytes);
-        stream.flush();
     }
 }

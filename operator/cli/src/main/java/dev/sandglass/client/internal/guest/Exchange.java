@@ -1,0 +1,184 @@
+package dev.sandglass.client.internal.guest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sandglass.client.internal.OpenCommands;
+import io.fabric8.kubernetes.client.http.WebSocket;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to run a command: its connections, and what passes over them. */
+final class Exchange implements OpenCommands.Command {
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
+
+    /** Opens an exec in the command's container. */
+    interface Dialer {
+        WebSocket dial(List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
+                throws InterruptedException, ExecutionException;
+    }
+
+    /** Why the wait is over. */
+    sealed interface Outcome {}
+
+    /** All the output of a tethered command has come. */
+    record Exited(int code) implements Outcome {}
+
+    /** Kubernetes' word on the command. */
+    record Status(String json) implements Outcome {}
+
+    record Broken(String cause) implements Outcome {}
+
+    record TimedOut() implements Outcome {}
+
+    record Abandoned() implements Outcome {}
+
+    private final Invocation invocation;
+    private final Dialer dialer;
+    private final boolean tethered;
+    private final Tether tether = new Tether();
+    private final ExecSocket exec = new ExecSocket(LONGEST_SILENCE);
+    private boolean over;
+
+    Exchange(Invocation invocation, Dialer dialer, boolean tethered) {
+        this.invocation = invocation;
+        this.dialer = dialer;
+        this.tethered = tethered;
+    }
+
+    /** Whether a whole run ends in {@link Exited}. A terminal's output does not pass through the launcher. */
+    boolean isFramed() {
+        return tethered && invocation.terminal() == null;
+    }
+
+    /** Whether the command is known to have ended, once {@link #run} has returned. */
+    boolean isOver() {
+        return over;
+    }
+
+    @Override
+    public void abandon() {
+        tether.cut();
+        exec.abandon();
+    }
+
+    /** However this ends, a tethered command ends too. */
+    Outcome run(long nanos) throws InterruptedException, ExecutionException, IOException {
+        if (!tethered) {
+            return converse(invocation.command(), invocation.stdin(), nanos);
+        }
+        if (invocation.stdin() == null && invocation.terminal() == null) {
+            return converse(Tether.onStdinOf(invocation.command()), tether, nanos);
+        }
+        ExecSocket holder = new ExecSocket(LONGEST_SILENCE);
+        WebSocket socket = dialer.dial(tether.holder(), true, false, holder);
+        try {
+            holder.feed(socket, tether);
+            return converse(tether.apartFrom(invocation.command()), inputOnceMet(holder, socket), nanos);
+        } finally {
+            tether.cut();
+            holder.close(socket);
+        }
+    }
+
+    /** Input can be read only once, so none is spent on an attempt that an older launcher refuses. */
+    private Invocation.@Nullable Feed inputOnceMet(ExecSocket holder, WebSocket socket) {
+        Invocation.Feed input = invocation.stdin();
+        if (input == null) {
+            return null;
+        }
+        return stdin -> {
+            try {
+                if (!(holder.next(socket, Long.MAX_VALUE) instanceof ExecSocket.Message first)
+                        || first.channel() != ExecSocket.Message.STDOUT) {
+                    throw new ExecSocket.NoLongerRead();
+                }
+            } catch (InterruptedException e) {
+                throw new InterruptedIOException();
+            }
+            input.into(stdin);
+        };
+    }
+
+    private Outcome converse(List<String> command, Invocation.@Nullable Feed stdin, long nanos)
+            throws InterruptedException, ExecutionException, IOException {
+        WebSocket socket = dialer.dial(command, stdin != null, invocation.terminal() != null, exec);
+        boolean connected = true;
+        try {
+            if (invocation.terminal() != null) {
+                invocation.terminal().reportSize(size -> exec.resize(socket, size));
+            }
+            if (stdin != null) {
+                exec.feed(socket, stdin);
+            }
+            Outcome outcome = relay(socket, nanos);
+            connected = !(outcome instanceof Status || outcome instanceof Broken);
+            return outcome;
+        } finally {
+            tether.cut();
+            if (tethered && connected) {
+                awaitEnd(socket);
+            }
+            exec.close(socket);
+        }
+    }
+
+    private Outcome relay(WebSocket socket, long nanos) throws InterruptedException, IOException {
+        Frames stdout = new Frames(invocation.stdout());
+        Frames stderr = new Frames(invocation.stderr());
+        long start = System.nanoTime();
+        while (stdout.exitCode().isEmpty() || stderr.exitCode().isEmpty()) {
+            ExecSocket.Event event = exec.next(socket, nanos - (System.nanoTime() - start));
+            if (event instanceof ExecSocket.Message message) {
+                if (message.channel() == ExecSocket.Message.STATUS) {
+                    return new Status(UTF_8.decode(message.data()).toString());
+                }
+                boolean isStdout = message.channel() == ExecSocket.Message.STDOUT;
+                socket.request();
+                if (isFramed()) {
+                    (isStdout ? stdout : stderr).accept(message.data());
+                } else {
+                    write(message.data(), isStdout ? invocation.stdout() : invocation.stderr());
+                }
+            } else if (event instanceof ExecSocket.StdinFailed failure) {
+                throw failure.cause() instanceof IOException cause ? cause : new IOException(failure.cause());
+            } else if (event instanceof ExecSocket.Closed closed) {
+                return new Broken(closed.cause());
+            } else {
+                return event == null ? new TimedOut() : new Abandoned();
+            }
+        }
+        return new Exited(stdout.exitCode().getAsInt());
+    }
+
+    /** So that the caller's next step does not meet the command. */
+    private void awaitEnd(WebSocket socket) {
+        long deadline = System.nanoTime() + OpenCommands.END_PATIENCE.toNanos();
+        try {
+            while (!over) {
+                ExecSocket.Event event = exec.next(socket, deadline - System.nanoTime());
+                if (event == null || event instanceof ExecSocket.Closed) {
+                    return;
+                }
+                if (event instanceof ExecSocket.Message message) {
+                    over = message.channel() == ExecSocket.Message.STATUS;
+                    socket.request();
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void write(ByteBuffer data, OutputStream stream) throws IOException {
+        byte[] bytes = new byte[data.remaining()];
+        data.get(bytes);
+        stream.write(bytes);
+        stream.flush();
+    }
+}
