@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 /** The requests to one namespace of one cluster. Each fails with a {@link SandglassException}. */
 public final class Cluster implements AutoCloseable {
     private final Connection connection;
+    private final OpenCommands commands = new OpenCommands();
 
     /** Reads the configuration, and sends nothing yet. */
     public Cluster(Target target) {
@@ -46,6 +47,10 @@ public final class Cluster implements AutoCloseable {
 
     public KubernetesSerialization serialization() {
         return connection.serialization();
+    }
+
+    public OpenCommands commands() {
+        return commands;
     }
 
     /** Gets any path of the API. */
@@ -148,6 +153,7 @@ public final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
+        commands.close();
         connection.close();
     }
 
