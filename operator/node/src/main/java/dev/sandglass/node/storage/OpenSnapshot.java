@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import org.slf4j.LoggerFactory;
 /** A snapshot's checked data and its engine, which stay on this node until this is closed. Only read them. */
 public final class OpenSnapshot implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshot.class);
+
+    /** A manifest may name any file, and runsc obeys some: gcs_opts.json has it start a helper outside the sandbox. */
+    private static final Set<String> MEMORY_FILES = Set.of("checkpoint.img", "pages.img", "pages_meta.img");
 
     private final Path folder;
     private final Map<String, String> facts;
@@ -48,11 +52,11 @@ public final class OpenSnapshot implements Closeable {
         return Optional.ofNullable(engine);
     }
 
-    /** Gives a folder in the store each file that it lacks, until the close. gVisor follows no symbolic link out of it. */
+    /** Gives a folder in the store the checkpoint's files that it lacks, until the close. gVisor follows no symbolic link. */
     public void linkInto(Path target) throws IOException {
         for (Path file : FileTree.list(folder)) {
             Path link = target.resolve(file.getFileName());
-            if (!Files.exists(link)) {
+            if (MEMORY_FILES.contains(file.getFileName().toString()) && !Files.exists(link)) {
                 digests.link(file, link);
                 links.add(link);
             }

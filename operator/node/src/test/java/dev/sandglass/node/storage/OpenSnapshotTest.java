@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,17 @@ class OpenSnapshotTest {
         assertThat(target.resolve("pages.img")).doesNotExist();
         assertThat(own).hasContent("retimed");
         assertThat(pages).hasContent("memory");
+    }
+
+    @Test
+    void runscIsGivenNoFileThatWouldSteerIt() throws IOException {
+        for (String name : List.of("pages_meta.img", "gcs_opts.json", "fscheckpoint.pb")) {
+            Files.writeString(data.resolve(name), "{}");
+        }
+
+        opened.linkInto(target);
+
+        assertThat(target.toFile().list()).containsExactlyInAnyOrder("pages.img", "pages_meta.img");
     }
 
     @Test
