@@ -78,8 +78,11 @@ snapshots:
     prefix: sandglass
     # Name the bucket in a URL's path, not in its host.
     pathStyle: true
-    # Let a node run another node's runsc, as root, to restore a memory snapshot that it has no engine for.
-    fetchEngines: true
+    # Which of the bucket's engines a node runs, as root, for a memory snapshot whose engine it cannot rebuild: trusted
+    # (those below, and those of Sandglass's earlier images), false (none), or true (any, so one node can take the others).
+    fetchEngines: trusted
+    # Digests, as in a snapshot's status.engine.digest.
+    trustedEngines: []
     # A Secret in the release's namespace, with the keys AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and, for a key that
     # expires, AWS_SESSION_TOKEN.
     credentialsSecret: ""

@@ -33,7 +33,10 @@
 - {{ printf "--bucket-region=%s" .region | quote }}
 - --bucket-prefix={{ .prefix }}
 - --bucket-path-style={{ .pathStyle }}
-- --bucket-fetch-engines={{ dig "fetchEngines" true . }}
+- --bucket-fetch-engines={{ dig "fetchEngines" "trusted" . }}
+{{- range .trustedEngines }}
+- --bucket-trusted-engine={{ . }}
+{{- end }}
 {{- if $role.roleArn }}
 - {{ printf "--bucket-role-arn=%s" $role.roleArn | quote }}
 - {{ printf "--bucket-sts-endpoint=%s" $role.stsEndpoint | quote }}

@@ -21,12 +21,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** With a bucket, and nodes that differ in their engines and their disks. The checks share one roll-out of the agents. */
+/** With a bucket, and nodes that differ in their engines and their disks. */
 @Disruptive
 @Lengthy
 class TwoNodesIT {
     private static final String RUNSC = "/usr/local/sbin/runsc";
     private static final String SNAPSHOTS = "/var/lib/sandglass/snapshots";
+    private static final String[] LIMITS = {"snapshots.diskReserve=0", "snapshots.maxSize=150Mi"};
 
     private final TestCluster cluster;
     private final TestNamespace namespace;
@@ -48,13 +49,9 @@ class TwoNodesIT {
                     "cp \"$(command -v runsc)\" /usr/local/next; echo >>/usr/local/next; mkdir -p /usr/local/sbin; mv /usr/local/next "
                             + RUNSC + "; cp -R /usr/local/bin/gvisor-bin /usr/local/sbin");
             cluster.sh(second, "mount -t tmpfs -o size=64m,mode=700 small " + SNAPSHOTS);
-            cluster.upgrade(Stream.concat(
-                            Stream.of(bucket.chartValues()),
-                            Stream.of("snapshots.diskReserve=0", "snapshots.maxSize=150Mi"))
-                    .toArray(String[]::new));
-            cluster.agent().start();
+            upgrade(bucket);
 
-            SnapshotHandle snapshot = counterGoesOnOnTheOtherNode(first, second);
+            SnapshotHandle snapshot = counterGoesOnOnTheOtherNode(bucket, first, second);
             stopOnAFullDiskLeavesTheSandboxRunning(second);
             captureOutlastsItsAgent(first, second);
             missingEngineRefusesTheRestore(bucket, snapshot, second);
@@ -68,7 +65,25 @@ class TwoNodesIT {
         }
     }
 
-    private SnapshotHandle counterGoesOnOnTheOtherNode(String first, String second) {
+    private void upgrade(TestBucket bucket, String... more) {
+        cluster.upgrade(Stream.of(bucket.chartValues(), LIMITS, more)
+                .flatMap(Stream::of)
+                .toArray(String[]::new));
+        cluster.agent().start();
+    }
+
+    private void engineIsRefusedUntilItIsListed(TestBucket bucket, SnapshotHandle snapshot, String node) {
+        String digest = snapshot.status().engine().digest();
+
+        JsonNode status = snapshot.restore("refused", on(node)).await("EngineUnavailable");
+
+        assertThat(SandboxHandle.condition(status, "Stalled", "message"))
+                .contains("add " + digest + " to the Helm value snapshots.bucket.trustedEngines");
+        assertThat(cluster.sh(node, "ls /var/lib/sandglass/engines")).doesNotContain(snapshot.engineHex());
+        upgrade(bucket, "snapshots.bucket.trustedEngines={" + digest + "}");
+    }
+
+    private SnapshotHandle counterGoesOnOnTheOtherNode(TestBucket bucket, String first, String second) {
         SandboxHandle source = SandboxHandle.create(namespace, "source", """
                 clock: {offset: +5d}, podTemplate: {spec: {terminationGracePeriodSeconds: 0, %s,
                   containers: [{name: main, %2$s}, {name: second, %2$s}]}}
@@ -80,6 +95,7 @@ class TwoNodesIT {
         assertThat(snapshot.status().storage()).isEqualTo("Bucket");
         assertThat(cluster.sh(second, "ls /var/lib/sandglass/engines")).doesNotContain(snapshot.engineHex());
         namespace.kubectl("delete", "sandbox", "source", "--cascade=foreground").output();
+        engineIsRefusedUntilItIsListed(bucket, snapshot, second);
 
         SandboxHandle copy = snapshot.restore("copy", on(second) + ", clock: {offset: -30d}");
 

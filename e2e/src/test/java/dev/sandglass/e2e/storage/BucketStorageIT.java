@@ -38,6 +38,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The agents' stores against a real S3 server, without a cluster. Each test has its own part of the bucket. */
 @Lengthy
@@ -171,13 +172,43 @@ class BucketStorageIT {
     }
 
     @Test
+    void engineThatNobodyHasListedIsNotEvenDownloaded() throws IOException {
+        StoreNode source = cluster.newNode();
+        String digest = source.capture(ONE, "abcd").digest();
+        StoreNode wary = cluster.newWaryNode("--bucket-trusted-engine=sha256:" + "0".repeat(64));
+
+        assertThatThrownBy(() -> wary.store().open(ONE, digest))
+                .isInstanceOf(EngineUnavailableException.class)
+                .hasMessageEndingWith(
+                        "add %s to the Helm value snapshots.bucket.trustedEngines",
+                        source.engine().digest());
+        assertThat(wary.folder().resolve("engines")).doesNotExist();
+
+        try (OpenSnapshot opened =
+                cluster.newWaryNode("--bucket-fetch-engines=true").store().open(ONE, digest)) {
+            assertThat(opened.engine().orElseThrow().runsc()).hasContent("program");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gvisor-bin/gvisor_sentry", "gvisor-bin/added", "engine.json"})
+    void listedEngineIsRefusedWithAnyOtherFile(String file) throws IOException {
+        String digest = cluster.newNode().capture(ONE, "abcd").digest();
+        bucket.put(cluster.runscObjects(bucket).get(0).replaceFirst("runsc$", file), "other");
+        StoreNode other = cluster.newNode();
+
+        assertThatThrownBy(() -> other.store().open(ONE, digest)).hasMessageContaining("no intact copy");
+        assertThat(other.folder().resolve("engines")).isEmptyDirectory();
+    }
+
+    @Test
     void nodeThatFetchesNoEnginesRestoresOnlyOnItsOwn() throws IOException {
         String digest = cluster.newNode().capture(ONE, "abcd").digest();
         StoreNode wary = cluster.newNode("--bucket-fetch-engines=false");
 
         assertThatThrownBy(() -> wary.store().open(ONE, digest))
                 .isInstanceOf(EngineUnavailableException.class)
-                .hasMessageContaining("snapshots.bucket.fetchEngines");
+                .hasMessageContaining("set snapshots.bucket.fetchEngines=trusted");
 
         wary.engine();
         wary.store().open(ONE, digest).close();

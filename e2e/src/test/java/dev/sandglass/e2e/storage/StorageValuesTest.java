@@ -57,18 +57,37 @@ class StorageValuesTest {
         PodSpec agent = agent(render("""
                 {"maxSize": 5000000000, "diskReserve": "1.5Gi", "bucket": {"name": "b", "prefix": "", "pathStyle": false,
                  "endpoint": "https://s3.example.com", "credentialsSecret": "keys", "fetchEngines": false,
-                 "webIdentity": null, "caConfigMap": null, "proxy": null}}"""));
+                 "trustedEngines": null, "webIdentity": null, "caConfigMap": null, "proxy": null}}"""));
 
         ParseResult parsed = flagsOf(agent);
 
         assertThat(parsed.matchedOptions()).hasSize(10);
-        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", true)).isFalse();
+        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", "")).isEqualTo("false");
         assertThat(parsed.matchedOptionValue("--snapshot-max-size", "")).isEqualTo("5000000000");
         assertThat(parsed.matchedOptionValue("--bucket-prefix", "unset")).isEmpty();
         assertThat(parsed.matchedOptionValue("--bucket-path-style", true)).isFalse();
         assertThat(filesOf(agent))
                 .extracting("secret.name", "secret.optional")
                 .containsExactly(tuple("keys", null), tuple("keys", true));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            "prefix": "p"             | trusted
+            "fetchEngines": null      | trusted
+            "fetchEngines": true      | true
+            "fetchEngines": "trusted" | trusted
+            """)
+    void onlyTrustedEnginesAreFetchedUnlessTheValuesSayOtherwise(String field, String mode) {
+        List<String> digests = List.of("sha256:" + "a".repeat(64), "sha256:" + "b".repeat(64));
+
+        ParseResult parsed = flagsOf(agent(render("""
+                {"bucket": {"name": "b", "endpoint": "https://s3.example.com", "credentialsSecret": "keys", %s,
+                 "trustedEngines": ["%s", "%s"]}}""".formatted(field, digests.get(0), digests.get(1)))));
+
+        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", "")).isEqualTo(mode);
+        assertThat(parsed.matchedOption("--bucket-trusted-engine").stringValues())
+                .isEqualTo(digests);
     }
 
     @Test
@@ -101,6 +120,8 @@ class StorageValuesTest {
             {"bucket": {"endpoint": "https://s3.example.com"}} | snapshots.bucket.name is empty
             {"bucket": {"endpoint": "s3.example.com"}}         | endpoint
             {"bucket": {"prefix": "../other"}}                 | prefix
+            {"bucket": {"fetchEngines": "all"}}                | fetchEngines
+            {"bucket": {"trustedEngines": ["latest"]}}         | trustedEngines
             """)
     void wrongValueStopsTheInstall(String values, String message) {
         Result result = render(values).run();

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The stores of one cluster's agents, which share a clock and a part of the bucket. */
 final class StoreCluster implements AutoCloseable {
@@ -27,8 +28,14 @@ final class StoreCluster implements AutoCloseable {
         return "sandglass/" + id + "/";
     }
 
-    /** A further node, whose agent has these flags. */
+    /** A further node, whose agent has these flags and trusts the others' engine. */
     StoreNode newNode(String... flags) throws IOException {
+        String listed = "--bucket-trusted-engine=" + StoreNode.digestOfEngine(folder);
+        return newWaryNode(Stream.concat(Stream.of(listed), Stream.of(flags)).toArray(String[]::new));
+    }
+
+    /** A further node, whose agent lists no engine. */
+    StoreNode newWaryNode(String... flags) throws IOException {
         return open(id, flags);
     }
 

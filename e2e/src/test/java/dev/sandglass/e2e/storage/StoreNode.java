@@ -4,6 +4,7 @@ import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.host.Digests;
 import dev.sandglass.node.host.FileTree;
 import dev.sandglass.node.host.Host;
@@ -29,17 +30,31 @@ record StoreNode(Path folder, EngineStore engines, SnapshotStore store) {
         new CommandLine(options).setOverwrittenOptionsAllowed(true).parseArgs(flags.toArray(String[]::new));
         var engines = new EngineStore(folder.resolve("engines"), new Host(folder, List.of()));
         return new StoreNode(
-                folder, engines, SnapshotStore.open(options, folder.resolve("snapshots"), engines, cluster, clock));
+                folder,
+                engines,
+                SnapshotStore.open(
+                        options,
+                        folder.resolve("snapshots"),
+                        engines,
+                        new Rebuilder(engines, List.of()),
+                        cluster,
+                        clock));
     }
 
+    /** Gives the node an engine that no other can rebuild. */
     Engine engine() throws IOException {
-        EngineStore.Delivery files = into -> {
-            Disk.write(into.resolve("runsc"), "program");
-            Disk.write(into.resolve("gvisor-bin/gvisor_sentry"), "sentry");
-            Disk.write(into.resolve("engine.json"), "{\"version\":\"v1\",\"controlAddress\":4096}");
-        };
-        files.into(folder.resolve("sample"));
-        return engines.receive(Digests.ofTree(folder.resolve("sample")), files).orElseThrow();
+        return engines.receive(digestOfEngine(folder), StoreNode::writeEngine).orElseThrow();
+    }
+
+    static String digestOfEngine(Path scratch) throws IOException {
+        writeEngine(scratch.resolve("sample"));
+        return Digests.ofTree(scratch.resolve("sample"));
+    }
+
+    private static void writeEngine(Path into) throws IOException {
+        Disk.write(into.resolve("runsc"), "program");
+        Disk.write(into.resolve("gvisor-bin/gvisor_sentry"), "sentry");
+        Disk.write(into.resolve("engine.json"), "{\"version\":\"v1\",\"controlAddress\":4096}");
     }
 
     Stored capture(SnapshotId id, String content) throws IOException {

@@ -2,6 +2,7 @@ package dev.sandglass.node;
 
 import dev.sandglass.node.snapshot.CheckpointWriter;
 import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.files.FileSnapshots;
 import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.Host;
@@ -96,8 +97,9 @@ final class Agent {
         String nodeName = options.name;
         Containers containers = new Containers(host, sandboxes);
         FileSnapshots files = new FileSnapshots(host, programs);
-        try (SnapshotStore store =
-                        SnapshotStore.open(storage, folders.snapshots(), engines, clusterId(client, storage));
+        Rebuilder rebuilder = new Rebuilder(engines, options.trustedGvisors(host));
+        try (SnapshotStore store = SnapshotStore.open(
+                        storage, folders.snapshots(), engines, rebuilder, clusterId(client, storage));
                 PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, metrics)) {
             Restores restores = new Restores(
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());

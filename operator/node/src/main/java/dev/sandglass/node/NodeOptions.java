@@ -1,10 +1,15 @@
 package dev.sandglass.node;
 
+import dev.sandglass.node.engine.EngineSource;
+import dev.sandglass.node.engine.Rebuilder;
+import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NodeFolders;
 import dev.sandglass.node.selftest.RuntimeProver;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -41,6 +46,13 @@ final class NodeOptions {
 
     NodeFolders folders() {
         return new NodeFolders(dataDir, Path.of("/run/sandglass"));
+    }
+
+    /** The one that new sandboxes get, and the image's. A runsc on the node that the administrator has passed over is not. */
+    List<Rebuilder.Gvisor> trustedGvisors(Host node) {
+        return Stream.of(runsc, "image")
+                .<Rebuilder.Gvisor>map(choice -> () -> EngineSource.choose(choice, node, imageRunsc))
+                .toList();
     }
 
     RuntimeProver.Choices runtime() {

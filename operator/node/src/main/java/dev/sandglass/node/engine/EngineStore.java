@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -45,6 +46,12 @@ public final class EngineStore {
 
     /** Copies a stock gVisor and grafts the hook onto the copy. The same source gives the same engine. */
     public synchronized Engine build(EngineSource source, byte[] hook) throws IOException {
+        return find(build(source, hook, Graft.REVISION, any -> true)).orElseThrow();
+    }
+
+    /** Returns the digest of the result, and keeps it only if that is wanted. */
+    synchronized String build(EngineSource source, byte[] hook, int revision, Predicate<String> isWanted)
+            throws IOException {
         Path draft = folder.resolve("draft");
         FileTree.delete(draft);
         try {
@@ -54,17 +61,21 @@ public final class EngineStore {
                 Files.copy(file.getValue(), copy);
                 Files.setPosixFilePermissions(copy, FileTree.EXECUTABLE);
             }
-            long controlAddress = graft(source, draft, hook);
+            long controlAddress = graft(source, draft, hook, revision);
             FileTree.replace(draft.resolve(DESCRIPTION), Json.write(new Description(version(draft), controlAddress)));
-            return keep(draft, Digests.ofTree(draft));
+            String digest = Digests.ofTree(draft);
+            if (isWanted.test(digest)) {
+                keep(draft, digest);
+            }
+            return digest;
         } finally {
             FileTree.delete(draft);
         }
     }
 
-    private static long graft(EngineSource source, Path draft, byte[] hook) throws IOException {
+    private static long graft(EngineSource source, Path draft, byte[] hook, int revision) throws IOException {
         try {
-            return Graft.apply(draft.resolve(source.sentry()), hook);
+            return Graft.apply(draft.resolve(source.sentry()), hook, revision);
         } catch (UnsupportedEngineException e) {
             String part = source.sentry().equals(EngineSource.RUNSC) ? "" : source.sentry() + " beside ";
             throw new UnsupportedEngineException(

@@ -20,6 +20,13 @@ import java.util.TreeMap;
  * nothing depends on spare entries in the old one.
  */
 final class Graft {
+    /**
+     * Counts the changes to the bytes that a graft writes. A snapshot needs its engine byte for byte, so each revision
+     * that a {@link Released} hook names must stay.
+     */
+    static final int REVISION = 2;
+
+    private static final int FIRST_WITH_END_RESTORE = 2;
     private static final int PAGE = 4096;
     private static final int READ = 4;
     private static final int WRITE = 2;
@@ -64,7 +71,7 @@ final class Graft {
     }
 
     /** Changes {@code sentry} in place, and returns the address of its control page. */
-    static long apply(Path sentry, byte[] hook) throws IOException {
+    static long apply(Path sentry, byte[] hook, int revision) throws IOException {
         try (FileChannel file = FileChannel.open(sentry, StandardOpenOption.READ, StandardOpenOption.WRITE);
                 // A mapping through the writable channel would outlive it, and keep the program from being run.
                 FileChannel readOnly = FileChannel.open(sentry)) {
@@ -72,7 +79,7 @@ final class Graft {
                 throw new UnsupportedEngineException("it is larger than 1 GiB, so it is not gVisor");
             }
             Graft graft = new Graft(new ElfProgram(readOnly.map(FileChannel.MapMode.READ_ONLY, 0, file.size())));
-            for (Map.Entry<Long, ByteBuffer> edit : graft.edits(hook).entrySet()) {
+            for (Map.Entry<Long, ByteBuffer> edit : graft.edits(hook, revision).entrySet()) {
                 ByteBuffer bytes = edit.getValue().clear();
                 while (bytes.hasRemaining()) {
                     file.write(bytes, edit.getKey() + bytes.position());
@@ -83,7 +90,7 @@ final class Graft {
     }
 
     /** The bytes to write, by offset in the file. */
-    private Map<Long, ByteBuffer> edits(byte[] hook) throws UnsupportedEngineException {
+    private Map<Long, ByteBuffer> edits(byte[] hook, int revision) throws UnsupportedEngineException {
         Map<Long, ByteBuffer> edits = new TreeMap<>();
         for (Redirect redirect : REDIRECTS) {
             long start = functions.assembly(TIME + redirect.function()).start();
@@ -105,6 +112,7 @@ final class Graft {
         }
         functions
                 .compiledIfPresent(END_RESTORE)
+                .filter(code -> revision >= FIRST_WITH_END_RESTORE)
                 .ifPresent(code -> added.position(2 * PAGE + ControlLayout.END_RESTORE)
                         .putLong(code.start())
                         .putLong(code.end()));

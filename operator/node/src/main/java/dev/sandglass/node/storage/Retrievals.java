@@ -1,6 +1,5 @@
 package dev.sandglass.node.storage;
 
-import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,19 +16,19 @@ final class Retrievals {
     private static final Logger LOG = LoggerFactory.getLogger(Retrievals.class);
 
     private final Limits limits;
-    private final boolean fetchesEngines;
     private final NodeDisk disk;
     private final @Nullable BucketSnapshots bucket;
     private final EngineStore engines;
+    private final EngineSupply supply;
     private final AtomicLong bytesOnTheirWay = new AtomicLong();
-    private final Object engineDownload = new Object();
 
-    Retrievals(StorageOptions options, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines) {
-        this.limits = options.limits();
-        this.fetchesEngines = options.fetchesEngines();
+    Retrievals(
+            Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines, EngineSupply supply) {
+        this.limits = limits;
         this.disk = disk;
         this.bucket = bucket;
         this.engines = engines;
+        this.supply = supply;
     }
 
     OpenSnapshot open(SnapshotId id, String digest) throws IOException {
@@ -96,7 +95,7 @@ final class Retrievals {
             return new OpenSnapshot(
                     shelf.dataOf(id),
                     manifest.facts(),
-                    engine.isEmpty() ? null : engine(id, engine.get()),
+                    engine.isEmpty() ? null : supply.get(id, engine.get()),
                     disk.digests(),
                     () -> {
                         disk.used(id);
@@ -107,23 +106,5 @@ final class Retrievals {
             engine.ifPresent(engines::release);
             throw e;
         }
-    }
-
-    private Engine engine(SnapshotId id, String digest) throws IOException {
-        Optional<Engine> engine = engines.find(digest);
-        if (engine.isEmpty() && bucket != null) {
-            if (!fetchesEngines) {
-                throw new EngineUnavailableException(
-                        id, digest, "it is not on this node, and snapshots.bucket.fetchEngines is false");
-            }
-            synchronized (engineDownload) {
-                engine = engines.find(digest);
-                if (engine.isEmpty()) {
-                    engine = bucket.engines().download(digest, engines);
-                }
-            }
-        }
-        String cause = bucket == null ? "it is not on this node" : "neither this node nor the bucket has it intact";
-        return engine.orElseThrow(() -> new EngineUnavailableException(id, digest, cause));
     }
 }

@@ -3,6 +3,7 @@ package dev.sandglass.node.storage;
 import dev.sandglass.node.bucket.Bucket;
 import dev.sandglass.node.bucket.BucketAddress;
 import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.host.Causes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,12 +33,13 @@ public final class SnapshotStore implements Closeable {
             NodeDisk disk,
             @Nullable BucketSnapshots bucket,
             EngineStore engines,
+            EngineSupply supply,
             InstantSource clock) {
         this.disk = disk;
         this.bucket = bucket;
         this.clock = clock;
         this.drafts = new Drafts(options.limits(), disk, bucket, engines);
-        this.retrievals = new Retrievals(options, disk, bucket, engines);
+        this.retrievals = new Retrievals(options.limits(), disk, bucket, engines, supply);
     }
 
     /**
@@ -46,18 +48,26 @@ public final class SnapshotStore implements Closeable {
      * @param clusterId keeps clusters that share a bucket from sweeping each other's data
      * @throws IllegalArgumentException if an option is wrong
      */
-    public static SnapshotStore open(StorageOptions options, Path folder, EngineStore engines, String clusterId)
+    public static SnapshotStore open(
+            StorageOptions options, Path folder, EngineStore engines, Rebuilder rebuilder, String clusterId)
             throws IOException {
-        return open(options, folder, engines, clusterId, InstantSource.system());
+        return open(options, folder, engines, rebuilder, clusterId, InstantSource.system());
     }
 
     public static SnapshotStore open(
-            StorageOptions options, Path folder, EngineStore engines, String clusterId, InstantSource clock)
+            StorageOptions options,
+            Path folder,
+            EngineStore engines,
+            Rebuilder rebuilder,
+            String clusterId,
+            InstantSource clock)
             throws IOException {
         NodeDisk disk = new NodeDisk(folder, clock);
         Optional<BucketAddress> address = options.bucket(clusterId);
         BucketSnapshots bucket = address.isEmpty() ? null : new BucketSnapshots(new Bucket(address.get()));
-        return new SnapshotStore(options, disk, bucket, engines, clock);
+        EngineSupply supply =
+                new EngineSupply(engines, rebuilder, bucket == null ? null : bucket.engines(), options.engineTrust());
+        return new SnapshotStore(options, disk, bucket, engines, supply, clock);
     }
 
     /** Starts a capture, unless the snapshot has a draft or is there to {@link #find}. */

@@ -3,6 +3,8 @@ package dev.sandglass.node.storage;
 import dev.sandglass.node.bucket.BucketAddress;
 import java.io.IOException;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -36,8 +38,13 @@ public final class StorageOptions {
     @Option(names = "--bucket-path-style", arity = "1", description = "Name the bucket in the path, not in the host.")
     private boolean pathStyle = true;
 
-    @Option(names = "--bucket-fetch-engines", arity = "1", description = "Run engines that other nodes have uploaded.")
-    private boolean fetchEngines = true;
+    @Option(
+            names = "--bucket-fetch-engines",
+            description = "Which of the bucket's engines to run: trusted, true or false.")
+    private String fetchEngines = "trusted";
+
+    @Option(names = "--bucket-trusted-engine", description = "The digest of an engine to trust; repeat it for more.")
+    private List<String> trustedEngines = new ArrayList<>();
 
     @Mixin
     BucketAccessOptions access = new BucketAccessOptions();
@@ -56,8 +63,8 @@ public final class StorageOptions {
         return !bucket.isEmpty();
     }
 
-    boolean fetchesEngines() {
-        return fetchEngines;
+    EngineTrust engineTrust() throws IOException {
+        return EngineTrust.parse(fetchEngines, trustedEngines);
     }
 
     Limits limits() {

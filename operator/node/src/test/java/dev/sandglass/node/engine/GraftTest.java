@@ -35,7 +35,7 @@ class GraftTest {
     void bothAssemblyFunctionsJumpIntoTheHookAndTheWrapperIsLeft() throws IOException {
         Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
 
-        long control = Graft.apply(sentry, HOOK);
+        long control = Graft.apply(sentry, HOOK, Graft.REVISION);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
         long hook = control - 4096;
@@ -55,7 +55,7 @@ class GraftTest {
         functions.add("gvisor.dev/gvisor/pkg/sentry/kernel.(*Timekeeper)." + (has ? "endRestore" : "Resume"));
         Path sentry = write(FakeSentry.build(functions));
 
-        long control = Graft.apply(sentry, HOOK);
+        long control = Graft.apply(sentry, HOOK, Graft.REVISION);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
         ByteBuffer range = grafted.part(grafted.offsetOf(control + ControlLayout.END_RESTORE, 16), 16);
@@ -67,7 +67,7 @@ class GraftTest {
     void headerTableMovesPastTheZeroedDataAndKeepsItsDistanceFromTheStart() throws IOException {
         Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
 
-        Graft.apply(sentry, HOOK);
+        Graft.apply(sentry, HOOK, Graft.REVISION);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
         long table = grafted.part(ElfProgram.SEGMENT_TABLE_AT, 8).getLong();
@@ -96,7 +96,7 @@ class GraftTest {
     void unusableProgramIsRefusedWithItsCauseAndNotChanged(byte[] program, String cause) throws IOException {
         Path sentry = write(program);
 
-        assertThatThrownBy(() -> Graft.apply(sentry, HOOK))
+        assertThatThrownBy(() -> Graft.apply(sentry, HOOK, Graft.REVISION))
                 .isInstanceOf(UnsupportedEngineException.class)
                 .hasMessageContaining(cause);
         assertThat(sentry).hasBinaryContent(program);
@@ -105,9 +105,9 @@ class GraftTest {
     @Test
     void engineIsNotGraftedTwice() throws IOException {
         Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
-        Graft.apply(sentry, HOOK);
+        Graft.apply(sentry, HOOK, Graft.REVISION);
 
-        assertThatThrownBy(() -> Graft.apply(sentry, HOOK)).hasMessageContaining("redirected already");
+        assertThatThrownBy(() -> Graft.apply(sentry, HOOK, Graft.REVISION)).hasMessageContaining("redirected already");
     }
 
     @Test
@@ -120,7 +120,7 @@ class GraftTest {
             Path sentry = write(
                     with(stock, headers[random.nextInt(headers.length)] + random.nextInt(190), random.nextInt(256)));
             try {
-                Graft.apply(sentry, HOOK);
+                Graft.apply(sentry, HOOK, Graft.REVISION);
             } catch (UnsupportedEngineException e) {
                 refused++;
             }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.host.Digests;
 import dev.sandglass.node.host.Host;
 import java.io.IOException;
@@ -45,7 +46,8 @@ class SnapshotStoreTest {
 
     private SnapshotStore open(String... flags) throws IOException {
         StorageOptions options = CommandLine.populateCommand(new StorageOptions(Map.of()), flags);
-        return SnapshotStore.open(options, folder.resolve("snapshots"), engines, "cluster");
+        return SnapshotStore.open(
+                options, folder.resolve("snapshots"), engines, new Rebuilder(engines, List.of()), "cluster");
     }
 
     private Stored capture(SnapshotId id, int size, @Nullable Engine engine) throws IOException {
