@@ -1,15 +1,23 @@
 package dev.sandglass.controller;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerJson;
+import dev.sandglass.api.spec.Trims;
+import dev.sandglass.controller.kube.Abridged;
+import dev.sandglass.controller.kube.WholeObjects;
+import dev.sandglass.controller.pod.SpecLimit;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Map;
 
-/** Makes the controller's client. */
+/** Makes the controller's client, which trims all that it reads. {@link WholeObjects} reads past that. */
 final class Clients {
     private Clients() {}
 
@@ -25,10 +33,37 @@ final class Clients {
     }
 
     static KubernetesSerialization serialization() {
-        KubernetesSerialization serialization = ServerJson.serialization();
+        KubernetesSerialization serialization = ServerJson.trimming(Map.of(
+                Pod.class, Trims::pod,
+                Event.class, Clients::trimEvent,
+                Sandbox.class, Clients::trimSandbox,
+                SandboxPool.class, Clients::trimPool,
+                SandboxSnapshot.class, Clients::trimSnapshot));
         serialization.registerKubernetesResource(Sandbox.class);
         serialization.registerKubernetesResource(SandboxPool.class);
         serialization.registerKubernetesResource(SandboxSnapshot.class);
         return serialization;
+    }
+
+    private static void trimEvent(ObjectNode event) {
+        Trims.metadata(event);
+        Trims.shortenTexts(
+                event.retain("apiVersion", "kind", "metadata", "involvedObject", "reason", "message", "lastTimestamp"));
+    }
+
+    private static void trimSandbox(ObjectNode sandbox) {
+        SpecLimit.onSandbox(sandbox);
+        Abridged.trim(sandbox);
+    }
+
+    /** The spec stays, since a ledger judges each member by it and can make no request. */
+    private static void trimPool(ObjectNode pool) {
+        SpecLimit.onPool(pool);
+        Trims.metadata(pool);
+    }
+
+    private static void trimSnapshot(ObjectNode snapshot) {
+        SpecLimit.onSnapshot(snapshot);
+        Abridged.trim(snapshot);
     }
 }

@@ -31,7 +31,7 @@ class ClientsTest {
     void readsAndCopiesASandboxWithAllThatTheServerCanStore() {
         String event = """
                 {"type": "ADDED", "object": {"apiVersion": "sandglass.dev/v1alpha1", "kind": "Sandbox",
-                  "spec": {"deep": %s, "%s": 1}, "status": {"phase": "OfANewerVersion", "new": 1}}}""".formatted("[".repeat(9_990) + "]".repeat(9_990), "k".repeat(100_000));
+                  "spec": {"deep": %s}, "status": {"phase": "OfANewerVersion", "%s": 1}}}""".formatted("[".repeat(9_990) + "]".repeat(9_990), "k".repeat(100_000));
         KubernetesSerialization json = Clients.serialization();
 
         Sandbox sandbox =

@@ -6,9 +6,12 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +29,19 @@ public final class ServerJson {
     /** For every client that reads from the API server. */
     public static KubernetesSerialization serialization() {
         return new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), true);
+    }
+
+    /** For a client that holds many objects. It trims all that it reads of these types, and nothing that it writes. */
+    public static KubernetesSerialization trimming(Map<Class<?>, Consumer<ObjectNode>> trims) {
+        KubernetesSerialization whole = serialization();
+        ObjectMapper mapper = new ObjectMapper(new ShallowFactory()).registerModule(new TrimmingModule(trims));
+        return new KubernetesSerialization(mapper, true) {
+            // Fabric8 sends a copy of what it is given.
+            @Override
+            public <T> T clone(T resource) {
+                return whole.clone(resource);
+            }
+        };
     }
 
     @SuppressWarnings("serial")

@@ -8,12 +8,19 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Binds the JSON of a spec to its type, strictly, and words what is wrong with it. */
 public final class Specs {
+    /** The most for a spec, as JSON. Client-side apply cannot store a larger one either. */
+    public static final int MAX_BYTES = 256 << 10;
+
+    private static final String REFUSED_SIZE = "sandglass.dev/refusedSize";
     private static final JsonMapper JSON = JsonMapper.builder()
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
@@ -26,6 +33,15 @@ public final class Specs {
     public static <T> T read(@Nullable JsonNode spec, Class<T> type) {
         if (spec == null || !spec.isObject()) {
             throw new InvalidSpecException("spec is missing; add one");
+        }
+        if (isRefusedForSize(spec)) {
+            throw new InvalidSpecException(String.format(
+                    Locale.ROOT,
+                    "spec has %,d bytes as JSON, and the limit is %,d (%d KiB); move large values into a ConfigMap or a"
+                            + " Secret, and refer to it with valueFrom or a volume",
+                    spec.get(REFUSED_SIZE).asLong(),
+                    MAX_BYTES,
+                    MAX_BYTES >> 10));
         }
         try {
             return JSON.treeToValue(spec, type);
@@ -56,6 +72,20 @@ public final class Specs {
     /** One field of a spec that may not be valid as a whole; empty if it is absent. */
     public static String text(@Nullable JsonNode spec, String pointer) {
         return spec == null ? "" : spec.at(pointer).asText("");
+    }
+
+    /** In bytes of JSON. */
+    public static int sizeOf(JsonNode node) {
+        return node.toString().getBytes(StandardCharsets.UTF_8).length;
+    }
+
+    /** Marks what is left of a spec that had this size, so that {@link #read} refuses it. */
+    public static void refuseForSize(ObjectNode rest, int size) {
+        rest.put(REFUSED_SIZE, size);
+    }
+
+    public static boolean isRefusedForSize(JsonNode spec) {
+        return spec.path(REFUSED_SIZE).asLong() > MAX_BYTES;
     }
 
     public static JsonNode write(Object spec) {

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.kube;
 
+import dev.sandglass.api.spec.ServerLists;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.config.ControllerConfigurationOverrider;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -20,8 +21,10 @@ public record Scope(@Nullable String namespace) {
                 : namespaces.stream().distinct().map(Scope::new).toList();
     }
 
+    /** Has a reconciler's own informer list this scope, in pages. */
     public <R extends HasMetadata> ControllerConfigurationOverrider<R> narrow(
             ControllerConfigurationOverrider<R> settings) {
+        settings.withInformerListLimit(ServerLists.INFORMER_PAGE);
         return namespace == null
                 ? settings
                 : settings.withName(settings.build().getName() + "-" + namespace)

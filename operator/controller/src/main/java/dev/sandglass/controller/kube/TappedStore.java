@@ -1,6 +1,7 @@
 package dev.sandglass.controller.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -12,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * An informer's cache that tells of each change, in the order of the watch. Unlike an event handler it does so before
  * any reconcile is started for the change. The listeners must not block.
  */
-public final class TappedStore<T extends HasMetadata> extends LeanStore<T> {
+public final class TappedStore<T extends HasMetadata> extends BasicItemStore<T> {
     private static final Logger log = LoggerFactory.getLogger(TappedStore.class);
 
     private final Consumer<T> seen;
@@ -21,7 +22,7 @@ public final class TappedStore<T extends HasMetadata> extends LeanStore<T> {
 
     /** A new version with another identity, or another UID, counts as the end of one object and the start of another. */
     public TappedStore(Consumer<T> seen, Consumer<T> gone, Function<T, ?> identity) {
-        super(item -> {});
+        super(Cache::metaNamespaceKeyFunc);
         this.seen = seen;
         this.gone = gone;
         this.identity = identity;

@@ -80,12 +80,18 @@ public final class Writes {
         delete(client, resource, resource.getMetadata().getResourceVersion());
     }
 
+    /** The path of a namespace's objects of a kind. */
+    public static String pathOf(Class<? extends HasMetadata> type, String namespace) {
+        String version = HasMetadata.getApiVersion(type);
+        String api = (version.contains("/") ? "/apis/" : "/api/") + version;
+        return String.join("/", api, "namespaces", namespace, HasMetadata.getPlural(type));
+    }
+
     // Fabric8's own delete has no precondition on the UID.
     private static void delete(KubernetesClient client, HasMetadata resource, @Nullable String version) {
         ObjectMeta metadata = resource.getMetadata();
-        String api = (resource.getApiVersion().contains("/") ? "/apis/" : "/api/") + resource.getApiVersion();
         client.raw(
-                String.join("/", api, "namespaces", metadata.getNamespace(), resource.getPlural(), metadata.getName()),
+                pathOf(resource.getClass(), metadata.getNamespace()) + "/" + metadata.getName(),
                 "DELETE",
                 new DeleteOptionsBuilder()
                         .withNewPreconditions(version, metadata.getUid())

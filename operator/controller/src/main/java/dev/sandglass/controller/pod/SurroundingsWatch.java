@@ -2,7 +2,7 @@ package dev.sandglass.controller.pod;
 
 import static dev.sandglass.controller.kube.Watches.sibling;
 
-import dev.sandglass.controller.kube.LeanStore;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.node.Nodes;
 import io.fabric8.kubernetes.api.model.Event;
@@ -81,7 +81,7 @@ public final class SurroundingsWatch<P extends HasMetadata> {
                         .withSecondaryToPrimaryMapper(event -> ownersOfPod.apply(
                                 sibling(event, event.getInvolvedObject().getName())))
                         .withPrimaryToSecondaryMapper((P primary) -> Set.of())
-                        .withItemStore(new LeanStore<>(event -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
         source.addIndexers(Map.of(

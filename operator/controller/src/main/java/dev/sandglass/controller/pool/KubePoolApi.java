@@ -1,8 +1,10 @@
 package dev.sandglass.controller.pool;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Verdict;
@@ -26,29 +28,26 @@ record KubePoolApi(KubernetesClient client, EventRecorder events) implements Poo
 
     @Override
     public PodList listMembers(ResourceID pool) {
-        PodList list = client.pods()
-                .inNamespace(namespace(pool))
-                .withLabel(Names.POOL_LABEL, pool.getName())
-                .list();
-        list.getItems().forEach(KubePoolApi::lean);
-        return list;
+        return ServerLists.get(
+                client,
+                Writes.pathOf(Pod.class, namespace(pool)),
+                Map.of("labelSelector", Names.POOL_LABEL + "=" + pool.getName()),
+                new TypeReference<PodList>() {});
     }
 
     @Override
     public @Nullable Pod getPod(ResourceID id) {
-        Pod pod =
-                client.pods().inNamespace(namespace(id)).withName(id.getName()).get();
-        return pod == null ? null : lean(pod);
+        return client.pods().inNamespace(namespace(id)).withName(id.getName()).get();
     }
 
     @Override
     public Pod create(Pod pod) {
-        return lean(Writes.createStrictly(client, pod));
+        return Writes.createStrictly(client, pod);
     }
 
     @Override
     public Pod patchMetadata(Pod pod, Map<String, Object> fields) {
-        return lean(Writes.patchMetadata(client, pod, fields));
+        return Writes.patchMetadata(client, pod, fields);
     }
 
     @Override
@@ -69,11 +68,5 @@ record KubePoolApi(KubernetesClient client, EventRecorder events) implements Poo
 
     private static String namespace(ResourceID id) {
         return id.getNamespace().orElseThrow();
-    }
-
-    // A ledger keeps these as long as a cache does.
-    private static Pod lean(Pod pod) {
-        pod.getMetadata().setManagedFields(List.of());
-        return pod;
     }
 }

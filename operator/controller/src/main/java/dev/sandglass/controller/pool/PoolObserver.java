@@ -5,13 +5,15 @@ import static dev.sandglass.controller.kube.Watches.sibling;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.kube.Doorbell;
-import dev.sandglass.controller.kube.LeanStore;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pod.SurroundingsWatch;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -27,11 +29,13 @@ import org.jspecify.annotations.Nullable;
 final class PoolObserver implements PoolKeeper.Observer {
     private static final String BY_SNAPSHOT = "snapshot";
 
+    private final KubernetesClient client;
     private final InformerEventSource<Pod, SandboxPool> pods;
     private final InformerEventSource<SandboxSnapshot, SandboxPool> snapshots;
     private final SurroundingsWatch<SandboxPool> surroundings;
 
     PoolObserver(EventSourceContext<SandboxPool> context, Ledgers ledgers, NodeWatch nodes) {
+        client = context.getClient();
         pods = watchPods(context, ledgers);
         snapshots = watchSnapshots(context);
         surroundings = new SurroundingsWatch<>(
@@ -46,7 +50,7 @@ final class PoolObserver implements PoolKeeper.Observer {
     public Observed observe(Census census, @Nullable Refusal refusal) {
         SnapshotView snapshot = snapshots
                 .get(sibling(census.pool(), SnapshotView.namedBy(census.pool().getSpec())))
-                .map(SnapshotView::new)
+                .map(cached -> new SnapshotView(WholeObjects.of(client, cached)))
                 .orElse(null);
         return new Observed(census, snapshot, surroundings.nodes(), surroundings::of, refusal);
     }
@@ -69,6 +73,7 @@ final class PoolObserver implements PoolKeeper.Observer {
                         .withSecondaryToPrimaryMapper(pod -> Set.of())
                         .withPrimaryToSecondaryMapper((SandboxPool pool) -> Set.of())
                         .withItemStore(ledgers.podStore())
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
     }
@@ -84,7 +89,7 @@ final class PoolObserver implements PoolKeeper.Observer {
                                         .map(ResourceID::fromResource)
                                         .collect(Collectors.toSet()))
                         .withPrimaryToSecondaryMapper((SandboxPool pool) -> Set.of())
-                        .withItemStore(new LeanStore<>(snapshot -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
     }

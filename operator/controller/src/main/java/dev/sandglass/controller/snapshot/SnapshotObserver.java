@@ -6,8 +6,9 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
-import dev.sandglass.controller.kube.LeanStore;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
@@ -58,10 +59,10 @@ final class SnapshotObserver {
         if (hasEnded(snapshot) || snapshot.order().isPresent()) {
             return new SnapshotLifecycle.Observed(null, null, nodes);
         }
-        Sandbox source = fetch(Sandbox.class, snapshot, new SnapshotView(snapshot).source());
-        Pod pod = source == null
-                ? null
-                : fetch(Pod.class, snapshot, source.readStatus().podName());
+        String namespace = snapshot.getMetadata().getNamespace();
+        Sandbox source = fetchSandbox(namespace, new SnapshotView(snapshot).source());
+        String podName = source == null ? null : source.readStatus().podName();
+        Pod pod = podName == null ? null : WholeObjects.pod(client, namespace, podName);
         return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodes);
     }
 
@@ -80,13 +81,13 @@ final class SnapshotObserver {
                 || snapshot.report().isPresent();
     }
 
-    private <T extends HasMetadata> @Nullable T fetch(Class<T> type, HasMetadata neighbour, @Nullable String name) {
-        return name == null || !KubernetesResourceUtil.isValidName(name.replace('.', '-'))
-                ? null
-                : client.resources(type)
-                        .inNamespace(neighbour.getMetadata().getNamespace())
+    private @Nullable Sandbox fetchSandbox(String namespace, String name) {
+        return KubernetesResourceUtil.isValidName(name.replace('.', '-'))
+                ? client.resources(Sandbox.class)
+                        .inNamespace(namespace)
                         .withName(name)
-                        .get();
+                        .get()
+                : null;
     }
 
     private static InformerEventSource<Sandbox, SandboxSnapshot> watchSandboxes(
@@ -103,7 +104,7 @@ final class SnapshotObserver {
                                         restorable(sandbox))
                                 .collect(Collectors.toSet()))
                         .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
-                        .withItemStore(new LeanStore<>(sandbox -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
         source.addIndexers(Map.of(
@@ -130,7 +131,7 @@ final class SnapshotObserver {
                                 .map(name -> sibling(pool, name))
                                 .collect(Collectors.toSet()))
                         .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
-                        .withItemStore(new LeanStore<>(pool -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
         source.addIndexers(Map.of(BY_RESTORED, pool -> Watches.keys(pool, SnapshotView.namedBy(pool.getSpec()))));

@@ -4,6 +4,7 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.status.EventRecorder;
@@ -62,7 +63,9 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
             return UpdateControl.noUpdate();
         }
         return Writes.againAfterConflict(() -> {
-            SandboxSnapshot stored = snapshot.isMarkedForDeletion() ? snapshot : writeStatus(snapshot, context);
+            SandboxSnapshot stored = snapshot.isMarkedForDeletion()
+                    ? snapshot
+                    : writeStatus(WholeObjects.of(context.getClient(), snapshot), context);
             writeMetadata(stored, context);
             return UpdateControl.<SandboxSnapshot>noUpdate();
         });
@@ -80,9 +83,12 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
         return stored;
     }
 
-    private void writeMetadata(SandboxSnapshot snapshot, Context<SandboxSnapshot> context) {
-        Map<String, Object> changes = metadataChanges(snapshot, observer.isInUse(snapshot));
-        if (!changes.isEmpty()) {
+    private void writeMetadata(SandboxSnapshot stored, Context<SandboxSnapshot> context) {
+        boolean inUse = observer.isInUse(stored);
+        if (!metadataChanges(stored, inUse).isEmpty()) {
+            // The patch replaces the list of finalizers, so it must have them all.
+            SandboxSnapshot snapshot = WholeObjects.of(context.getClient(), stored);
+            Map<String, Object> changes = metadataChanges(snapshot, inUse);
             context.eventSourceRetriever()
                     .getControllerEventSource()
                     .updateAndCacheResource(

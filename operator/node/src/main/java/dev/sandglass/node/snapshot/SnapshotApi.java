@@ -1,20 +1,22 @@
 package dev.sandglass.node.snapshot;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.Captured;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Json;
 import dev.sandglass.node.storage.SnapshotId;
 import dev.sandglass.node.storage.WantedSnapshots;
+import io.fabric8.kubernetes.api.model.DefaultKubernetesResourceList;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -30,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the agent reads and writes of snapshots at the API server itself, past any cache. */
 public final class SnapshotApi implements WantedSnapshots {
-    private static final long PAGE = 100;
+    private static final String ALL = "/apis/" + HasMetadata.getApiVersion(SandboxSnapshot.class) + "/"
+            + HasMetadata.getPlural(SandboxSnapshot.class);
+    private static final String PAGE = "100";
     private static final int FEW_ENOUGH_TO_ASK = 10;
 
     private final KubernetesClient client;
@@ -53,23 +57,28 @@ public final class SnapshotApi implements WantedSnapshots {
     }
 
     SharedIndexInformer<SandboxSnapshot> informerFor(String nodeName) {
-        return capturedBy(nodeName).runnableInformer(0);
+        return client.resources(SandboxSnapshot.class)
+                .inAnyNamespace()
+                .withLabelSelector(capturedBy(nodeName))
+                .withLimit(ServerLists.INFORMER_PAGE)
+                .runnableInformer(0);
     }
 
     /** How many snapshots have their only copy on a node. */
     public long countStoredOn(String nodeName) {
-        return capturedBy(nodeName).list().getItems().stream()
+        return list(Map.of("labelSelector", capturedBy(nodeName))).getItems().stream()
                 .flatMap(snapshot -> dataOf(snapshot).stream())
                 .filter(data -> data.storage().equals(Captured.ON_NODE))
                 .count();
     }
 
-    private FilterWatchListDeletable<
-                    SandboxSnapshot, KubernetesResourceList<SandboxSnapshot>, Resource<SandboxSnapshot>>
-            capturedBy(String nodeName) {
-        return client.resources(SandboxSnapshot.class)
-                .inAnyNamespace()
-                .withLabel(Names.NODE_LABEL, Names.nodeLabelValue(nodeName));
+    private static String capturedBy(String nodeName) {
+        return Names.NODE_LABEL + "=" + Names.nodeLabelValue(nodeName);
+    }
+
+    private KubernetesResourceList<SandboxSnapshot> list(Map<String, String> query) {
+        return ServerLists.get(
+                client, ALL, query, new TypeReference<DefaultKubernetesResourceList<SandboxSnapshot>>() {});
     }
 
     Optional<SandboxSnapshot> get(String namespace, String name) {
@@ -90,14 +99,9 @@ public final class SnapshotApi implements WantedSnapshots {
     @Override
     public Set<SnapshotId> unwantedOf(Collection<SnapshotId> ids) throws IOException {
         Set<SnapshotId> doubtful = new HashSet<>(ids);
-        String next = null;
+        String next = "";
         while (doubtful.size() > FEW_ENOUGH_TO_ASK) {
-            KubernetesResourceList<SandboxSnapshot> page = client.resources(SandboxSnapshot.class)
-                    .inAnyNamespace()
-                    .list(new ListOptionsBuilder()
-                            .withLimit(PAGE)
-                            .withContinue(next)
-                            .build());
+            KubernetesResourceList<SandboxSnapshot> page = list(Map.of("limit", PAGE, "continue", next));
             page.getItems().stream()
                     .filter(snapshot -> !hasFailed(snapshot))
                     .map(SnapshotApi::idOf)
