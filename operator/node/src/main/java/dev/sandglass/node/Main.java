@@ -1,7 +1,7 @@
 package dev.sandglass.node;
 
-import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.node.storage.StorageOptions;
+import dev.sandglass.node.watch.Readings;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (KubernetesClient client = new KubernetesClientBuilder()
-                .withKubernetesSerialization(ServerJson.serialization())
+                .withKubernetesSerialization(Readings.serialization())
                 .build()) {
             interruptAtShutdown(Thread.currentThread());
             new Agent(client, node).run(storage, port);

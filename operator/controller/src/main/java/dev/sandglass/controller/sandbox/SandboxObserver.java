@@ -7,8 +7,9 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.controller.kube.LeanStore;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.SurroundingsWatch;
@@ -112,6 +113,12 @@ final class SandboxObserver {
             // A save that seems to be gone may be given up, so a cache's word is not enough.
             found.computeIfAbsent(save, name -> fetchSnapshot(sandbox, name));
         }
+        if (status.podName() == null) {
+            // The next pod is made from the template in one of these.
+            for (String name : List.of(fromSnapshot(sandbox), Objects.toString(save, ""))) {
+                found.computeIfPresent(name, (key, view) -> new SnapshotView(WholeObjects.of(client, view.snapshot())));
+            }
+        }
         return found;
     }
 
@@ -148,7 +155,7 @@ final class SandboxObserver {
                                 ResourceID.fromResource(pod),
                                 sibling(pod, pod.getMetadata().getLabels().getOrDefault(Names.SANDBOX_LABEL, "")))))
                         .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of(ResourceID.fromResource(sandbox)))
-                        .withItemStore(new LeanStore<>(pod -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
     }
@@ -166,7 +173,7 @@ final class SandboxObserver {
                                                 .map(ResourceID::fromResource))
                                 .collect(Collectors.toSet()))
                         .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
-                        .withItemStore(new LeanStore<>(snapshot -> {}))
+                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
                         .build(),
                 context);
         source.addIndexers(Map.of(BY_SOURCE, snapshot -> Watches.keys(snapshot, new SnapshotView(snapshot).source())));

@@ -4,6 +4,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pool.Pools;
@@ -74,8 +75,9 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
-        return Writes.againAfterConflict(
-                () -> advance(sandbox, new SandboxActions(context, observer, pools.desk(), events)));
+        return Writes.againAfterConflict(() -> advance(
+                WholeObjects.of(context.getClient(), sandbox),
+                new SandboxActions(context, observer, pools.desk(), events)));
     }
 
     private UpdateControl<Sandbox> advance(Sandbox sandbox, SandboxActions actions) {

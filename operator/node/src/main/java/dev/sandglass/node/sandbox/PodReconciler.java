@@ -7,6 +7,7 @@ import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
+import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Json;
 import dev.sandglass.node.watch.Watches;
@@ -42,6 +43,7 @@ public final class PodReconciler implements AutoCloseable {
         this.pods = client.pods()
                 .inAnyNamespace()
                 .withField("spec.nodeName", nodeName)
+                .withLimit(ServerLists.INFORMER_PAGE)
                 .runnableInformer(0);
     }
 
