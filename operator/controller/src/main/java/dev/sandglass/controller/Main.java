@@ -87,6 +87,8 @@ public final class Main implements Callable<Integer> {
                 .withCloseClientOnStop(false)
                 .withLeaderElectionConfiguration(leadership.configuration())
                 .withConcurrentReconciliationThreads(RECONCILE_THREADS)
+                // The first lists come in small pages. The chart's startup probe waits as long.
+                .withCacheSyncTimeout(Duration.ofMinutes(5))
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(10))
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
         Clock clock = Clock.systemUTC();

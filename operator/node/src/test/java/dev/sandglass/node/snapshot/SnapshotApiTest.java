@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SnapshotApiTest {
@@ -31,10 +31,6 @@ class SnapshotApiTest {
     private final List<String> asked = new CopyOnWriteArrayList<>();
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
-    @AutoClose
-    private final AutoCloseable stop = () -> server.stop(0);
-
-    @AutoClose
     private final KubernetesClient client;
 
     SnapshotApiTest() throws IOException {
@@ -46,6 +42,12 @@ class SnapshotApiTest {
                 .withConfig(config)
                 .withKubernetesSerialization(Readings.serialization())
                 .build();
+    }
+
+    @AfterEach
+    void stop() {
+        client.close();
+        server.stop(0);
     }
 
     /** Has two pages of snapshots, and refuses a list by label. */
