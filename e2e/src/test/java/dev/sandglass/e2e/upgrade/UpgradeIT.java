@@ -14,6 +14,7 @@ import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.LargeEnv;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import dev.sandglass.e2e.upgrade.NodeSandboxes.Frozen;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -44,6 +45,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class UpgradeIT {
     private static final int AFTER_THE_OTHERS = Order.DEFAULT + 1;
+    private static final LargeEnv LARGE = new LargeEnv(3);
 
     @RegisterExtension
     final AfterEachCallback onFailure =
@@ -68,6 +70,7 @@ class UpgradeIT {
     private List<Reading> stopped;
     private PoolHandle pool;
     private Reading lease;
+    private SandboxHandle large;
     private Map<String, String> releasedPods;
 
     private record Saved(SnapshotHandle snapshot, boolean memory, Reading source, NodeSandboxes restorer) {
@@ -115,6 +118,13 @@ class UpgradeIT {
         pool = PoolHandle.create(namespace, "pool", poolOfSize(3));
         lease = Reading.of(SandboxHandle.create(namespace, "lease", "from: {pool: pool}"));
         pool.awaitCounts(2, 1, 0);
+        // Client-side apply could not store it.
+        namespace
+                .kubectl("create", "--filename=-")
+                .input(SandboxHandle.manifest("large", NodeSandboxes.TICKER + ", env: " + LARGE.json()))
+                .output();
+        large = new SandboxHandle(namespace, "large");
+        large.await("Running");
         running = sources.stream().map(source -> Reading.of(source.sandbox())).toList();
         releasedPods = pods();
     }
@@ -196,6 +206,25 @@ class UpgradeIT {
 
     @Test
     @Order(AFTER_THE_OTHERS + 1)
+    void sandboxOverTheSizeLimitIsStillPausedCapturedStoppedAndRestored() {
+        awaitReconcile(large);
+        Guests.pause(namespace, "large");
+        Guests.resume(namespace, "large");
+        SandboxHandle copy =
+                SnapshotHandle.capture(namespace, "large", "sandbox: large").restore("large-copy", "");
+        Guests.ask(namespace, "large", "Stopped");
+        large.await("Stopped");
+        Guests.ask(namespace, "large", "Running");
+
+        for (SandboxHandle sandbox : List.of(large, copy)) {
+            sandbox.await("Running");
+            assertThat(LARGE.isWholeIn(namespace, sandbox.name())).isTrue();
+            delete(sandbox);
+        }
+    }
+
+    @Test
+    @Order(AFTER_THE_OTHERS + 2)
     void afterARollbackPodsOfBothVersionsRunOnAndCanBeDeleted() throws IOException {
         List<Reading> readings = new ArrayList<>(running);
         readings.add(lease);
@@ -218,6 +247,30 @@ class UpgradeIT {
         toResume.forEach(Frozen::assertResumesWithoutSeeingThePause);
         assertThat(pods()).isEqualTo(before);
         assertAllCanBeDeleted();
+    }
+
+    /**
+     * As a node that joins after the upgrade. The first has no gVisor that gives the release's engine, and fetches it as
+     * that of an earlier image. The second rebuilds it from its own, and needs none in the bucket.
+     */
+    @Test
+    @Order(AFTER_THE_OTHERS + 3)
+    void nodeThatLacksTheReleasesEngineRestoresItsSnapshotsByDefault() throws IOException {
+        rollouts.upgrade(bucket.chartValues());
+        for (NodeSandboxes node : nodes) {
+            Saved saved = snapshots.stream()
+                    .filter(found -> found.memory() && found.restorer().equals(node))
+                    .filter(found -> found.snapshot().status().storage().equals(Captured.IN_BUCKET))
+                    .findFirst()
+                    .orElseThrow();
+            cluster.sh(
+                    node.node(),
+                    "rm -rf /var/lib/sandglass/engines/" + saved.snapshot().engineHex());
+
+            snapshotRestores(saved);
+
+            bucket.objects("").stream().filter(key -> key.contains("/engines/")).forEach(bucket::delete);
+        }
     }
 
     /** These pods have no grace period, so they leave the API whether or not their node can end them. */
