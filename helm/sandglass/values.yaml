@@ -45,6 +45,8 @@ controller:
 agent:
   # gVisor's platform: systrap or ptrace.
   platform: systrap
+  # How far a pod may pass its memory limit while the node kills its largest process. With 0, the whole sandbox dies.
+  memoryLoan: 1Gi
   # The runsc to build on: auto (the node's, else the image's), image, or a path on the node.
   runsc: auto
   # containerd's configuration file on the node. Empty means that the agent finds it.

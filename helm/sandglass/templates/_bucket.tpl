@@ -33,7 +33,10 @@
 - {{ printf "--bucket-region=%s" .region | quote }}
 - --bucket-prefix={{ .prefix }}
 - --bucket-path-style={{ .pathStyle }}
-- --bucket-fetch-engines={{ dig "fetchEngines" "trusted" . }}
+{{- /* A pinned image of the first release takes only true or false. */}}
+{{- if ne (toString (dig "fetchEngines" "trusted" .)) "trusted" }}
+- --bucket-fetch-engines={{ .fetchEngines }}
+{{- end }}
 {{- range .trustedEngines }}
 - --bucket-trusted-engine={{ . }}
 {{- end }}

@@ -62,6 +62,10 @@ spec:
             - --node-name=$(NODE_NAME)
             - --port=8080
             - --platform={{ .Values.agent.platform }}
+            {{- $loan := include "sandglass.size" (dig "memoryLoan" "1Gi" .Values.agent) }}
+            {{- if ne $loan "1Gi" }}
+            - --memory-loan={{ $loan }}
+            {{- end }}
             - {{ printf "--runsc=%s" .Values.agent.runsc | quote }}
             {{- with .Values.agent.containerdConfig }}
             - {{ printf "--containerd-config=%s" . | quote }}

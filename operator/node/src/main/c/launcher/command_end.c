@@ -91,21 +91,10 @@ static void signal_from(const struct family *family, int first, char *signal) {
   }
 }
 
-// A signal would spoil a capture. The wait for one gives up by exiting, and this may not.
-static void outlast_capture(const struct call *call) {
-  for (pid_t child; (child = fork()) >= 0;) {
-    if (child == 0) {
-      sandbox_await_capture(call);
-      _exit(0);
-    }
-    if (exit_code_of(child) == 0) return;
-  }
-}
-
 // A child that is born as its parent dies could no longer be told from the container's other processes. The price is that
 // gVisor 20240729 sends SIGHUP to a process group in which one member exits while another is stopped.
 static void stop_all(struct family *family) {
-  outlast_capture(family->call);
+  while (sandbox_is_being_captured(family->call)) usleep(POLL_MICROS);  // a signal would spoil it
   look(family);
   int fresh = family->count;
   for (int round = 0; fresh > 0 && round < STOP_ROUNDS_MAX; round++) {

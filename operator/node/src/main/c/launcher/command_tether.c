@@ -27,20 +27,12 @@ static const char *after_token(const char *text, const char *prefix, const char 
   return after(start + TOKEN_LENGTH, suffix);
 }
 
-// The shim writes no white space, so the key is found as in sandbox_id_in.
-static char *arguments_in(char *process) {
-  static const char KEY[] = "\"args\":[";
-  for (char *at = process; (at = strstr(at, KEY)); at++)
-    if (at > process && (at[-1] == '{' || at[-1] == ',')) return at + sizeof KEY - 1;
-  return NULL;
-}
-
 // Takes the first word out of the file, if that word is meant for the launcher.
 void tether_take(struct tether *tether, const char *process_file) {
   static char process[PROCESS_MAX];
   *tether = (struct tether){NO_TETHER, ""};
   if (read_file(process_file, process, sizeof process) < 0) fail("cannot read %s: %m", process_file);
-  char *word = arguments_in(process);
+  char *word = (char *)json_after(process, "\"args\":[");
   const char *rest;
   if (!word) return;
   if ((rest = after(word, "\"sandglass:tethered\",")))

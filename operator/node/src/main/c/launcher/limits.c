@@ -3,6 +3,7 @@
 //
 // The file `shows-limits` in the sandbox's folder says that some container has had limits.
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "launcher.h"

@@ -35,6 +35,16 @@ class AgentValuesTest {
     }
 
     @Test
+    void newerDefaultsAreNotPassedOnEither() {
+        String bucket =
+                "snapshots.bucket.name=b,snapshots.bucket.endpoint=http://127.0.0.1,snapshots.bucket.credentialsSecret=s";
+        assertThat(render(bucket).output())
+                .contains("--bucket-prefix")
+                .doesNotContain("--memory-loan", "--bucket-fetch-engines");
+        assertThat(render("agent.memoryLoan=0").output()).contains("--memory-loan=0");
+    }
+
+    @Test
     void agentWithNarrowTolerationsStillToleratesItsOwnTaint() {
         assertThat(render("runtimeClass.nodeSelector.pool=a,agent.tolerations[0].key=dedicated")
                         .output())

@@ -1,34 +1,19 @@
 package dev.sandglass.e2e.programs;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
-import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.Disruptive;
-import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
-import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.Stack;
-import dev.sandglass.e2e.sandbox.SandboxHandle;
-import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 @Disruptive
@@ -50,22 +35,26 @@ class DatabaseMoveIT {
         Workbench.load(cluster);
         try (TestBucket bucket = cluster.startBucket()) {
             cluster.upgrade(bucket.chartValues());
-            String here = "saveOnStop: memory, clock: {offset: 0}, " + Guests.on(cluster.nodes().get(0));
+            String here = "saveOnStop: memory, clock: {offset: 0}, "
+                    + Guests.on(cluster.nodes().get(0));
             Workbench database = Workbench.start(namespace, "database", here);
             database.sh(Workbench.START_POSTGRES);
-            database.sql("create table entries (writer int, n int, at timestamptz default now(), primary key (writer, n))");
+            database.sql(
+                    "create table entries (writer int, n int, at timestamptz default now(), primary key (writer, n))");
             database.sh(LOAD);
             eventually("the load to run").until(() -> committed(namespace).size() > 2000);
 
             Guests.pause(namespace, "database");
-            assertThat(database.sandbox().get().at("/status/clock").has("frozenAt")).isTrue();
+            assertThat(database.sandbox().get().at("/status/clock").has("frozenAt"))
+                    .isTrue();
             List<String> committed = committed(namespace);
             Guests.ask(namespace, "database", "Stopped");
             Guests.awaitPhase(namespace, "database", Phase.STOPPED);
             database.sandbox().awaitNoPod();
             String there = cluster.nodes().get(1);
             database.sandbox()
-                    .edit(Workbench.IMAGE + ", saveOnStop: memory, state: Running, clock: {offset: 1y}, " + Guests.on(there))
+                    .edit(Workbench.IMAGE + ", saveOnStop: memory, state: Running, clock: {offset: 1y}, "
+                            + Guests.on(there))
                     .await("Running", 2);
 
             assertThat(database.sandbox().pod().getSpec().getNodeName()).isEqualTo(there);
@@ -74,9 +63,12 @@ class DatabaseMoveIT {
                             () -> database.sql("select count(distinct writer) from entries"
                                     + " where at > (select min(at) from entries) + interval '364 days'"),
                             Integer.toString(WRITERS)::equals);
-            assertThat(new HashSet<>(database.sql("select writer || ' ' || n from entries").lines().toList()))
+            assertThat(new HashSet<>(database.sql("select writer || ' ' || n from entries")
+                            .lines()
+                            .toList()))
                     .containsAll(committed);
-            assertThat(database.sql("select count(*) - max(n) from entries group by writer").lines())
+            assertThat(database.sql("select count(*) - max(n) from entries group by writer")
+                            .lines())
                     .containsOnly("0");
             assertThat(database.sh("cat /failure-*")).isEmpty();
         }

@@ -3,32 +3,15 @@ package dev.sandglass.e2e.programs;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
-import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.EndToEnd;
-import dev.sandglass.e2e.harness.Guests;
-import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.Slow;
-import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
-import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A guest answers no probe while its memory is captured. These probes never run: on a busy machine they could fail anyway. */
@@ -83,6 +66,7 @@ class ProbedCaptureIT {
                 podTemplate: {spec: {terminationGracePeriodSeconds: 0, containers: [{name: web, %s, %s
                   command: [httpd, -f, -p, '8080'],
                   livenessProbe: {tcpSocket: {port: 8080}, initialDelaySeconds: 3600, periodSeconds: %d}}]}}
-                """.formatted(PROGRAMS, fields, periodSeconds)).await("Running");
+                """.formatted(PROGRAMS, fields, periodSeconds))
+                .await("Running");
     }
 }

@@ -1,32 +1,18 @@
 package dev.sandglass.e2e.programs;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
-import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.e2e.harness.AlsoOnOldStack;
-import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.EndToEnd;
-import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
-import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -52,8 +38,7 @@ class RealSoftwareIT {
 
         assertThat(Long.parseLong(bench.sh("node -p 'v8.getHeapStatistics().heap_size_limit / 2**20 | 0'")))
                 .isLessThanOrEqualTo(320);
-        assertThat(namespace.exec("jvm", "java", "-Xlog:gc+init", "-version"))
-                .contains("Memory: 256M", "1 available");
+        assertThat(namespace.exec("jvm", "java", "-Xlog:gc+init", "-version")).contains("Memory: 256M", "1 available");
     }
 
     @Test
@@ -89,15 +74,18 @@ class RealSoftwareIT {
                 node -e 'http.createServer((_, out) => out.end(new Date().toISOString())).listen(3000)' &
                 until redis-cli set kept work; do sleep 0.1; done""");
 
-        Workbench copy = Workbench.whenRunning(SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory")
-                .restore("copy", "clock: {start: '2031-06-01T00:00:00Z'}"));
+        Workbench copy =
+                Workbench.whenRunning(SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory")
+                        .restore("copy", "clock: {start: '2031-06-01T00:00:00Z'}"));
 
         assertThat(copy.sql("select n, current_date from answers")).isEqualTo("42|2031-06-01");
         assertThat(copy.sh("redis-cli get kept")).isEqualTo("work");
         assertThat(copy.sh(FETCH.formatted("headers[\"Date\"]", 80))).contains("01 Jun 2031");
-        eventually("Node.js to answer").ignoreExceptions().untilAsserted(() -> assertThat(
-                        copy.sh(FETCH.formatted("read().decode()", 3000)))
-                .startsWith("2031-06-01"));
-        eventually("cron to run its job").until(() -> copy.sh("cat /ticks 2>&1 || true").contains("2031"));
+        eventually("Node.js to answer")
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(copy.sh(FETCH.formatted("read().decode()", 3000)))
+                        .startsWith("2031-06-01"));
+        eventually("cron to run its job")
+                .until(() -> copy.sh("cat /ticks 2>&1 || true").contains("2031"));
     }
 }

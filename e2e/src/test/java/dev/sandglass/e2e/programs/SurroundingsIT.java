@@ -3,31 +3,16 @@ package dev.sandglass.e2e.programs;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
-import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
-import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
-import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
-import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** What programs take for granted in any pod. */
@@ -51,7 +36,9 @@ class SurroundingsIT {
         source.await("Running");
 
         eventually("the first program's look at its limits")
-                .until(() -> namespace.tryExec("source", "cat", "/at-start").stdout(), (128 * MIB + "\n50000\n")::equals);
+                .until(
+                        () -> namespace.tryExec("source", "cat", "/at-start").stdout(),
+                        (128 * MIB + "\n50000\n")::equals);
         assertThat(namespace.execIn("source", "side", "sh", "-c", LIMITS)).isEqualTo(64 * MIB + "\n40000");
         assertThat(totalMemory(source)).isEqualTo(192 * MIB + OVERHEAD);
         namespace.exec("source", "sh", "-c", "echo kept >/dev/shm/closed; sleep 1d >/dev/shm/open 2>&1 </dev/null &");

@@ -39,11 +39,12 @@ class RuntimeVerbsIT {
 
     @Test
     void lowerCpuLimitReachesThePodsCgroup(TestCluster cluster, TestNamespace namespace) {
-        SandboxHandle sandbox =
-                SandboxHandle.create(namespace, "slowed", BUSYBOX + ", resources: {limits: {cpu: 1}, requests: {cpu: 10m}}");
+        SandboxHandle sandbox = SandboxHandle.create(
+                namespace, "slowed", BUSYBOX + ", resources: {limits: {cpu: 1}, requests: {cpu: 10m}}");
         sandbox.await("Running");
-        String quota = "find /sys/fs/cgroup -name '*pod%s*' -exec cat {}/cpu.cfs_quota_us {}/cpu.max ';' 2>/dev/null; true"
-                .formatted(sandbox.pod().getMetadata().getUid().replace('-', '?'));
+        String quota =
+                "find /sys/fs/cgroup -name '*pod%s*' -exec cat {}/cpu.cfs_quota_us {}/cpu.max ';' 2>/dev/null; true"
+                        .formatted(sandbox.pod().getMetadata().getUid().replace('-', '?'));
 
         namespace
                 .kubectl("patch", "pod/slowed", "--subresource=resize", "--patch")
@@ -51,7 +52,9 @@ class RuntimeVerbsIT {
                 .output();
 
         eventually("the pod's quota to fall")
-                .until(() -> cluster.sh(sandbox.pod().getSpec().getNodeName(), quota), text -> text.startsWith("70000"));
+                .until(
+                        () -> cluster.sh(sandbox.pod().getSpec().getNodeName(), quota),
+                        text -> text.startsWith("70000"));
     }
 
     @Test

@@ -67,7 +67,8 @@ class MemoryCaptureIT {
         Ticker before = Ticker.next(source);
 
         // Paused, because nothing is then given time to end.
-        assertThat(refusal(source, "volume", "sleep 1d >/data/log 2>&1 &")).contains("main has /data/log in use", "(the process sleep)");
+        assertThat(refusal(source, "volume", "sleep 1d >/data/log 2>&1 &"))
+                .contains("main has /data/log in use", "(the process sleep)");
         assertThat(refusal(
                         source,
                         "deleted",

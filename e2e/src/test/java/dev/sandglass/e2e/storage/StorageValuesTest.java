@@ -85,7 +85,8 @@ class StorageValuesTest {
                 {"bucket": {"name": "b", "endpoint": "https://s3.example.com", "credentialsSecret": "keys", %s,
                  "trustedEngines": ["%s", "%s"]}}""".formatted(field, digests.get(0), digests.get(1)))));
 
-        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", "")).isEqualTo(mode);
+        assertThat(parsed.matchedOptionValue("--bucket-fetch-engines", "trusted"))
+                .isEqualTo(mode);
         assertThat(parsed.matchedOption("--bucket-trusted-engine").stringValues())
                 .isEqualTo(digests);
     }

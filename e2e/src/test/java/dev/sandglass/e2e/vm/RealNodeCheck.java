@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.Guests;
@@ -13,6 +12,7 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.host.Command;
+import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
@@ -154,13 +154,19 @@ class RealNodeCheck {
                 command: [sh, -c, 'until test -e /grow; do sleep 1; done; exec ticker 512']""");
         String uid = sandbox.pod().getMetadata().getUid().replace('-', '_');
         namespace.exec("greedy", "dd", "if=/dev/zero", "of=/dev/null", "bs=32M", "count=1");
-        assertThat(namespace.exec("greedy", "sh", "-c", "grep MemTotal /proc/meminfo; cat /sys/fs/cgroup/memory/*.limit_in_bytes"))
+        assertThat(namespace.exec(
+                        "greedy",
+                        "sh",
+                        "-c",
+                        "grep MemTotal /proc/meminfo; cat /sys/fs/cgroup/memory/*.limit_in_bytes"))
                 .contains((176 << 10) + " kB", Integer.toString(128 << 20));
         Result command = namespace.tryExec("greedy", "ordinary", "hold", "512");
         assertThat(command.exitCode()).isEqualTo(137);
         assertThat(command.stderr()).contains("out of memory");
         eventually("the pod's own limit to be back")
-                .until(() -> node.sh("cat " + node.sliceOf(sandbox) + "/memory.max"), Integer.toString(176 << 20)::equals);
+                .until(
+                        () -> node.sh("cat " + node.sliceOf(sandbox) + "/memory.max"),
+                        Integer.toString(176 << 20)::equals);
 
         namespace.tryExec("greedy", "touch", "/grow");
 

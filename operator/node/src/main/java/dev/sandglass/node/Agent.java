@@ -1,6 +1,5 @@
 package dev.sandglass.node;
 
-import dev.sandglass.node.snapshot.CheckpointWriter;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.files.FileSnapshots;
@@ -8,13 +7,14 @@ import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NativePrograms;
 import dev.sandglass.node.host.NodeFolders;
-import dev.sandglass.node.launch.SandboxCalls;
 import dev.sandglass.node.launch.LauncherServer;
+import dev.sandglass.node.launch.SandboxCalls;
 import dev.sandglass.node.launch.SandboxCreation;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeProver;
 import dev.sandglass.node.snapshot.Capturer;
+import dev.sandglass.node.snapshot.CheckpointWriter;
 import dev.sandglass.node.snapshot.Containers;
 import dev.sandglass.node.snapshot.CpuFeatures;
 import dev.sandglass.node.snapshot.Restores;
@@ -103,13 +103,15 @@ final class Agent {
                 PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, metrics)) {
             Restores restores = new Restores(
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());
-            Capturer capturer = new Capturer(store, sandboxes, pods, containers, files, new CheckpointWriter(host, programs), metrics);
+            Capturer capturer = new Capturer(
+                    store, sandboxes, pods, containers, files, new CheckpointWriter(host, programs), metrics);
             Upkeep upkeep = new Upkeep(readiness, label, sandboxes, pods, engines, store);
             try (SnapshotReconciler snapshots = new SnapshotReconciler(api, nodeName, store, capturer);
                     SnapshotUpkeep snapshotUpkeep = new SnapshotUpkeep(api, snapshots, store, restores);
                     LauncherServer launcher = LauncherServer.listen(
                             folders.socket(),
-                            new SandboxCreation(host, readiness, sandboxes, restores, pods, 1L << 30, metrics),
+                            new SandboxCreation(
+                                    host, readiness, sandboxes, restores, pods, options.memoryLoanBytes(), metrics),
                             new SandboxCalls(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
                         port, () -> healthProblem(launcher), () -> readinessProblem(upkeep, pods, snapshots), metrics);

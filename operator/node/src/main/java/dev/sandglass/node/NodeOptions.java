@@ -4,6 +4,7 @@ import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NodeFolders;
+import dev.sandglass.node.host.Size;
 import dev.sandglass.node.selftest.RuntimeProver;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -41,8 +42,17 @@ final class NodeOptions {
             description = "A label by which the RuntimeClass selects nodes. Such a node is tainted while it refuses.")
     Map<String, String> sandboxNodes = new HashMap<>();
 
+    @Option(
+            names = "--memory-loan",
+            description = "How far a pod may pass its limit while its largest process is killed.")
+    private String memoryLoan = "1Gi";
+
     @Option(names = "--uninstall", description = "Undo all changes to the node, once it holds no sandbox or snapshot.")
     boolean uninstall;
+
+    long memoryLoanBytes() {
+        return Size.parse("agent.memoryLoan", memoryLoan).bytes();
+    }
 
     NodeFolders folders() {
         return new NodeFolders(dataDir, Path.of("/run/sandglass"));

@@ -1,6 +1,5 @@
 package dev.sandglass.node.checkpoint;
 
-import java.util.function.Function;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -9,6 +8,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The folder that {@code runsc checkpoint} writes: a state file, and beside it the guest's memory. */
@@ -70,7 +70,8 @@ public final class Checkpoint {
     public static NotRestorableException withProcesses(Path saved, NotRestorableException refusal) throws IOException {
         return refusal.object().isEmpty()
                 ? refusal
-                : refusal.heldBy(Holders.of(saved.resolve(STATE_FILE), refusal.object().getAsLong()));
+                : refusal.heldBy(
+                        Holders.of(saved.resolve(STATE_FILE), refusal.object().getAsLong()));
     }
 
     private static void copyWithEdits(StateFile file, Path target, List<Edit> edits) throws IOException {

@@ -1,9 +1,9 @@
 package dev.sandglass.node.checkpoint;
 
-import java.util.function.Supplier;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Looks at some structs of a saved kernel, in the order of the state file. */
 interface Visitor {

@@ -36,8 +36,7 @@ public final class LauncherServer implements Closeable {
         this.calls = calls;
     }
 
-    public static LauncherServer listen(Path socket, SandboxCreation creation, SandboxCalls calls)
-            throws IOException {
+    public static LauncherServer listen(Path socket, SandboxCreation creation, SandboxCalls calls) throws IOException {
         Files.deleteIfExists(socket);
         ServerSocketChannel listener =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);

@@ -39,7 +39,8 @@ record PodBundle(PodId pod, Map<String, String> annotations, Path networkNamespa
             throw new IOException(
                     "a sandbox cannot share the node's namespaces; remove hostNetwork, hostPID and hostIPC");
         }
-        return new PodBundle(pod, annotations, Path.of(network), spec.path("hostname").asText());
+        return new PodBundle(
+                pod, annotations, Path.of(network), spec.path("hostname").asText());
     }
 
     private static String required(Map<String, String> annotations, String name) throws IOException {

@@ -1,8 +1,5 @@
 package dev.sandglass.node.launch;
 
-import dev.sandglass.node.sandbox.PlanExtras;
-import dev.sandglass.node.sandbox.Trait;
-import java.util.Set;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
@@ -11,9 +8,11 @@ import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
+import dev.sandglass.node.sandbox.PlanExtras;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
+import dev.sandglass.node.sandbox.Trait;
 import dev.sandglass.node.selftest.ProvenRuntime;
 import dev.sandglass.node.snapshot.Restore;
 import dev.sandglass.node.snapshot.RestoreFailedException;
@@ -26,6 +25,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -132,8 +132,9 @@ public final class SandboxCreation {
         try (GuestClock clock = GuestClock.awaitSentry(createPid, pidFile, engine.controlAddress())) {
             clock.arm(request.clock());
             boolean hide = PodNetwork2024.hidesSysctls(engine, clock.sentry(), host.file(bundle.networkNamespace()));
-            LaunchPlan.Start start =
-                    restore == null ? new LaunchPlan.FromImages() : restores.arrange(restore, record.id(), bundle.hostName(), clock);
+            LaunchPlan.Start start = restore == null
+                    ? new LaunchPlan.FromImages()
+                    : restores.arrange(restore, record.id(), bundle.hostName(), clock);
             sandboxes.save(
                     record.started(
                             clock.sentry(),

@@ -32,8 +32,8 @@ final class StopHooks {
                         pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
                 .toList();
         Set<List<String>> probes = containers.stream()
-                .flatMap(container ->
-                        Stream.of(container.getLivenessProbe(), container.getReadinessProbe(), container.getStartupProbe()))
+                .flatMap(container -> Stream.of(
+                        container.getLivenessProbe(), container.getReadinessProbe(), container.getStartupProbe()))
                 .filter(Objects::nonNull)
                 .map(Probe::getExec)
                 .filter(Objects::nonNull)

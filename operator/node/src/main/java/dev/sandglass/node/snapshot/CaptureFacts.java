@@ -1,8 +1,5 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.sandbox.Trait;
-import java.util.stream.Collectors;
-import java.util.Arrays;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
@@ -16,18 +13,21 @@ import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.host.Json;
 import dev.sandglass.node.sandbox.RunningSandbox;
+import dev.sandglass.node.sandbox.Trait;
 import dev.sandglass.node.storage.Stored;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,8 +48,7 @@ record CaptureFacts(
         Set<Trait> traits) {
 
     /** Reads the guest's clock now. */
-    static CaptureFacts of(
-            SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
+    static CaptureFacts of(SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
             throws IOException {
         RunningSandbox sandbox = source.sandbox();
         Engine engine = source.engine();

@@ -121,7 +121,8 @@ public final class Capturer {
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
             sandbox.suspension().requireSettled();
-            CaptureSource source = new CaptureSource(pod, sandbox, engine, sandboxes.extrasOf(record).traits());
+            CaptureSource source = new CaptureSource(
+                    pod, sandbox, engine, sandboxes.extrasOf(record).traits());
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {
                 return order.type() == SnapshotType.MEMORY

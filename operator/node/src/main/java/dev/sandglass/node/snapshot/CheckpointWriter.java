@@ -1,6 +1,5 @@
 package dev.sandglass.node.snapshot;
 
-import java.io.InterruptedIOException;
 import dev.sandglass.node.checkpoint.NotRestorableException;
 import dev.sandglass.node.engine.Runsc;
 import dev.sandglass.node.files.CaptureGuard;
@@ -13,6 +12,7 @@ import dev.sandglass.node.storage.Draft;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -41,8 +41,11 @@ public final class CheckpointWriter {
     /** How long a checkpoint may go on after it is called off: gVisor scans all the pages, whether or not it can write. */
     Duration timeToCallOff(CaptureSource source) throws IOException {
         List<String> weigh = List.of(
-                programs.host().toString(), "weigh", Long.toString(source.sandbox().clock().sentry().pid()));
-        double seconds = Long.parseLong(host.run(HELPER_TIMEOUT, weigh)) / SCANNED_BYTES_PER_SECOND / coresOf(source.pod());
+                programs.host().toString(),
+                "weigh",
+                Long.toString(source.sandbox().clock().sentry().pid()));
+        double seconds =
+                Long.parseLong(host.run(HELPER_TIMEOUT, weigh)) / SCANNED_BYTES_PER_SECOND / coresOf(source.pod());
         return Duration.ofMillis(Math.round(seconds * 1000));
     }
 
@@ -89,7 +92,8 @@ public final class CheckpointWriter {
         }
     }
 
-    // Before Linux 5.6 the writes cannot be made to fail. The sentry then goes on to the end, but what it writes need not stay on the disk.
+    // Before Linux 5.6 the writes cannot be made to fail. The sentry then goes on to the end, but what it writes need
+    // not stay on the disk.
     private void callOff(Host.Running checkpoint, Path folder, Deadline deadline) throws IOException {
         List<String> spoil =
                 List.of(programs.host().toString(), "spoil", Long.toString(checkpoint.pid()), folder.toString());

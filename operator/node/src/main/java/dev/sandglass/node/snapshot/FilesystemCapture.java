@@ -26,7 +26,8 @@ final class FilesystemCapture {
 
     CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted)
             throws IOException {
-        CaptureGuard probes = ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
+        CaptureGuard probes =
+                ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
         CaptureGuard guard = () -> {
             wanted.check();
             probes.check();

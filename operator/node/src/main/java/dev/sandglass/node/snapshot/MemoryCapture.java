@@ -1,23 +1,14 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.checkpoint.Checkpoint;
 import dev.sandglass.node.checkpoint.NotRestorableException;
-import dev.sandglass.node.engine.Runsc;
+import dev.sandglass.node.files.CaptureGuard;
 import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.host.Causes;
 import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.TooLargeException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +38,9 @@ final class MemoryCapture {
                     "wait until all run and no debugger does");
         }
         Optional<ProbeBudget> budget = ProbeBudget.of(source.pod());
-        CaptureGuard probes =
-                budget.isPresent() ? budget.get().minus(checkpoints.timeToCallOff(source)).watch() : () -> {};
+        CaptureGuard probes = budget.isPresent()
+                ? budget.get().minus(checkpoints.timeToCallOff(source)).watch()
+                : () -> {};
         for (Duration delay : source.sandbox().suspension().isPaused() ? List.<Duration>of() : RETRIES) {
             try {
                 return attempt(source, running, draft, probes);
@@ -70,7 +62,8 @@ final class MemoryCapture {
         return containers.of(source.sandbox().record());
     }
 
-    private CaptureFacts attempt(CaptureSource source, Map<String, GuestContainer> running, Draft draft, CaptureGuard probes)
+    private CaptureFacts attempt(
+            CaptureSource source, Map<String, GuestContainer> running, Draft draft, CaptureGuard probes)
             throws IOException {
         draft.clear();
         CaptureFacts facts = CaptureFacts.of(SnapshotType.MEMORY, source, null, running.keySet());

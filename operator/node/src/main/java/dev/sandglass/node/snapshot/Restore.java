@@ -1,15 +1,15 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.sandbox.Trait;
-import java.util.Set;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.sandbox.SandboxRecord;
+import dev.sandglass.node.sandbox.Trait;
 import dev.sandglass.node.storage.OpenSnapshot;
 import dev.sandglass.node.storage.SnapshotId;
 import java.io.Closeable;
 import java.util.Optional;
+import java.util.Set;
 
 /** A snapshot whose data has been checked, for a sandbox that is being created. */
 public final class Restore implements Closeable {

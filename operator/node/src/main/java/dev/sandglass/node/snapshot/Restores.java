@@ -110,7 +110,8 @@ public final class Restores {
     }
 
     /** Once the sandbox's clock is set. */
-    public LaunchPlan.Start arrange(Restore restore, String sandboxId, String hostName, GuestClock clock) throws IOException {
+    public LaunchPlan.Start arrange(Restore restore, String sandboxId, String hostName, GuestClock clock)
+            throws IOException {
         CaptureFacts facts = restore.facts();
         if (facts.type() == SnapshotType.FILESYSTEM) {
             return new LaunchPlan.FromFiles();

@@ -1,5 +1,6 @@
 package dev.sandglass.node.storage;
 
+import dev.sandglass.node.host.Size;
 import java.util.Comparator;
 import java.util.stream.Stream;
 

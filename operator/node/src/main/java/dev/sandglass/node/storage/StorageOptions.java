@@ -1,6 +1,7 @@
 package dev.sandglass.node.storage;
 
 import dev.sandglass.node.bucket.BucketAddress;
+import dev.sandglass.node.host.Size;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;

@@ -145,7 +145,8 @@ class RestorableTest {
     }
 
     private static Saved named(long id, String name, long start, String field, long held) {
-        return new Saved(id, "kernel.Task", Map.of("image.Name", name, "startTime.ns", start, field, new Pointer(held)));
+        return new Saved(
+                id, "kernel.Task", Map.of("image.Name", name, "startTime.ns", start, field, new Pointer(held)));
     }
 
     @Test

@@ -14,11 +14,10 @@ class SpoilTest {
     void writesFailInTheFolderAndNowhereElse(@TempDir Path folder) throws Exception {
         NativePrograms programs = NativePrograms.installIn(folder.resolve("programs"));
         Path draft = Files.createDirectory(folder.resolve("draft"));
-        Process writer = new ProcessBuilder("sh", "-c", """
+        Process writer =
+                new ProcessBuilder("sh", "-c", """
                         exec 3>draft/pages 4>other; echo before >&3; echo open
-                        read -r go; echo after >&4; echo after >&3 || echo failed""")
-                .directory(folder.toFile())
-                .start();
+                        read -r go; echo after >&4; echo after >&3 || echo failed""").directory(folder.toFile()).start();
         try (var said = writer.inputReader()) {
             assertThat(said.readLine()).isEqualTo("open");
 

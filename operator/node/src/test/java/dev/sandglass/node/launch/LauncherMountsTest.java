@@ -36,7 +36,8 @@ class LauncherMountsTest {
     private JsonNode mountsAfterCreate(String root, String mounts, String resources) throws Exception {
         String decoy = Json.write(",\"mounts\":[{\"destination\":\"/tmp\"}],\"quota\":7");
         String config = ("{'process':{'env':[%s]},'root':" + root + ",'mounts':[" + mounts
-                        + "],'annotations':{'io.kubernetes.cri.sandbox-id':'pod'},'linux':{'resources':{" + resources + "}}}")
+                        + "],'annotations':{'io.kubernetes.cri.sandbox-id':'pod'},'linux':{'resources':{" + resources
+                        + "}}}")
                 .replace('\'', '"')
                 .formatted(decoy);
         Path file = Files.writeString(folder.resolve("app/config.json"), config);
@@ -85,15 +86,19 @@ class LauncherMountsTest {
                 .isEqualTo("bind");
         Files.createFile(folder.resolve("sandboxes/pod/own-shm"));
 
-        assertThat(mountsAfterCreate(WRITABLE, SHM.formatted("/pods/volumes/shm"), "").at("/1/type").asText())
+        assertThat(mountsAfterCreate(WRITABLE, SHM.formatted("/pods/volumes/shm"), "")
+                        .at("/1/type")
+                        .asText())
                 .isEqualTo("bind");
         assertThat(mountsAfterCreate(WRITABLE, PODS_SHM, "").get(1).toString().replace('"', '\''))
-                .isEqualTo("{'destination':'/dev/shm','type':'tmpfs','source':'/run/sandboxes/pod/shm','options':['rw']}");
+                .isEqualTo(
+                        "{'destination':'/dev/shm','type':'tmpfs','source':'/run/sandboxes/pod/shm','options':['rw']}");
     }
 
     @Test
     void containerWithoutLimitsDoesNotInheritThoseOfTheOneBefore() throws Exception {
-        mountsAfterCreate(WRITABLE, PODS_SHM, "'memory':{'limit':1048576},'cpu':{'shares':2,'quota':500,'period':1000}");
+        mountsAfterCreate(
+                WRITABLE, PODS_SHM, "'memory':{'limit':1048576},'cpu':{'shares':2,'quota':500,'period':1000}");
         assertThat(node.calls())
                 .contains(
                         "write-control pod memory / memory.limit_in_bytes 1048576",

@@ -25,7 +25,6 @@ class StopHooksTest {
                 initContainers: [{lifecycle: {preStop: {exec: {command: [flush]}}}}],
                 containers: [
                   {lifecycle: {preStop: {exec: {command: [check]}}}},
-                  {lifecycle: {preStop: {sleep: {seconds: 1}}}, readinessProbe: {exec: {command: [check]}}}]"""))
-                .isEqualTo("2 [\"flush\"]\n");
+                  {lifecycle: {preStop: {sleep: {seconds: 1}}}, readinessProbe: {exec: {command: [check]}}}]""")).isEqualTo("2 [\"flush\"]\n");
     }
 }

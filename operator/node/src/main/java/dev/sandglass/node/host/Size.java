@@ -1,12 +1,12 @@
-package dev.sandglass.node.storage;
+package dev.sandglass.node.host;
 
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
 /** A number of bytes, as the chart's values spell it. */
-record Size(long bytes, String text) {
-    static Size parse(String value, String text) {
+public record Size(long bytes, String text) {
+    public static Size parse(String value, String text) {
         try {
             BigDecimal bytes = Quantity.getAmountInBytes(new Quantity(text));
             if (bytes.signum() >= 0) {
