@@ -103,7 +103,7 @@ public final class Sandboxes {
             case STOPPED -> "is stopped; start it";
             case COMPLETED -> "has completed, since its main command has exited; create one whose command stays up";
             case EXPIRED -> "has expired, since its ttl has run out; create another";
-            case FAILED -> "has failed: " + sandbox.message();
+            case FAILED -> "has failed (" + sandbox.reason() + "): " + sandbox.message();
         };
         String phase = sandbox.text("/status/phase");
         return new SandglassException(

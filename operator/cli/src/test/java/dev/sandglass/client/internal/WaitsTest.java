@@ -25,6 +25,15 @@ class WaitsTest {
     }
 
     @Test
+    void commandInAFailedSandboxIsRefusedWithItsReason() {
+        Resource failed = sandbox(2, "Stalled", "OutOfMemory");
+        failed.json().withObject("/status").put("phase", "Failed");
+
+        assertThat(Sandboxes.wrongPhase(failed, "run a command in"))
+                .hasMessage("cannot run a command in sandbox box, which has failed (OutOfMemory): The cause");
+    }
+
+    @Test
     void failingPullEndsTheWaitOnlyIfItLasts() {
         Resource pulling = sandbox(2, "Reconciling", "ImagePullFailed");
 

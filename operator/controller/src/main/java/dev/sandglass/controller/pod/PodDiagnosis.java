@@ -5,16 +5,22 @@ import dev.sandglass.controller.node.NodeView;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Lifts a pod's errors into verdicts, so that users need not look at the pod. */
 public final class PodDiagnosis {
@@ -52,6 +58,41 @@ public final class PodDiagnosis {
 
     /** Why a pod has failed by itself. */
     public static String ofFailure(PodView pod) {
+        return ofOutOfMemory(pod).map(Verdict::message).orElseGet(() -> otherFailure(pod));
+    }
+
+    /** Empty unless the pod has failed for lack of memory. Its containers share one kernel, so any of them may show it. */
+    public static Optional<Verdict> ofOutOfMemory(PodView pod) {
+        if (!pod.hasFailed() || !pod.wasKilledForMemory()) {
+            return Optional.empty();
+        }
+        String limits = memoryLimits(pod);
+        return Optional.of(Reason.OUT_OF_MEMORY.because("The sandbox ran out of memory (OOMKilled) with "
+                + (limits.isEmpty()
+                        ? "no limit of its own; set resources.limits.memory to what it needs, which its node then reserves"
+                        : "a limit of " + limits + "; raise resources.limits.memory")));
+    }
+
+    private static String memoryLimits(PodView pod) {
+        PodSpec spec = pod.pod().getSpec();
+        List<Container> all = Stream.concat(spec.getContainers().stream(), spec.getInitContainers().stream())
+                .toList();
+        return memoryLimit(spec.getResources())
+                .orElseGet(() -> all.stream()
+                        .flatMap(container -> memoryLimit(container.getResources())
+                                .map(limit -> all.size() == 1 ? limit : limit + " for " + container.getName())
+                                .stream())
+                        .collect(Collectors.joining(" and ")));
+    }
+
+    private static Optional<String> memoryLimit(@Nullable ResourceRequirements resources) {
+        return Optional.ofNullable(resources)
+                .map(ResourceRequirements::getLimits)
+                .map(limits -> limits.get("memory"))
+                .map(Quantity::toString);
+    }
+
+    private static String otherFailure(PodView pod) {
         if (pod.status().getReason() != null) {
             return "The pod failed: "
                     + PodView.detail(pod.status().getReason(), pod.status().getMessage());

@@ -217,6 +217,12 @@ public record PodView(Pod pod) {
                 .findFirst();
     }
 
+    boolean wasKilledForMemory() {
+        return containers()
+                .flatMap(container -> lastExit(container).stream())
+                .anyMatch(exit -> "OOMKilled".equals(exit.getReason()));
+    }
+
     public Optional<Long> failedExitCode() {
         return failedContainer().flatMap(PodView::lastExit).map(exit -> (long) exit.getExitCode());
     }

@@ -163,7 +163,8 @@ final class SandboxLifecycle {
         }
         if (pod.hasFailed()) {
             status.finish(Phase.FAILED, pod.failedExitCode().orElse(null));
-            return Move.rest(Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + runAgain));
+            return Move.rest(outOfMemory(pod)
+                    .orElseGet(() -> Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + runAgain)));
         }
         if (pod.hasSucceeded()) {
             status.finish(Phase.COMPLETED, 0L);
@@ -178,6 +179,10 @@ final class SandboxLifecycle {
             case PAUSED -> status.isStarting() ? Pauses.run(pod, health) : Pauses.pause(pod);
             case STOPPED -> unlessRefused(saves.stop(valid, pod));
         };
+    }
+
+    private Optional<Verdict> outOfMemory(PodView pod) {
+        return PodDiagnosis.ofOutOfMemory(pod).map(cause -> cause.reason().because(cause.message() + runAgain));
     }
 
     private Move unlessRefused(Move move) {
@@ -267,6 +272,7 @@ final class SandboxLifecycle {
         }
         if (pod != null) {
             follow(pod);
+            outcome = outcome.reason() == Reason.POD_FAILED ? outOfMemory(pod).orElse(outcome) : outcome;
         }
         // The kubelet may tell of a failed container before the agent tells of the restore behind it.
         return previous.phase() == Phase.COMPLETED

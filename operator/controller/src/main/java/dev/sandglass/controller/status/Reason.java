@@ -50,6 +50,7 @@ public enum Reason {
     POD_SECURITY("PodSecurity", Kind.STALLED),
     CLOCK_MISMATCH("ClockMismatch", Kind.STALLED),
     POD_FAILED("PodFailed", Kind.STALLED),
+    OUT_OF_MEMORY("OutOfMemory", Kind.STALLED),
     POD_LOST("PodLost", Kind.STALLED),
     START_TIMEOUT("StartTimeout", Kind.STALLED),
     PAUSE_REFUSED("PauseRefused", Kind.STALLED),

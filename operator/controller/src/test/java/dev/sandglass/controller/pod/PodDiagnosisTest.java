@@ -7,6 +7,7 @@ import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -74,6 +75,32 @@ class PodDiagnosisTest {
                 .orElseThrow();
         assertThat(verdict.reason()).isEqualTo(reason);
         assertThat(verdict.message()).contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            128Mi |      | ran out of memory (OOMKilled) with a limit of 128Mi; raise resources.limits.memory
+            128Mi | 1Gi  | with a limit of 128Mi for c0 and 1Gi for c1; raise resources.limits.memory
+                  | 1Gi  | with a limit of 1Gi for c1; raise resources.limits.memory
+                  |      | with no limit of its own; set resources.limits.memory
+            """)
+    void oneContainerKilledForMemoryNamesTheLimits(String first, String second, String message) {
+        PodView pod = pod("""
+                phase: Failed, containerStatuses: [{name: c0, state: {terminated: {exitCode: 128, reason: Error}}}],
+                initContainerStatuses: [{name: side, lastState: {terminated: {exitCode: 137, reason: OOMKilled}}}]""");
+        pod.pod().getSpec().getContainers().add(limitedTo("c0", first));
+        if (second != null) {
+            pod.pod().getSpec().getInitContainers().add(limitedTo("c1", second));
+        }
+
+        Verdict verdict = PodDiagnosis.ofOutOfMemory(pod).orElseThrow();
+        assertThat(verdict.reason()).isEqualTo(Reason.OUT_OF_MEMORY);
+        assertThat(verdict.message()).contains(message);
+    }
+
+    private static Container limitedTo(String name, String memory) {
+        String resources = memory == null ? "" : "resources: {limits: {memory: " + memory + "}}";
+        return new KubernetesSerialization().unmarshal("name: " + name + "\n" + resources, Container.class);
     }
 
     @Test

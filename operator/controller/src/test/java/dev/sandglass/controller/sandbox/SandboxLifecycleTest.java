@@ -34,6 +34,10 @@ class SandboxLifecycleTest {
             apply report run fail gone               | FAILED    | POD_FAILED        | 1 | Rest
             apply report run fail edit               | FAILED    | POD_FAILED        | 1 | Rest
             apply report run fail edit recreate      | PENDING   | RESTARTING        | 1 | DeletePod
+            UP OOMKilled                             | FAILED    | OUT_OF_MEMORY     | 1 | Rest
+            UP OOMKilled gone                        | FAILED    | OUT_OF_MEMORY     | 1 | Rest
+            UP fail OOMKilled                        | FAILED    | OUT_OF_MEMORY     | 1 | Rest
+            UP OOMKilled edit recreate               | PENDING   | RESTARTING        | 1 | DeletePod
             apply report run edit                    | RUNNING   | RUNNING           | 1 | Rest
             apply report run recreate                | RUNNING   | RUNNING           | 1 | Rest
             apply report run recreate respell        | RUNNING   | RUNNING           | 1 | Rest
@@ -320,7 +324,7 @@ class SandboxLifecycleTest {
         Decision decision = new Story().play("apply report run fail gone");
 
         assertThat(decision.status().exitCode()).isEqualTo(137);
-        assertThat(decision.verdict().message()).contains("main exited with code 137 (OOMKilled)");
+        assertThat(decision.verdict().message()).contains("main exited with code 137 (Error)");
     }
 
     @Test

@@ -112,8 +112,8 @@ final class Story {
             case "run" -> podStatus("phase: Running\nconditions: [{type: Ready, status: 'True'}]");
             case "unready" -> podStatus("phase: Running");
             case "succeed" -> podStatus("phase: Succeeded");
-            case "fail" -> containerEnds("OOMKilled");
-            case "Unknown", "ContainerStatusUnknown" -> containerEnds(happening);
+            case "fail" -> containerEnds("Error");
+            case "OOMKilled", "Unknown", "ContainerStatusUnknown" -> containerEnds(happening);
             case "newSandbox" -> {
                 sandboxesMade++;
                 report(askedClock());
