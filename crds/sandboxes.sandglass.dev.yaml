@@ -100,6 +100,7 @@ spec:
                 - message: "offset and start are both set; keep one, such as offset: -30d"
                   rule: '!(has(self.offset) && has(self.start))'
                 - message: "has an unknown key; write offset, start or pause, such as offset: -30d"
+                  messageExpression: "'%s has an unknown key; write offset, start or pause, such as offset: -30d'.format([optional.of(dyn(self))].map(clock, clock.value()))"
                   rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
               command:
                 description: Replaces the image's entrypoint and arguments. Not with podTemplate.

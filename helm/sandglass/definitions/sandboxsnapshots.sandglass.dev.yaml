@@ -84,6 +84,7 @@ spec:
                 - message: "has offset or start, but a snapshot never passes on a clock; set them on the Sandbox that restores it"
                   rule: '!has(self.offset) && !has(self.start)'
                 - message: "has an unknown key; write pause: freeze or continue"
+                  messageExpression: "'%s has an unknown key; write pause: freeze or continue'.format([optional.of(dyn(self))].map(clock, clock.value()))"
                   rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
               sandbox:
                 description: "The Sandbox to capture, in this namespace, once it is Ready."

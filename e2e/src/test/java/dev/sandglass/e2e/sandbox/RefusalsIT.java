@@ -70,6 +70,7 @@ class RefusalsIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             clock: {ofset: -1d}                              | spec.clock        | unknown key; write offset, start
+            clock: {pause: freeze, tiem: x}                  | spec.clock        | "tiem":
             clock: {offset: 1d, start: "2025-03-01T00:00Z"}  | spec.clock        | both set; keep one
             clock: {offset: -4607409601}                     | spec.clock.offset | beyond 146 years
             clock: {start: 2025-03-01 09:00:00}              | spec.clock.start  | no time zone
@@ -78,6 +79,18 @@ class RefusalsIT {
             """)
     void applyRefusesEvenWithoutValidation(String fields, String field, String cause) {
         assertThat(refusedAtOnce("refused", BUSYBOX + ", " + fields)).contains(field, cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SandboxPool     | size: 1, image: a
+            SandboxSnapshot | sandbox: a
+            """)
+    void everyKindShowsTheUnknownKeyOfItsClock(String kind, String spec) {
+        Result result = namespace.tryApply(
+                manifest("refused", spec + ", clock: {puase: {a: [1]}}").replace("kind: Sandbox", "kind: " + kind));
+
+        assertThat(result.stderr()).contains("spec.clock", "\"puase\":", "has an unknown key");
     }
 
     @ParameterizedTest

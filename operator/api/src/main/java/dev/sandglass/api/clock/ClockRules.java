@@ -9,10 +9,19 @@ package dev.sandglass.api.clock;
  */
 public final class ClockRules {
     static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
+    static final String WRITE_A_KEY = "has an unknown key; write offset, start or pause, such as offset: -30d";
 
-    /** CEL cannot name a key that the schema lacks, but size() counts it, so an unknown key makes the sides differ. */
+    /** CEL cannot select a key that the schema lacks, but size() counts it, so an unknown key makes the sides differ. */
     public static final String ONLY_KNOWN_KEYS =
             "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)";
+
+    /**
+     * The arguments with which a message formats the whole clock, unknown keys included. The API server hides those
+     * behind the schema, but a variable that holds an optional gives up the plain map, in cel-go 0.17 to 0.26 at least.
+     * Where it does not, the expression fails and the rule's fixed message is shown. To pick out the one key would
+     * take a loop over a map of any size, whose estimated cost can get a CRD refused.
+     */
+    public static final String AS_WRITTEN = "[optional.of(dyn(self))].map(clock, clock.value())";
 
     public static final String PAUSE_IS_A_MODE = "self.trim().lowerAscii() in ['freeze', 'continue']";
     public static final String WRITE_A_MODE = "is not a pause mode; write freeze or continue";

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
         message = "offset and start are both set; keep one, such as offset: -30d")
 @ValidationRule(
         value = ClockRules.ONLY_KNOWN_KEYS,
-        message = "has an unknown key; write offset, start or pause, such as offset: -30d")
+        message = ClockRules.WRITE_A_KEY,
+        messageExpression = "'%s " + ClockRules.WRITE_A_KEY + "'.format(" + ClockRules.AS_WRITTEN + ")")
 @PreserveUnknownFields
 public record ClockSpec(
         @SchemaFrom(type = IntOrString.class) @Nullable String offset,

@@ -41,11 +41,15 @@ public record SnapshotSpec(
             "is for the type filesystem, since a memory capture never freezes time; remove it";
     public static final String NO_CLOCK = "has offset or start, but a snapshot never passes on a clock; set them on the"
             + " Sandbox that restores it";
+    private static final String WRITE_PAUSE = "has an unknown key; write pause: freeze or continue";
 
     /** Knows offset and start only to refuse them with a reason. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     @ValidationRule(value = "!has(self.offset) && !has(self.start)", message = NO_CLOCK)
-    @ValidationRule(value = ClockRules.ONLY_KNOWN_KEYS, message = "has an unknown key; write pause: freeze or continue")
+    @ValidationRule(
+            value = ClockRules.ONLY_KNOWN_KEYS,
+            message = WRITE_PAUSE,
+            messageExpression = "'%s " + WRITE_PAUSE + "'.format(" + ClockRules.AS_WRITTEN + ")")
     @PreserveUnknownFields
     public record CaptureClock(
             @JsonPropertyDescription("Refused: a snapshot never passes on a clock.")
