@@ -63,6 +63,17 @@ class ArgumentsTest {
             create --clock-offset -100y                                |   2 | 1970
             create --clock-start 2025-03-01T00:00                      |   2 | no time zone
             create --clock-offset 1d --clock-start 2025-03-01T00:00Z   |   2 | --clock-
+            create --clock-offset -30 days                             |   2 | write --clock-offset "-30 days"
+            create --clock-offset=-1h 30 min --name a                  |   2 | write --clock-offset "-1h 30 min"
+            create --clock-offset 3 months                             |   2 | write --clock-offset "3 months"
+            create --clock-start 2025-03-01 09:00 -05:00               |   2 | write --clock-start "2025-03-01 09:00 -05:00"
+            create --clock-start 2025-03-01 09:00 UTC -- sh            |   2 | write --clock-start "2025-03-01 09:00 UTC"
+            create --ttl 2 hours                                       |   2 | write --ttl "2 hours"
+            create --ttl 90 job                                        |   2 | "job" is out of place
+            run --clock-offset -30 days -- date                        | 125 | write --clock-offset "-30 days"
+            run oops -- a --timeout 5 minutes                          | 125 | "oops" is out of place
+            exec --timeout 5 minutes box -- date                       | 125 | write --timeout "5 minutes"
+            pause box --timeout 5 minutes                              |   2 | write --timeout "5 minutes"
             create --clock-pause stop                                  |   2 | --clock-pause "stop"
             create --clock-ofset 1d                                    |   2 | --clock-offset
             create --image a --pool b                                  |   2 | keep one

@@ -82,6 +82,11 @@ public final class Durations {
         return ofSeconds(negative ? seconds.negate() : seconds);
     }
 
+    /** Whether the word is meant as a unit, even as one that is refused. */
+    public static boolean isUnit(String word) {
+        return Unit.spelt(word).isPresent() || MONTHS.matcher(word).matches();
+    }
+
     /** Writes days, hours, minutes and seconds, such as {@code -400d} or {@code 1h30m}, in a form that parses. */
     public static String format(Duration duration) {
         Duration length = duration.abs();
