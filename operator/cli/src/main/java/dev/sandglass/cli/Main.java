@@ -66,7 +66,8 @@ public final class Main {
                 .setUsageHelpWidth(100)
                 .setUsageHelpLongOptionsMaxWidth(28)
                 .setErr(new PrintWriter(shell.stderr(), true, Charset.defaultCharset()));
-        return parser.setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
+        return parser.setParameterExceptionHandler(
+                        (misuse, arguments) -> explain(MissingQuotes.behind(misuse, arguments)))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (failure instanceof InvalidClockException) {
                         return explain(new ParameterException(command, failure.getMessage()));
