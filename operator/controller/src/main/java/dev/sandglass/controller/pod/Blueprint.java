@@ -36,6 +36,9 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
     static final String REVISION_ANNOTATION = ANNOTATION_PREFIX + "revision";
     static final String TEMPLATE_REVISION_ANNOTATION = ANNOTATION_PREFIX + "template-revision";
 
+    /** The guest's date at the capture. A lease, and a pod that outlives its snapshot, have no other source of it. */
+    static final String CAPTURE_TIME_ANNOTATION = ANNOTATION_PREFIX + "guest-time-at-capture";
+
     /** The keys of the pod's own node selector, with commas between them. Admission adds those of the RuntimeClass. */
     static final String SELECTOR_ANNOTATION = ANNOTATION_PREFIX + "node-selector";
 
@@ -76,6 +79,9 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
                 snapshot.getMetadata().getUid());
         Pod pod = build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
         SnapshotStatus status = snapshot.readStatus();
+        if (status.guestTime() != null) {
+            pod.getMetadata().getAnnotations().put(CAPTURE_TIME_ANNOTATION, status.guestTime());
+        }
         if (status.cpuFeatures() != null) {
             CpuNeeds.apply(pod, status.cpuFeatures(), Captured.ON_NODE.equals(status.storage()), nodes);
         }
