@@ -39,6 +39,12 @@ spec:
       name: Node
       priority: 1
       type: string
+    - jsonPath: .status.lag
+      name: Lag
+      type: string
+    - jsonPath: .status.waitingEdit
+      name: Waiting edit
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -501,6 +507,9 @@ spec:
               finishedAt:
                 description: "When the Sandbox completed, failed or expired, in real time."
                 type: string
+              lag:
+                description: "How far freezes have set the guest back, for kubectl get: clock.frozenSeconds in short."
+                type: string
               nodeName:
                 description: The pod's node.
                 type: string
@@ -531,6 +540,19 @@ spec:
               readyAt:
                 description: "When the Sandbox was first ready, in real time."
                 type: string
+              restored:
+                description: "How the guest's date jumped when this start, or a lease's member, was restored."
+                properties:
+                  guestTimeAtCapture:
+                    description: The guest's date when the snapshot was captured.
+                    type: string
+                  jumpSeconds:
+                    description: "The guest's date at the restore minus that at the capture, in whole seconds."
+                    type: integer
+                  snapshot:
+                    description: "The SandboxSnapshot, which may have been deleted since."
+                    type: string
+                type: object
               restoring:
                 description: The SandboxSnapshot that this start is reading. Its deletion waits meanwhile.
                 type: string
@@ -561,6 +583,9 @@ spec:
               ticket:
                 description: "While a lease waits: its rank among those created in the same second, lowest first."
                 type: integer
+              waitingEdit:
+                description: "What waits for the next start, for kubectl get: the new clock, pod for any other field, or spec once the pod has gone."
+                type: string
             type: object
         required:
         - spec

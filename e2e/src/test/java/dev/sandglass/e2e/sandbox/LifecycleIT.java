@@ -34,7 +34,8 @@ class LifecycleIT {
                         .output())
                 .contains("No such file");
         assertThat(namespace.kubectl("get", "sbx").output())
-                .matches("NAME +PHASE +READY +CLOCK +POD +AGE\nplain +Running +True +node +plain +\\w+");
+                .matches(
+                        "NAME +PHASE +READY +CLOCK +POD +AGE +LAG +WAITING EDIT\nplain +Running +True +node +plain +\\w+");
 
         namespace.kubectl("delete", "sandbox/plain").output();
         sandbox.awaitNoPod();
@@ -49,11 +50,13 @@ class LifecycleIT {
         assertThat(condition(waiting, "UpToDate", "status")).isEqualTo("False");
         assertThat(waiting.at("/clock/start").asText()).startsWith("2001");
         assertThat(sandbox.year()).isEqualTo("2001");
+        assertThat(namespace.kubectl("get", "sbx").output()).endsWith(" clock 2002-06-01T00:00:00Z");
 
         JsonNode restarted = sandbox.edit(inYear(2003) + ", updatePolicy: Recreate, onPodLost: Fail")
                 .await("Running");
         assertThat(restarted.path("starts").asInt()).isEqualTo(2);
         assertThat(condition(restarted, "UpToDate", "status")).isEqualTo("True");
+        assertThat(restarted.has("waitingEdit")).isFalse();
         assertThat(sandbox.year()).isEqualTo("2003");
     }
 

@@ -62,6 +62,14 @@ class StoppedIT {
                 .isZero();
         Ticker between = Ticker.nextAt(sandbox, "main", Duration.ofDays(730));
         between.assertGoesOnFrom(before);
+        JsonNode restored = sandbox.get().at("/status/restored");
+        assertThat(restored.path("guestTimeAtCapture").asText()).isEqualTo(saved.guestTime());
+        assertThat(Duration.ofSeconds(restored.path("jumpSeconds").asLong()))
+                .isBetween(
+                        Duration.ofDays(760).minusSeconds(1),
+                        Duration.between(Instant.parse(saved.guestTime()), Instant.now())
+                                .plusDays(730));
+        namespace.awaitEventSaying("box", save.name(), "its date jumped forward by 7");
 
         Guests.pause(namespace, "box");
         SnapshotHandle newer = stop(sandbox, second);

@@ -6,6 +6,8 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The clock that a node has applied and read back from a running sandbox: the shape of {@code .status.clock}. */
@@ -65,6 +67,14 @@ public record AppliedClock(
             return (offset.signum() > 0 ? "+" : "") + Durations.format(Durations.ofSeconds(offset));
         }
         return clock != null && clock.start() != null ? clock.start() : "node";
+    }
+
+    /** For lists: so many frozen seconds, to the millisecond. Empty if that leaves none. */
+    public static Optional<String> lag(@Nullable BigDecimal frozenSeconds) {
+        return Optional.ofNullable(frozenSeconds)
+                .map(seconds -> Durations.ofSeconds(seconds).truncatedTo(ChronoUnit.MILLIS))
+                .filter(length -> !length.isZero())
+                .map(Durations::format);
     }
 
     /** Only what was asked for, which is the same for all sandboxes with those options. */

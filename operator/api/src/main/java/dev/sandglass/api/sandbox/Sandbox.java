@@ -29,6 +29,9 @@ import io.fabric8.kubernetes.model.annotation.Version;
         type = AdditionalPrinterColumn.Type.DATE)
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.conditions[?(@.type==\"Ready\")].reason", priority = 1)
 @AdditionalPrinterColumn(name = "Node", jsonPath = ".status.nodeName", priority = 1)
+// Scripts count the columns above, so new ones come last.
+@AdditionalPrinterColumn(name = "Lag", jsonPath = ".status.lag")
+@AdditionalPrinterColumn(name = "Waiting edit", jsonPath = ".status.waitingEdit")
 @SchemaSwap(originalType = Sandbox.class, fieldName = "spec", targetType = SandboxSpec.class)
 public final class Sandbox extends SandglassResource<SandboxSpec, SandboxStatus> {
     public Sandbox() {

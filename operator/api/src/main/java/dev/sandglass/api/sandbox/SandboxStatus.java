@@ -82,6 +82,10 @@ public record SandboxStatus(
         @Nullable
         String restoring,
 
+        @JsonPropertyDescription("How the guest's date jumped when this start, or a lease's member, was restored.")
+        @Nullable
+        Restored restored,
+
         @JsonPropertyDescription("The clock that the node has applied and read back. Absent without clock options,"
                 + " and until the node has reported.")
         @Nullable
@@ -90,6 +94,17 @@ public record SandboxStatus(
         @JsonPropertyDescription("The applied clock in short, for kubectl get: an offset, a start date, or node.")
         @Nullable
         String clockSummary,
+
+        @JsonPropertyDescription(
+                "How far freezes have set the guest back, for kubectl get: clock.frozenSeconds in short.")
+        @Nullable
+        String lag,
+
+        @JsonPropertyDescription(
+                "What waits for the next start, for kubectl get: the new clock, pod for any other field,"
+                        + " or spec once the pod has gone.")
+        @Nullable
+        String waitingEdit,
 
         @JsonPropertyDescription("The generation that this status describes; -1 until the controller has seen one.")
         @Default("-1")
@@ -102,7 +117,7 @@ public record SandboxStatus(
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
             null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
-            null, null, null, -1, List.of());
+            null, null, null, null, null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

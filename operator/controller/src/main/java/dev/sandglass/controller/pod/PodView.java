@@ -1,11 +1,14 @@
 package dev.sandglass.controller.pod;
 
+import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStateRunning;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -14,6 +17,8 @@ import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -58,6 +63,39 @@ public record PodView(Pod pod) {
     /** The snapshot that the pod starts from. */
     public @Nullable String restoreFrom() {
         return pod.getMetadata().getAnnotations().get(Names.RESTORE_FROM_ANNOTATION);
+    }
+
+    /** The guest's date when that snapshot was captured. The first release did not note it. */
+    public Optional<Instant> guestTimeAtCapture() {
+        return instant(pod.getMetadata().getAnnotations().get(Blueprint.CAPTURE_TIME_ANNOTATION));
+    }
+
+    /** When the first container began to run: by the node's clock, to the second. */
+    public Optional<Instant> runsSince() {
+        return containers()
+                .flatMap(container -> Stream.concat(
+                        Optional.ofNullable(state(container).getRunning())
+                                .map(ContainerStateRunning::getStartedAt)
+                                .stream(),
+                        lastExit(container).map(ContainerStateTerminated::getStartedAt).stream()))
+                .flatMap(since -> instant(since).stream())
+                // That is the start of a container that could not start.
+                .filter(since -> since.isAfter(Instant.EPOCH))
+                .min(Comparator.naturalOrder());
+    }
+
+    private static Optional<Instant> instant(@Nullable String text) {
+        try {
+            return Optional.ofNullable(text).map(Instant::parse);
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Whether the pod is what the blueprint would make if it had that clock in place of its own. */
+    public boolean isMadeFrom(Blueprint blueprint, @Nullable ClockOptions clock) {
+        RuntimeRequest request = new RuntimeRequest(clock, blueprint.request().loopbackOnly());
+        return Revisions.of(blueprint.source(), request).equals(revision());
     }
 
     /** Whether the pod asks its node for that state. */

@@ -1,6 +1,7 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.pod.PodView;
@@ -63,6 +64,12 @@ record Decision(
                 && Objects.equals(status.podUid(), previous.podUid())
                 && ((before == Reason.RUNNING && verdict.reason() == Reason.PAUSING)
                         || (before == Reason.PAUSED && verdict.reason() == Reason.RESUMING));
+    }
+
+    /** The restore that this status is the first to tell of. */
+    Optional<Restored> restoreSince(SandboxStatus previous) {
+        return Optional.ofNullable(status.restored())
+                .filter(restored -> previous.restored() == null || !Objects.equals(status.podUid(), previous.podUid()));
     }
 
     /** How long until the next decision is due; empty if only a change calls for one. */

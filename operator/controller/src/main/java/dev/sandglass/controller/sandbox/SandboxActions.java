@@ -71,6 +71,7 @@ final class SandboxActions {
         }
         Sandbox updated = Writes.withStatus(new Sandbox(), sandbox, decision.status());
         Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
+        decision.restoreSince(previous).ifPresent(restored -> events.recordRestore(sandbox, restored));
         // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
         boolean isHandOver = Verdict.in(previous.conditions())
                 .map(told -> told.reason() == Reason.RESUMING && previous.readyAt() == null)

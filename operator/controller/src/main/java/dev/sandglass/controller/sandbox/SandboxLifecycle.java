@@ -77,7 +77,7 @@ final class SandboxLifecycle {
         }
         Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
         SandboxStatus next =
-                status.toStatus(desired, move.verdict(), clock.mismatch().orElse(null));
+                status.toStatus(desired, pod, move.verdict(), clock.mismatch().orElse(null));
         return new Decision(next, move.verdict(), step, deadline);
     }
 

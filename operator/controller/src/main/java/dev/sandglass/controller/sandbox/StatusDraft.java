@@ -4,6 +4,7 @@ import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.controller.pod.PodView;
@@ -44,6 +45,7 @@ final class StatusDraft {
     private @Nullable String savedSnapshot;
     private boolean resumesSave;
     private @Nullable String restoring;
+    private @Nullable Restored restored;
     private @Nullable AppliedClock clock;
     private @Nullable String clockSummary;
 
@@ -69,6 +71,7 @@ final class StatusDraft {
         resumesSave = Boolean.TRUE.equals(previous.resumesSave());
         finishedAt = previous.finishedAt();
         exitCode = previous.exitCode();
+        restored = previous.restored();
         clock = previous.clock();
         clockSummary = previous.clockSummary();
     }
@@ -96,6 +99,7 @@ final class StatusDraft {
         podIP = pod.status().getPodIP();
         nodeName = pod.pod().getSpec().getNodeName();
         restoring = pod.isReadingSnapshot() ? pod.restoreFrom() : null;
+        restored = restored == null ? Jumps.of(pod).orElse(null) : restored;
         pod.report().ifPresent(this::showClock);
         if (finishedAt == null) {
             Phase started = pod.report().filter(NodeReport::paused).isPresent() ? Phase.PAUSED : Phase.RUNNING;
@@ -196,6 +200,7 @@ final class StatusDraft {
     void forgetGuest() {
         phase = Phase.PENDING;
         podIP = null;
+        restored = null;
         clock = null;
         clockSummary = null;
     }
@@ -289,7 +294,7 @@ final class StatusDraft {
                 && (isLease || valid.blueprint().revision().equals(revision)));
     }
 
-    SandboxStatus toStatus(Desired desired, Verdict verdict, @Nullable Verdict clockMismatch) {
+    SandboxStatus toStatus(Desired desired, @Nullable PodView pod, Verdict verdict, @Nullable Verdict clockMismatch) {
         Conditions conditions = new Conditions(previous.conditions(), generation, now).summarize(verdict);
         setClockApplied(conditions, clockMismatch);
         setPaused(conditions, verdict);
@@ -317,10 +322,19 @@ final class StatusDraft {
                 savedSnapshot,
                 resumesSave ? true : null,
                 restoring,
+                restored,
                 clock,
                 clockSummary,
+                AppliedClock.lag(clock == null ? null : clock.frozenSeconds()).orElse(null),
+                desired instanceof Desired.Valid valid && hasStarted() && isBehind(desired)
+                        ? WaitingEdits.summary(valid.blueprint(), pod, now)
+                        : null,
                 generation,
                 conditions.toList());
+    }
+
+    private boolean hasStarted() {
+        return podName != null || finishedAt != null;
     }
 
     private void showClock(NodeReport report) {
@@ -358,7 +372,7 @@ final class StatusDraft {
     private void setUpToDate(Conditions conditions, Desired desired) {
         if (desired instanceof Desired.Invalid) {
             conditions.set(Conditions.UP_TO_DATE, false, "InvalidSpec", "The spec cannot be applied");
-        } else if (podName == null && finishedAt == null) {
+        } else if (!hasStarted()) {
             conditions.set(Conditions.UP_TO_DATE, false, "NotStarted", "The Sandbox has no pod");
         } else if (isBehind(desired)) {
             conditions.set(

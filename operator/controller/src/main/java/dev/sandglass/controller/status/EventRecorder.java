@@ -1,5 +1,6 @@
 package dev.sandglass.controller.status;
 
+import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.controller.kube.Writes;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Event;
@@ -20,6 +21,7 @@ import org.slf4j.MDC;
 public final class EventRecorder {
     private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
     private static final String COMPONENT = "sandglass-controller";
+    private static final String NORMAL = "Normal";
     private static final Set<Reason> PASSING =
             Set.of(Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING);
 
@@ -39,27 +41,34 @@ public final class EventRecorder {
                 .filter(told -> told.reason() == verdict.reason())
                 .isPresent();
         if (!known && !PASSING.contains(verdict.reason())) {
-            record(resource, verdict);
+            String type = switch (verdict.reason().kind()) {
+                case AS_ASKED, PROGRESS -> NORMAL;
+                case TROUBLE, STALLED -> "Warning";
+            };
+            record(resource, type, verdict.reason().text(), verdict.message());
         }
     }
 
-    /** Never fails: the conditions hold the same news, and a namespace that is being deleted takes no Events. */
-    private void record(HasMetadata resource, Verdict verdict) {
+    public void recordRestore(HasMetadata sandbox, Restored restored) {
+        record(sandbox, NORMAL, "Restored", "The sandbox was restored " + restored.describe());
+    }
+
+    /** Never fails: the status holds the same news, and a namespace that is being deleted takes no Events. */
+    private void record(HasMetadata resource, String type, String reason, String message) {
         String name = Cache.metaNamespaceKeyFunc(resource);
-        String reason = verdict.reason().text();
         MDC.put("reason", reason);
-        log.info("{} {}: {}: {}", resource.getKind(), name, reason, verdict.message());
+        log.info("{} {}: {}: {}", resource.getKind(), name, reason, message);
         MDC.remove("reason");
         meters.counter("sandglass.transitions", "kind", resource.getKind(), "reason", reason)
                 .increment();
         try {
-            client.resource(event(resource, verdict)).create();
+            client.resource(event(resource, type, reason, message)).create();
         } catch (KubernetesClientException e) {
             log.warn("Could not record the Event {} of {}: {}", reason, name, Writes.cause(e));
         }
     }
 
-    private Event event(HasMetadata resource, Verdict verdict) {
+    private Event event(HasMetadata resource, String type, String reason, String message) {
         String now = Conditions.timestamp(clock.instant());
         return new EventBuilder()
                 .withNewMetadata()
@@ -73,13 +82,9 @@ public final class EventRecorder {
                 .withName(resource.getMetadata().getName())
                 .withUid(resource.getMetadata().getUid())
                 .endInvolvedObject()
-                .withType(
-                        switch (verdict.reason().kind()) {
-                            case AS_ASKED, PROGRESS -> "Normal";
-                            case TROUBLE, STALLED -> "Warning";
-                        })
-                .withReason(verdict.reason().text())
-                .withMessage(verdict.message())
+                .withType(type)
+                .withReason(reason)
+                .withMessage(message)
                 .withNewSource(COMPONENT, null)
                 .withReportingComponent(COMPONENT)
                 .withFirstTimestamp(now)

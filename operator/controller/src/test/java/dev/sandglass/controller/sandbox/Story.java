@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
@@ -109,7 +111,14 @@ final class Story {
                 podStatus("phase: Running\ncontainerStatuses: [{name: main, state: {terminated: {exitCode: 137}}}]");
             }
             case "misreport" -> report(null);
-            case "run" -> podStatus("phase: Running\nconditions: [{type: Ready, status: 'True'}]");
+            case "run" -> podStatus("""
+                    phase: Running
+                    conditions: [{type: Ready, status: 'True'}]
+                    containerStatuses: [{name: main, state: {running: {startedAt: '%s'}}}]""".formatted(now));
+            case "lagging" -> report(askedClock(Duration.ofMillis(3500)));
+            case "startDate" -> spec.putObject("clock").put("start", "2025-03-01T00:00:00Z");
+            case "noClock" -> spec.remove("clock");
+            case "runsOn" -> spec.withObjectProperty("clock").put("pause", "continue");
             case "unready" -> podStatus("phase: Running");
             case "succeed" -> podStatus("phase: Succeeded");
             case "fail" -> containerEnds("Error");
@@ -250,14 +259,26 @@ final class Story {
                 conditions: [{type: Ready, reason: %s, message: because}]
                 order: {podName: box, podUid: pod-%d, type: filesystem}
                 cpuFeatures: x,y
+                guestTime: '2025-03-01T00:01:53.250Z'
                 report: %s
                 podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
                 """.formatted(phase, reason, podsMade, report), SnapshotStatus.class));
     }
 
     private AppliedClock askedClock() {
-        var request = RuntimeRequest.fromAnnotations(pod.getMetadata().getAnnotations(), now);
-        return AppliedClock.of(request.clock(), Duration.ZERO, Duration.ofDays(-30), null);
+        return askedClock(Duration.ZERO);
+    }
+
+    private AppliedClock askedClock(Duration frozen) {
+        ClockOptions asked = RuntimeRequest.fromAnnotations(pod.getMetadata().getAnnotations(), now)
+                .clock();
+        if (asked == null) {
+            return null;
+        }
+        Duration offset = asked.wall() instanceof WallClock.Start start
+                ? Duration.between(new PodView(pod).createdAt(), start.at())
+                : ((WallClock.Offset) asked.wall()).fromNode();
+        return AppliedClock.of(asked, frozen, offset.minus(frozen), null);
     }
 
     private void report(AppliedClock clock) {

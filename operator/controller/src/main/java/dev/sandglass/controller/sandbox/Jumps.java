@@ -1,0 +1,48 @@
+package dev.sandglass.controller.sandbox;
+
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.sandbox.Restored;
+import dev.sandglass.controller.pod.PodView;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how far a restore has moved a guest's date, from the pod alone, however long ago that was. */
+final class Jumps {
+    private Jumps() {}
+
+    /** Empty unless the pod has been restored, and its node has reported the clock. */
+    static Optional<Restored> of(PodView pod) {
+        String snapshot = pod.restoreFrom();
+        NodeReport report = pod.report().orElse(null);
+        if (snapshot == null || pod.isPending() || report == null || report.failure() != null) {
+            return Optional.empty();
+        }
+        return pod.guestTimeAtCapture()
+                .flatMap(captured -> pod.runsSince().map(since -> {
+                    // The kubelet has dropped the fraction of that second, so its middle is the best guess.
+                    Instant resumed = since.plusMillis(500).plus(firstOffset(report.clock()));
+                    return new Restored(
+                            snapshot, captured.toString(), wholeSeconds(Duration.between(captured, resumed)));
+                }));
+    }
+
+    /** Before any freeze, such as a member's in its pool. */
+    private static Duration firstOffset(@Nullable AppliedClock clock) {
+        return clock == null
+                ? Duration.ZERO
+                : length(clock.effectiveOffsetSeconds()).plus(length(clock.frozenSeconds()));
+    }
+
+    private static Duration length(@Nullable BigDecimal seconds) {
+        return seconds == null ? Duration.ZERO : Durations.ofSeconds(seconds);
+    }
+
+    private static long wholeSeconds(Duration jump) {
+        return jump.plusMillis(500).toSeconds();
+    }
+}

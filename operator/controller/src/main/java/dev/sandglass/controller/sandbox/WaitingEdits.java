@@ -1,0 +1,50 @@
+package dev.sandglass.controller.sandbox;
+
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodView;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Says in a few words how an edited spec differs from the one of the latest start. */
+final class WaitingEdits {
+    private static final String UNKNOWN = "spec";
+
+    private WaitingEdits() {}
+
+    static String summary(Blueprint wanted, @Nullable PodView pod, Instant now) {
+        if (pod == null) {
+            return UNKNOWN;
+        }
+        ClockOptions present;
+        try {
+            present = RuntimeRequest.fromAnnotations(pod.pod().getMetadata().getAnnotations(), now)
+                    .clock();
+        } catch (InvalidClockException e) {
+            return UNKNOWN;
+        }
+        ClockOptions next = wanted.request().clock();
+        if (Objects.equals(next, present)) {
+            return "pod";
+        }
+        return "clock " + summary(next)
+                + (pauseOf(next) == pauseOf(present)
+                        ? ""
+                        : " (pause: " + pauseOf(next).text() + ")")
+                + (pod.isMadeFrom(wanted, present) ? "" : ", pod");
+    }
+
+    private static String summary(@Nullable ClockOptions clock) {
+        return AppliedClock.summary(clock == null ? null : AppliedClock.of(clock, Duration.ZERO, Duration.ZERO, null));
+    }
+
+    private static PauseMode pauseOf(@Nullable ClockOptions clock) {
+        return clock == null ? PauseMode.CONTINUE : clock.pause();
+    }
+}
