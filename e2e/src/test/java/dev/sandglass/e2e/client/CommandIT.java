@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.Durations;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
@@ -12,12 +13,15 @@ import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.pool.PoolHandle;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The verbs, on real guests. */
@@ -29,7 +33,8 @@ class CommandIT {
         createAndExec(user);
         pauseAndResume(user, namespace);
         stopAndStart(user, namespace);
-        snapshotAndDelete(user, namespace);
+        snapshotAndEdit(user, namespace);
+        leaseAndDelete(user, namespace);
     }
 
     private static void createAndExec(UserShell user) {
@@ -77,13 +82,38 @@ class CommandIT {
         assertThat(succeed(user, "stop", "box", "--save=memory")).contains("saved as snapshot/");
         assertThat(namespace.get("sandbox/box").at("/spec/saveOnStop").asText()).isNotEqualTo("memory");
         assertFails(user.sandglass("resume", "box"), 1, "is stopped; start it");
-        succeed(user, "start", "box");
+        assertThat(user.sandglass("start", "box").stderr()).contains("captured at the guest's", "its date");
+        assertThat(succeed(user, "info", "box")).contains("Restored:", "captured at the guest's");
         assertThat(succeed(user, "exec", "box", "--", "cat", "/kept")).isEqualTo("from stdin");
     }
 
-    private static void snapshotAndDelete(UserShell user, TestNamespace namespace) {
-        succeed(user, "snapshot", "box", "--name=base");
+    private static void snapshotAndEdit(UserShell user, TestNamespace namespace) {
+        Result captured = user.sandglass("snapshot", "box", "--name=base");
+        namespace
+                .kubectl(
+                        "patch", "sandbox/box", "--type=merge", "--patch={\"spec\": {\"clock\": {\"offset\": \"1d\"}}}")
+                .output();
+        String lag =
+                new SandboxHandle(namespace, "box").await("Running").path("lag").asText();
+
+        assertThat(captured.stderr())
+                .contains("was frozen for the capture", "now lags by " + lag, "--clock-pause continue");
+        assertThat(Durations.parse("lag", lag))
+                .isPositive()
+                .isCloseTo(Guests.statusSeconds(namespace, "box", "frozenSeconds"), Duration.ofMillis(1));
+        for (String list : List.of(
+                succeed(user, "list", "sandboxes"),
+                namespace.kubectl("get", "sbx").output())) {
+            assertThat(list).containsPattern(" -400d .* " + lag + " +clock \\+1d");
+        }
+    }
+
+    private static void leaseAndDelete(UserShell user, TestNamespace namespace) {
         PoolHandle.create(namespace, "shells", "size: 1, warm: 0, from: {snapshot: base}");
+        Result leased = user.sandglass("run", "--pool=shells", "--name=lease", "--", "cat", "/kept");
+        assertThat(leased.stdout()).isEqualTo("from stdin");
+        assertThat(leased.stderr()).contains("snapshot base", "its date jumped forward by 400d");
+        namespace.awaitEventSaying("lease", "its date jumped forward by 400d");
         eventually("the pool to hold its snapshot")
                 .until(() -> namespace
                         .get("sandboxsnapshot/base")

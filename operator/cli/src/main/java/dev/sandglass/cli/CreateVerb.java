@@ -62,6 +62,7 @@ final class CreateVerb extends Verb {
             Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
             Resource ready = awaitLasting(sandboxes, sandboxes.submit(draft, Map.of()));
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
+            ClockNotes.ofRestore(ready).ifPresent(this::warn);
             return 0;
         }
     }

@@ -9,6 +9,7 @@ import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -61,11 +62,15 @@ final class SnapshotVerb extends Verb {
         }
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
-            Resource submitted =
-                    sandboxes.submitSnapshot(cluster.get(Kind.SANDBOX, sandbox), name, type, mode, Map.of());
+            Waits waits = waits(cluster, timeout);
+            Sandboxes sandboxes = new Sandboxes(waits);
+            Resource source = cluster.get(Kind.SANDBOX, sandbox);
+            Resource submitted = sandboxes.submitSnapshot(source, name, type, mode, Map.of());
             Resource ready = awaitLasting(sandboxes, submitted);
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
+            if (type == SnapshotType.FILESYSTEM) {
+                ClockNotes.ofFileCapture(source, ready, waits).ifPresent(this::warn);
+            }
             return 0;
         }
     }

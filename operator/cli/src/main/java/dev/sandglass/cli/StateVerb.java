@@ -30,8 +30,10 @@ abstract class StateVerb extends Verb {
     public final Integer call() {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Resource changed = change(new Sandboxes(waits(cluster, timeout)), cluster.get(Kind.SANDBOX, name));
+            Resource before = cluster.get(Kind.SANDBOX, name);
+            Resource changed = change(new Sandboxes(waits(cluster, timeout)), before);
             output.print(out(), changed, Summaries.of(changed, Instant.now()));
+            ClockNotes.ofRestoreSince(before, changed).ifPresent(this::warn);
             return 0;
         }
     }

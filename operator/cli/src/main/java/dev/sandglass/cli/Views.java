@@ -1,13 +1,14 @@
 package dev.sandglass.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -42,8 +43,8 @@ record Views(Instant now) {
     }
 
     private String table(List<Resource> group, boolean withNamespace) {
-        List<Field> columns = fields(group.get(0).kind(), withNamespace).stream()
-                .filter(Field::inTable)
+        List<Field> columns = Stream.concat(
+                        fields(group.get(0).kind(), withNamespace).stream().filter(Field::inTable), rareColumns(group))
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         rows.add(columns.stream()
@@ -56,6 +57,14 @@ record Views(Instant now) {
                     .toList());
         }
         return Text.table(rows);
+    }
+
+    /** These come last, and only if a row has something in them. */
+    private static Stream<Field> rareColumns(List<Resource> group) {
+        return Stream.of(column("Lag", Views::lag), column("Waiting edit", Views::waitingEdit))
+                .filter(column -> group.stream()
+                        .anyMatch(resource -> resource.kind() == Kind.SANDBOX
+                                && !column.value().apply(resource).isEmpty()));
     }
 
     private List<Field> fields(Kind kind, boolean namespaceInTable) {
@@ -82,9 +91,12 @@ record Views(Instant now) {
                 column("Guest time", this::guestTime),
                 column("Clock", Views::clock),
                 detail("While paused", at("/status/clock/pause")),
-                detail("Frozen for", resource -> length(resource.json().at("/status/clock/frozenSeconds"))),
+                detail("Frozen for", Views::lag),
                 column("From", Views::source),
-                detail("Waiting edit", Views::waitingEdit),
+                detail(
+                        "Restored",
+                        sandbox -> sandbox.restored().map(Restored::describe).orElse("")),
+                detail("Waiting edit", Views::waitingEditInFull),
                 detail("Pod", at("/status/podName")),
                 detail("Address", at("/status/podIP")),
                 detail("Node", at("/status/nodeName")),
@@ -162,11 +174,18 @@ record Views(Instant now) {
         return images.isEmpty() ? resource.text("/spec/image") : String.join(",", images);
     }
 
+    /** The first release has only the condition. */
     private static String waitingEdit(Resource sandbox) {
-        JsonNode upToDate = sandbox.condition("UpToDate");
-        return upToDate.path("reason").asText().equals("WaitingForNextStart")
-                ? upToDate.path("message").asText()
+        return sandbox.condition("UpToDate").path("reason").asText().equals("WaitingForNextStart")
+                ? sandbox.json().at("/status/waitingEdit").asText("spec")
                 : "";
+    }
+
+    private static String waitingEditInFull(Resource sandbox) {
+        String edit = waitingEdit(sandbox);
+        return edit.isEmpty()
+                ? ""
+                : edit + ". " + sandbox.condition("UpToDate").path("message").asText();
     }
 
     private static String size(Resource snapshot) {
@@ -174,9 +193,8 @@ record Views(Instant now) {
         return bytes.isNumber() ? Text.size(bytes.asLong()) : "";
     }
 
-    private static String length(JsonNode seconds) {
-        Duration length = Durations.ofSeconds(seconds.decimalValue()).truncatedTo(ChronoUnit.MILLIS);
-        return length.isZero() ? "" : Durations.format(length);
+    private static String lag(Resource sandbox) {
+        return AppliedClock.lag(sandbox.frozenSeconds()).orElse("");
     }
 
     private static String count(Resource pool, String pointer) {

@@ -37,6 +37,25 @@ class ViewsTest {
     }
 
     @Test
+    void tableShowsLagAndWaitingEditsOnceASandboxHasThem() {
+        String waiting = "observedGeneration: 1, phase: Running, conditions: [{type: Ready, status: 'True'},"
+                + " {type: UpToDate, reason: WaitingForNextStart, message: It waits}]";
+        Resource edited = sandbox("edited", waiting + ", waitingEdit: clock +2d");
+        List<Resource> sandboxes = List.of(
+                sandbox("lagging", READY + ", phase: Running, clock: {offsetSeconds: 60, frozenSeconds: 3.5004}"),
+                edited,
+                sandbox("older", waiting));
+
+        assertThat(views.tables(sandboxes, false)).isEqualTo("""
+                SANDBOX   STATUS    GUEST TIME             CLOCK   FROM   AGE   LAG    WAITING EDIT
+                lagging   Running   2026-06-01T12:00:00Z   +1m     a      60m   3.5s   -
+                edited    Running   2026-06-01T12:00:00Z   -       a      60m   -      clock +2d
+                older     Running   2026-06-01T12:00:00Z   -       a      60m   -      spec
+                """);
+        assertThat(views.description(edited)).containsPattern("Waiting edit: +clock \\+2d. It waits");
+    }
+
+    @Test
     void guestsMessageCannotSteerTheTerminal() {
         Resource failed = sandbox(
                 "failed",

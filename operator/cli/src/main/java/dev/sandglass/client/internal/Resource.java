@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.Restored;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
@@ -73,6 +75,22 @@ public record Resource(Kind kind, JsonNode json) {
                         ? Instant.parse(clock.path("frozenAt").asText())
                         : now.plus(Durations.ofSeconds(
                                 clock.path("effectiveOffsetSeconds").decimalValue())));
+    }
+
+    /** How the date of a sandbox's present guest jumped, if it was restored. */
+    public Optional<Restored> restored() {
+        JsonNode restored = json.at("/status/restored");
+        return restored.isObject()
+                ? Optional.of(new Restored(
+                        restored.path("snapshot").asText(),
+                        restored.path("guestTimeAtCapture").asText(),
+                        restored.path("jumpSeconds").asLong()))
+                : Optional.empty();
+    }
+
+    /** How far its finished freezes have set a sandbox's guest back. */
+    public BigDecimal frozenSeconds() {
+        return json.at("/status/clock/frozenSeconds").decimalValue();
     }
 
     /** A missing node if there is none of that type. */

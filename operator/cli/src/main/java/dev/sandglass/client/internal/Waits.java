@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Watches a resource until the controller has done what was asked, or will not. */
 public record Waits(Cluster cluster, Duration timeout, Progress progress) {
@@ -33,6 +34,14 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
                     Resource resource = latest.orElseThrow(() -> Cluster.deleted(written));
                     return resource.generation() >= written.generation() && isReady(resource, inThisReason);
                 })
+                .orElseThrow();
+    }
+
+    /** Returns the resource once it passes the test. */
+    public Resource untilItShows(Resource known, Predicate<Resource> test) {
+        return until(
+                        cluster.refresh(known),
+                        (latest, inThisReason) -> test.test(latest.orElseThrow(() -> Cluster.deleted(known))))
                 .orElseThrow();
     }
 
