@@ -56,6 +56,7 @@ final class RunVerb extends GuestVerb {
             Cleanup cleanup = new Cleanup(() -> delete(temporaries));
             return cleanup.after(() -> {
                 Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(draft));
+                ClockNotes.ofRestore(sandbox).ifPresent(this::warn);
                 return execute(new Guest(cluster, sandbox), command);
             });
         }
