@@ -4,7 +4,12 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
@@ -17,11 +22,12 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Once the crashes have stopped: everything settles, each guest has its status's clock, and each ready snapshot restores. */
+/** Once the crashes have stopped: everything settles, each guest has its status's clock, and each snapshot and save restores. */
 final class Audit {
     static final String CLOCKS = "clocks";
     static final String RESTORES = "restores";
@@ -52,6 +58,8 @@ final class Audit {
                 System.out.println(name + ": " + SandboxHandle.condition(resource.get("status"), "Ready", "message"));
             } else if (reasonOf(resource).equals("Paused")) {
                 checkFrozenClock(name, resource.get("status"));
+            } else if (reasonOf(resource).equals("Stopped")) {
+                checkSave(name, resource.get("status"));
             } else if (resource.at("/status/phase").asText().equals("Running")) {
                 checkGuest(name);
             } else if (reasonOf(resource).equals("Captured")
@@ -127,7 +135,33 @@ final class Audit {
         checkGuest(name);
     }
 
+    /** A sandbox whose pod a crash took before the save has none. */
+    private void checkSave(String name, JsonNode status) throws IOException {
+        if (status.path("resumesSave").asBoolean()) {
+            Guests.resume(namespace, name);
+            assertThat(namespace.get("sandbox/" + name).at("/status/restored/snapshot"))
+                    .as(name)
+                    .isEqualTo(status.get("savedSnapshot"));
+            checkGuest(name);
+            tally.merge("saves", 1, Integer::sum);
+        }
+    }
+
+    /** No edit of the clock is dropped: it is in force, or the status says that it waits. */
+    private void checkEdit(String name) {
+        Sandbox sandbox =
+                namespace.client().resources(Sandbox.class).withName(name).require();
+        SandboxSpec spec = sandbox.readSpec();
+        SandboxStatus status = sandbox.readStatus();
+        ClockOptions asked =
+                spec.clock() == null ? null : spec.clock().parse(Instant.now()).orElse(null);
+        assertThat(Objects.toString(status.waitingEdit(), "").startsWith("clock "))
+                .as("whether a clock waits in %s, with %s and %s", name, spec.clock(), status)
+                .isEqualTo(spec.fromPool() == null && !AppliedClock.matches(status.clock(), asked));
+    }
+
     private void checkGuest(String name) throws IOException {
+        checkEdit(name);
         JsonNode status = namespace.get("sandbox/" + name).get("status");
         Duration reported =
                 status.has("clock") ? Guests.statusSeconds(namespace, name, "effectiveOffsetSeconds") : Duration.ZERO;

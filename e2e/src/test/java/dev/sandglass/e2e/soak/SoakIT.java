@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Random work among random crashes, in rounds that each end with an audit. {@code make soak} runs it for longer. */
+/** Random work and edits among random crashes, in rounds that each end with an audit. {@code make soak} runs it for longer. */
 @Disruptive
 class SoakIT {
     private static final long SEED = Long.getLong("sandglass.seed", 1);
@@ -26,7 +26,9 @@ class SoakIT {
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)
     void clocksSnapshotsAndNodesOutlastCrashes(TestCluster cluster, TestNamespace namespace) throws Exception {
-        try (TestBucket bucket = cluster.startBucket()) {
+        try (TestBucket bucket = cluster.startBucket();
+                Edits edits = new Edits(namespace, new Random(~SEED));
+                LostSaves lostSaves = new LostSaves(namespace)) {
             cluster.upgrade(bucket.chartValues());
             cluster.agent().start();
             Leftovers leftovers = new Leftovers(cluster, namespace, bucket);
@@ -40,8 +42,10 @@ class SoakIT {
                 Instant stop = Instant.now().plus(Collections.min(List.of(left, ROUND)));
                 CompletableFuture<Void> crashes = CompletableFuture.runAsync(() -> faults.strikeUntil(stop));
                 try {
+                    edits.allow(true);
                     workload.runUntil(stop);
                 } finally {
+                    edits.allow(false);
                     crashes.join();
                 }
                 faults.awaitRecovery();
@@ -49,15 +53,20 @@ class SoakIT {
                     audit.forgetRestores(cluster);
                 }
                 audit.run();
+                assertThat(lostSaves.found()).isEmpty();
+                assertThat(edits.refusals()).isEmpty();
                 leftovers.awaitNoneOfContainers();
                 System.out.printf(
-                        "Seed %d at %s: did %s, killed %s, found %s%n",
-                        SEED, Instant.now(), workload.tally(), faults.tally(), audit.tally());
+                        "Seed %d at %s: did %s, edited %s, killed %s, found %s%n",
+                        SEED, Instant.now(), workload.tally(), edits.tally(), faults.tally(), audit.tally());
             }
 
             assertThat(audit.tally().get(Audit.RESTORES))
                     .as("snapshots that were restored, which a run whose captures all fail would not reach")
                     .isGreaterThan((int) LENGTH.dividedBy(ROUND));
+            assertThat(edits.tally().keySet())
+                    .as("transitions with an edit, of which a short run meets only some")
+                    .hasSizeGreaterThanOrEqualTo(LENGTH.dividedBy(ROUND) < 3 ? 1 : Transition.values().length);
             namespace.kubectl("delete", "sandglass", "--all", "--timeout=3m").output();
             leftovers.awaitNone();
             // Later tests count its restarts.

@@ -1,6 +1,8 @@
 package dev.sandglass.e2e.soak;
 
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
@@ -14,18 +16,19 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A user who never waits for an answer. */
 final class Workload {
     static final String BIRTHPLACE = "/tmp/birthplace";
+    static final List<String> TYPES = List.of("memory", "filesystem");
 
     private static final int MAX_SANDBOXES = 8;
     private static final int MAX_SNAPSHOTS = 4;
 
     /** It notes the pod in which its files began, and is not ready before that. A restore must bring that note along. */
-    private static final String GUEST =
-            """
+    static final String GUEST = """
             podTemplate: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 0, containers: [{
               name: main, image: '%s', env: [{name: POD, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}],
               command: [sh, -c, 'test -s %2$s || echo $POD >%2$s; exec ticker'],
@@ -92,8 +95,7 @@ final class Workload {
         List<String> sandboxes = namesOf(Sandbox.class);
         List<String> snapshots = namesOf(SandboxSnapshot.class);
         boolean room = sandboxes.size() < MAX_SANDBOXES;
-        String options = ", clock: %s, saveOnStop: %s"
-                .formatted(pick(step, CLOCKS), pick(step, List.of("memory", "filesystem")));
+        String options = ", clock: %s, saveOnStop: %s".formatted(pick(step, CLOCKS), pick(step, TYPES));
         return switch (act) {
             case CREATE -> room && create(SandboxHandle.manifest("box" + ++names, GUEST + options));
             case LEASE -> room && create(SandboxHandle.manifest("lease" + ++names, "from: {pool: pool}"));
@@ -103,16 +105,13 @@ final class Workload {
                                 "copy" + ++names,
                                 "from: {snapshot: %s}".formatted(pickOrFirst(step, snapshots)) + options));
             case PAUSE -> ask(pickOrFirst(step, sandboxes), "Paused");
-            case RESUME -> ask(pickOrFirst(step, sandboxes), "Running");
-            case STOP -> stop(pickOrFirst(step, sandboxes));
+            case RESUME -> askOne(step, Workload::isHeld, "Running");
+            case STOP -> askOne(step, Workload::mayStop, "Stopped");
             case SNAPSHOT ->
                 snapshots.size() < MAX_SNAPSHOTS
                         && create(SnapshotHandle.manifest(
                                 "saved" + ++names,
-                                "sandbox: %s, type: %s"
-                                        .formatted(
-                                                pickOrFirst(step, sandboxes),
-                                                pick(step, List.of("memory", "filesystem")))));
+                                "sandbox: %s, type: %s".formatted(pickOrFirst(step, sandboxes), pick(step, TYPES))));
             case DELETE -> !room && delete(Sandbox.class, pick(step, sandboxes));
             case DELETE_SNAPSHOT ->
                 snapshots.size() >= MAX_SNAPSHOTS && delete(SandboxSnapshot.class, pick(step, snapshots));
@@ -138,17 +137,25 @@ final class Workload {
         return true;
     }
 
+    private boolean askOne(Random step, Predicate<Sandbox> fits, String state) {
+        List<Sandbox> candidates = namespace.client().resources(Sandbox.class).list().getItems().stream()
+                .filter(fits)
+                .toList();
+        return !candidates.isEmpty() && ask(pick(step, candidates).getMetadata().getName(), state);
+    }
+
+    private static boolean isHeld(Sandbox sandbox) {
+        State state = sandbox.readSpec().state();
+        return state == State.PAUSED || state == State.STOPPED;
+    }
+
     /** Only one that is ready, so that its save has the note in it. */
-    private boolean stop(String name) {
-        Sandbox sandbox =
-                namespace.client().resources(Sandbox.class).withName(name).get();
-        return (name.startsWith("box") || name.startsWith("copy"))
-                && sandbox != null
-                && sandbox.readStatus().observedGeneration()
-                        == sandbox.getMetadata().getGeneration()
-                && sandbox.readStatus().podName() != null
-                && sandbox.readStatus().startingSince() == null
-                && ask(name, "Stopped");
+    private static boolean mayStop(Sandbox sandbox) {
+        SandboxStatus status = sandbox.readStatus();
+        return sandbox.getMetadata().getName().matches("(box|copy).*")
+                && status.observedGeneration() == sandbox.getMetadata().getGeneration()
+                && status.podName() != null
+                && status.startingSince() == null;
     }
 
     private boolean delete(Class<? extends HasMetadata> kind, String name) {
@@ -159,7 +166,7 @@ final class Workload {
         return pick(step, Stream.concat(Stream.of("first"), names.stream()).toList());
     }
 
-    private static <T> T pick(Random step, List<T> choices) {
+    static <T> T pick(Random step, List<T> choices) {
         return choices.get(step.nextInt(choices.size()));
     }
 }
