@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
@@ -16,7 +17,8 @@ import org.junit.jupiter.api.Test;
 @EndToEnd
 @AlsoOnOldStack
 class OutOfMemoryIT {
-    private static final String SMALL = "resources: {limits: {memory: 64Mi}}";
+    private static final String GREEDY = PROGRAMS + ", resources: {limits: {memory: 64Mi}},"
+            + " command: [sh, -c, 'until test -e /grow; do sleep 0.1; done; exec ordinary hold 400']";
 
     @Test
     void onlyTheLargestProcessDiesAndTheLimitHoldsAfterwards(TestNamespace namespace) {
@@ -41,14 +43,29 @@ class OutOfMemoryIT {
     }
 
     @Test
-    void sandboxWhoseFirstProcessIsTheLargestEndsAndSaysWhy(TestNamespace namespace, UserShell user) {
-        SandboxHandle sandbox =
-                SandboxHandle.create(namespace, "greedy", PROGRAMS + ", command: [ordinary, hold, '400'], " + SMALL);
+    void sandboxWhoseFirstProcessIsTheLargestEndsAndStatusAndClientSayWhy(TestNamespace namespace, UserShell user) {
+        SandboxHandle sandbox = SandboxHandle.create(namespace, "greedy", GREEDY);
+        sandbox.await("Running");
+
+        Result witness = user.sandglass("exec", "greedy", "--", "sh", "-c", "touch /grow; sleep 1d");
 
         JsonNode status = sandbox.await("OutOfMemory");
-
         assertThat(status.path("exitCode").asInt()).isEqualTo(137);
         assertThat(SandboxHandle.condition(status, "Ready", "message")).contains("out of memory", "64Mi");
+        assertThat(witness.stderr()).contains("out of memory");
         assertThat(user.sandglass("exec", "greedy", "--", "true").stderr()).contains("out of memory");
+    }
+
+    @Test
+    @Slow
+    void podThatWouldRestartIsLostAndSaysWhy(TestNamespace namespace) {
+        SandboxHandle sandbox = SandboxHandle.create(
+                namespace, "greedy", "onPodLost: Fail, podTemplate: {spec: {containers: [{name: a, " + GREEDY + "}]}}");
+        sandbox.await("Running");
+
+        namespace.tryExec("greedy", "touch", "/grow");
+
+        assertThat(SandboxHandle.condition(sandbox.await("PodLost"), "Ready", "message"))
+                .contains("out of memory", "64Mi");
     }
 }

@@ -23,10 +23,16 @@ class ProbedCaptureIT {
     @Test
     void captureThatStallsIsCalledOffAndItsSourceGoesOn(TestCluster cluster, TestNamespace namespace) {
         server(namespace, "", 2);
-        namespace.exec("source", "sh", "-c", "echo work >/kept");
+        namespace.exec("source", "sh", "-c", "echo work >/kept; for i in $(seq 100); do cat /bin/busybox; done >/big");
         Sentry sentry = Sentry.of(cluster, namespace, "source");
+        // Behind the back of the kubelet and the agent, as a busy node would.
+        String limitCpu = """
+                for pod in $(find /sys/fs/cgroup -name '*pod%s*'); do
+                  for file in $pod/cpu.cfs_quota_us $pod/cpu.max; do test ! -e $file || echo %%d >$file; done
+                done""".formatted(
+                        namespace.get("pod/source").at("/metadata/uid").asText().replace('-', '?'));
 
-        sentry.signal("STOP");
+        cluster.sh(sentry.node(), limitCpu.formatted(1000));
         SnapshotHandle snapshot = SnapshotHandle.create(namespace, "saved", "sandbox: source, type: memory");
         String unlinked = """
                 for file in $(grep -ls %s /proc/[0-9]*/cmdline); do ls -l "${file%%cmdline}fd" 2>/dev/null; done \\
@@ -35,7 +41,7 @@ class ProbedCaptureIT {
             eventually("the agent to spoil the checkpoint")
                     .until(() -> !cluster.sh(sentry.node(), unlinked).equals("0"));
         } finally {
-            sentry.signal("CONT");
+            cluster.sh(sentry.node(), limitCpu.formatted(200_000));
         }
 
         assertThat(snapshot.await("CaptureFailed")).contains(CAUSE, "failureThreshold");

@@ -63,13 +63,13 @@ public final class Trims {
         container.retain(
                 "name", "restartPolicy", "resources", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe");
         dropIfLarge(container, "resources");
-        PROBES.forEach(probe -> emptyActions(container.path(probe)));
-        container.path("lifecycle").forEach(Trims::emptyActions);
+        PROBES.forEach(probe -> actions(container.path(probe)));
+        container.path("lifecycle").forEach(Trims::actions);
     }
 
-    /** Of a probe or a hook, the kind of action matters, and not its command or its request. */
-    private static void emptyActions(JsonNode handler) {
-        handler.forEach(action -> edit(action, ObjectNode::removeAll));
+    /** Of a probe or a hook, the kind of action matters, and the command by which the node knows a hook. */
+    private static void actions(JsonNode handler) {
+        handler.forEach(action -> edit(action, fields -> dropIfLarge(fields.retain("command"), "command")));
     }
 
     /** Cuts every text in a tree to a length that no message of ours reaches. */

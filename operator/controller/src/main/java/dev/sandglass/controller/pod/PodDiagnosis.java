@@ -63,14 +63,22 @@ public final class PodDiagnosis {
 
     /** Empty unless the pod has failed for lack of memory. Its containers share one kernel, so any of them may show it. */
     public static Optional<Verdict> ofOutOfMemory(PodView pod) {
-        if (!pod.hasFailed() || !pod.wasKilledForMemory()) {
-            return Optional.empty();
-        }
+        return pod.hasFailed() && pod.wasKilledForMemory()
+                ? Optional.of(Reason.OUT_OF_MEMORY.because(wantOfMemory(pod)))
+                : Optional.empty();
+    }
+
+    /** Why the kubelet has given a pod a new sandbox. */
+    public static String ofLostSandbox(PodView pod) {
+        return pod.wasKilledForMemory() ? wantOfMemory(pod) : "The pod's sandbox crashed, or its node restarted";
+    }
+
+    private static String wantOfMemory(PodView pod) {
         String limits = memoryLimits(pod);
-        return Optional.of(Reason.OUT_OF_MEMORY.because("The sandbox ran out of memory (OOMKilled) with "
+        return "The sandbox ran out of memory (OOMKilled) with "
                 + (limits.isEmpty()
                         ? "no limit of its own; set resources.limits.memory to what it needs, which its node then reserves"
-                        : "a limit of " + limits + "; raise resources.limits.memory")));
+                        : "a limit of " + limits + "; raise resources.limits.memory");
     }
 
     private static String memoryLimits(PodView pod) {

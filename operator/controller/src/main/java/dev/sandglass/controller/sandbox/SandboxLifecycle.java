@@ -121,7 +121,7 @@ final class SandboxLifecycle {
 
     private Optional<String> accident(PodView pod) {
         if (status.hasLostSandbox(pod)) {
-            return Optional.of("The pod's sandbox crashed, or its node restarted");
+            return Optional.of(PodDiagnosis.ofLostSandbox(pod));
         }
         return pod.accident();
     }

@@ -47,7 +47,7 @@ final class StopHooks {
                         .map(LifecycleHandler::getExec)
                         .map(ExecAction::getCommand)
                         .stream())
-                .filter(command -> !probes.contains(command))
+                .filter(command -> !command.isEmpty() && !probes.contains(command))
                 .map(command -> grace + " " + asGoWrites(command) + "\n")
                 .collect(Collectors.joining());
     }

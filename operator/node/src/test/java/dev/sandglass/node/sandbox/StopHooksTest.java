@@ -2,13 +2,14 @@ package dev.sandglass.node.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.node.watch.Readings;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import org.junit.jupiter.api.Test;
 
 class StopHooksTest {
     private static String hooksOf(String spec) {
-        return StopHooks.of(new KubernetesSerialization().unmarshal("spec: {" + spec + "}", Pod.class));
+        return StopHooks.of(Readings.serialization()
+                .unmarshal("spec: {runtimeClassName: gvisor-sandglass, " + spec + "}", Pod.class));
     }
 
     @Test

@@ -9,12 +9,15 @@ import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Failures;
+import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.Waits;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -35,6 +38,10 @@ public record Guest(Cluster cluster, Resource sandbox) {
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
     private static final Set<Integer> POLICY_REFUSALS = Set.of(400, 403, 422);
+    /** What a command returns whose sandbox dies under it. The status tells why only a little later. */
+    private static final List<Integer> ENDS_WITH_SANDBOX = List.of(128, 137);
+
+    private static final Duration STATUS_DELAY = Duration.ofSeconds(30);
     private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
 
     /**
@@ -43,6 +50,37 @@ public record Guest(Cluster cluster, Resource sandbox) {
      * @throws UncheckedIOException if one of the invocation's streams fails
      */
     public int run(Invocation invocation) {
+        int code = runToEnd(invocation);
+        if (ENDS_WITH_SANDBOX.contains(code) && !answers(invocation.container())) {
+            Resource after = awaitEnd();
+            if (after.phase() == Phase.FAILED) {
+                throw Sandboxes.wrongPhase(after, "run a command in");
+            }
+        }
+        return code;
+    }
+
+    /** Only a live guest can say that it lacks a program, so git's own 128 costs no wait. */
+    private boolean answers(@Nullable String container) {
+        OutputStream nowhere = OutputStream.nullOutputStream();
+        try {
+            runToEnd(new Invocation(List.of("/.no-program"), container, null, nowhere, nowhere, STATUS_DELAY, null));
+            return false;
+        } catch (SandglassException e) {
+            return ClientReason.NO_SUCH_PROGRAM.matches(e);
+        }
+    }
+
+    private Resource awaitEnd() {
+        try {
+            return new Waits(cluster, STATUS_DELAY, Progress.NONE)
+                    .untilItShows(sandbox, latest -> latest.phase() != Phase.RUNNING);
+        } catch (SandglassException e) {
+            return sandbox;
+        }
+    }
+
+    private int runToEnd(Invocation invocation) {
         String pod = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + sandbox.text("/status/podName");
         String url = cluster.server() + pod + "/exec?stdout=true&container="
                 + URLEncoder.encode(container(pod, invocation.container()), UTF_8);
