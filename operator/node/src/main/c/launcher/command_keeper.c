@@ -179,6 +179,11 @@ static bool has_work(struct keeper *keeper) {
   return work;
 }
 
+static bool only_discards(const struct keeper *keeper) {
+  const struct output *outputs = keeper->outputs;
+  return keeper->exit_code != RUNNING && outputs[0].to < 0 && outputs[1].to < 0 && (outputs[0].from >= 0 || outputs[1].from >= 0);
+}
+
 void keep_command(const struct call *call, const struct plan *plan, const struct tether *tether, int line, int stand_in) {
   static struct keeper keeper;
   keeper.call = call;
@@ -189,6 +194,9 @@ void keep_command(const struct call *call, const struct plan *plan, const struct
   keeper.linger = LINGER_MILLIS * 1000000LL;
   start(&keeper, tether->kind != NO_TETHER);
   reap(&keeper);
+  while (has_work(&keeper) && !only_discards(&keeper)) serve_next_event(&keeper);
+  // How long this goes on is up to the guest, so the pod pays for it.
+  if (has_work(&keeper)) join_cgroups_of(plan->sentry, getpid());
   while (has_work(&keeper)) serve_next_event(&keeper);
   _exit(0);
 }

@@ -2,12 +2,12 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,21 +63,27 @@ static _Noreturn void become_helper(const struct call *call, const struct plan *
 struct helper helper_start(const struct call *call, const struct plan *plan, const char *id, char *const *arguments) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail("cannot open a socket: %m");
-  setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_SECONDS}, sizeof(struct timeval));
   pid_t child = fork();
   if (child < 0) fail("cannot start runsc: %m");
   if (child == 0) become_helper(call, plan, id, arguments, ends[1]);
   close(ends[1]);
-  return (struct helper){.runsc = child, .line = ends[0]};
+  return (struct helper){.runsc = child, .line = ends[0], .end = nanos(CLOCK_MONOTONIC) + PATIENCE_SECONDS * 1000000000LL};
+}
+
+// What it has written, which is nothing once its time is up.
+void helper_read(struct helper helper, char *text, size_t size) {
+  long long millis = (helper.end - nanos(CLOCK_MONOTONIC)) / 1000000;
+  poll(&(struct pollfd){.fd = helper.line, .events = POLLIN}, 1, millis > 0 ? (int)millis : 0);
+  ssize_t count = recv(helper.line, text, size - 1, MSG_DONTWAIT);
+  text[count > 0 ? count : 0] = '\0';
 }
 
 // Returns the helper's exit code. One that is stuck, as in a sandbox that has been paused meanwhile, is left behind.
 int helper_finish(struct helper helper) {
   shutdown(helper.line, SHUT_WR);
-  long long end = nanos(CLOCK_MONOTONIC) + PATIENCE_SECONDS * 1000000000LL;
   siginfo_t ended = {0};
   while (waitid(P_PID, helper.runsc, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0) {
-    if (nanos(CLOCK_MONOTONIC) > end) kill(helper.runsc, SIGKILL);
+    if (nanos(CLOCK_MONOTONIC) > helper.end) kill(helper.runsc, SIGKILL);
     usleep(POLL_MICROS);
   }
   int code = exit_code_of(helper.runsc);

@@ -59,6 +59,7 @@ struct containers {
 struct helper {
   pid_t runsc;
   int line;
+  long long end;  // of its time, on the monotonic clock
 };
 
 // call.c
@@ -86,6 +87,7 @@ int limits_update(const struct call *call, const struct plan *plan);
 // helper.c: `arguments` end in NULL
 void containers_find(const struct call *call, struct containers *containers);
 struct helper helper_start(const struct call *call, const struct plan *plan, const char *id, char *const *arguments);
+void helper_read(struct helper helper, char *text, size_t size);
 int helper_finish(struct helper helper);
 int helper_run(const struct call *call, const struct plan *plan, const char *id, char *const *arguments);
 

@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { STAT_MAX = 8192, V1_KERNEL_COUNTED = 8 << 20 };
+enum { STAT_MAX = 8192, V1_KERNEL_COUNTED = 8 << 20, V2_QUIET_NANOS = 100000000 };
 static const long long NO_LIMIT = 1LL << 62;  // cgroup v1 writes it as the largest number of whole pages
 
 static bool has_memory(const struct pod_memory *pod) { return pod_memory_usage(pod) > 0; }
@@ -52,6 +53,16 @@ bool pod_memory_set_limit(const struct pod_memory *pod, long long limit) {
   return write_number(file_of(path, pod, "memory.limit_in_bytes", "memory.max"), 0, limit);
 }
 
+// Fails if that would kill. Dirty caches take a while to be freed.
+bool pod_memory_shrink(const struct pod_memory *pod, long long limit) {
+  char path[PATH_MAX];
+  if (!pod->is_v2) return pod_memory_set_limit(pod, limit);
+  if (pod_memory_usage(pod) > limit) write_number(file_of(path, pod, "", "memory.high"), 0, limit);
+  bool shrunk = pod_memory_usage(pod) <= limit && pod_memory_set_limit(pod, limit);
+  write_number(file_of(path, pod, "", "memory.high"), 0, LONG_MAX);
+  return shrunk;
+}
+
 long long pod_memory_usage(const struct pod_memory *pod) {
   return number_in(pod, "memory.usage_in_bytes", "memory.current");
 }
@@ -65,8 +76,8 @@ long long pod_memory_held(const struct pod_memory *pod) {
   char path[PATH_MAX], stat[STAT_MAX];
   if (read_file(file_of(path, pod, "memory.stat", "memory.stat"), stat, sizeof stat) < 0) return 0;
   if (pod->is_v2)
-    return stat_of(stat, "anon ") + stat_of(stat, "\nshmem ") + stat_of(stat, "\nsock ") + stat_of(stat, "\npagetables ") +
-           stat_of(stat, "\nkernel_stack ") + stat_of(stat, "\nslab_unreclaimable ");
+    return pod_memory_usage(pod) - stat_of(stat, "\nactive_file ") - stat_of(stat, "\ninactive_file ") -
+           stat_of(stat, "\nslab_reclaimable ");
   // v1 does not tell the kernel's caches from what it needs, and no process may die for a cache.
   long long kernel = number_in(pod, "memory.kmem.usage_in_bytes", "");
   return stat_of(stat, "\ntotal_rss ") + stat_of(stat, "\ntotal_shmem ") +
@@ -87,7 +98,7 @@ static int watch_usage_v1(const struct pod_memory *pod, long long usage) {
 }
 
 // v2 has no bare threshold. At memory.high it frees caches, slows the pod down and counts an event. systemd resets that
-// file when it reloads, so it is written each time.
+// file when it reloads. Writing it waits until the caches are freed, so that is done only if it differs.
 void pod_memory_set_alarm(struct pod_memory *pod, long long usage) {
   char path[PATH_MAX], ignored[STAT_MAX];
   if (usage != pod->alarm_at) {
@@ -97,7 +108,8 @@ void pod_memory_set_alarm(struct pod_memory *pod, long long usage) {
     pod->alarm.fd = pod->is_v2 ? open(file_of(path, pod, "", "memory.events"), O_RDONLY | O_CLOEXEC) : watch_usage_v1(pod, usage);
   }
   if (pod->is_v2) {
-    write_number(file_of(path, pod, "", "memory.high"), 0, usage);
+    if (llabs(number_in(pod, "", "memory.high") - usage) >= getpagesize())
+      write_number(file_of(path, pod, "", "memory.high"), 0, usage);
     lseek(pod->alarm.fd, 0, SEEK_SET);
   }
   read_all(pod->alarm.fd, ignored, sizeof ignored);
@@ -112,7 +124,7 @@ void pod_memory_clear_alarm(struct pod_memory *pod) {
   pod->alarm_at = 0;
 }
 
-// v1 rings only when the usage crosses the threshold, and caches can keep it above.
-bool pod_memory_alarm_is_spent(const struct pod_memory *pod) {
-  return !pod->is_v2 && pod_memory_usage(pod) >= pod->alarm_at;
+// v1 rings only when the usage crosses the threshold, and caches can keep it above. v2 rings at most every 10 ms.
+bool pod_memory_alarm_may_be_late(const struct pod_memory *pod) {
+  return pod->is_v2 ? nanos(CLOCK_MONOTONIC) - pod->rang_at < V2_QUIET_NANOS : pod_memory_usage(pod) >= pod->alarm_at;
 }

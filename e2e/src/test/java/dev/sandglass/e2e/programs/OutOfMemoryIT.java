@@ -2,14 +2,18 @@ package dev.sandglass.e2e.programs;
 
 import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Slow;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -54,6 +58,20 @@ class OutOfMemoryIT {
         assertThat(SandboxHandle.condition(status, "Ready", "message")).contains("out of memory", "64Mi");
         assertThat(witness.stderr()).contains("out of memory");
         assertThat(user.sandglass("exec", "greedy", "--", "true").stderr()).contains("out of memory");
+    }
+
+    @Test
+    @Slow
+    void smallProcessesDoNotDieForMemoryThatIsInFiles(TestNamespace namespace) {
+        assumeTrue(TestCluster.stack() == Stack.CURRENT, "the file's size is chosen for what this gVisor takes itself");
+        Guests.start(namespace, "full", "resources: {limits: {memory: 32Mi}}");
+
+        // Into the last 16 MiB, where the node looks for a victim at least every five seconds.
+        String outcome = namespace.exec("full", "sh", "-c", """
+                sleep 1d >/dev/null 2>&1 &
+                dd if=/dev/zero of=/dev/shm/big bs=1M count=44 2>/dev/null; sleep 12; kill $! && echo alive""");
+
+        assertThat(outcome).isEqualTo("alive");
     }
 
     @Test

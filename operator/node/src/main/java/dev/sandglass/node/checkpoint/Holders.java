@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Finds the processes that hold a file or a socket of a saved kernel, by following pointers backwards, a step each walk. */
@@ -20,7 +19,7 @@ final class Holders implements Visitor {
     private static final Pattern OF_A_TASK = Pattern.compile("kernel\\.Task\\.(fdTable|fsContext|image)");
 
     /** Any other pointer leads through a filesystem or the network stack, and so to every process. */
-    private static final Pattern TOWARDS_A_TASK = Pattern.compile("|gofer\\.dentry\\.parent|mm\\..*"
+    private static final Pattern TOWARDS_A_TASK = Pattern.compile("\\.|gofer\\.dentry\\.parent|mm\\..*"
             + "|kernel\\.(FDTable|FSContext)\\..*|.*(FD|[fF]ileDescription|\\.sock)\\..*");
 
     private record Task(String name, long start) {}
@@ -62,13 +61,14 @@ final class Holders implements Visitor {
     }
 
     @Override
-    public void refers(long from, Supplier<String> member, long to) {
+    public void refers(long from, String type, String field, long to) {
         if (!held.contains(to) || holders.size() + heldByTask.size() > MAX_OBJECTS) {
             return;
         }
-        if (OF_A_TASK.matcher(member.get()).matches()) {
+        String member = type + "." + field;
+        if (OF_A_TASK.matcher(member).matches()) {
             heldByTask.put(from, to);
-        } else if (TOWARDS_A_TASK.matcher(member.get()).matches()) {
+        } else if (TOWARDS_A_TASK.matcher(member).matches()) {
             holders.add(from);
         }
     }

@@ -11,7 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +73,6 @@ final class ObjectGraphs {
     private long object;
     private String objectType = "";
     private String objectField = "";
-    private final Supplier<String> member = () -> objectType.isEmpty() ? "" : objectType + "." + objectField;
     private boolean sawKernel;
 
     private ObjectGraphs(WireInput in, List<Visitor> visitors) {
@@ -119,6 +117,7 @@ final class ObjectGraphs {
             } else if (kind == Kind.UINT) {
                 object = in.unsigned();
                 objectType = "";
+                objectField = "";
                 value(kind(), null, 0);
                 left--;
             } else {
@@ -211,7 +210,7 @@ final class ObjectGraphs {
             typeSpec(depth);
         }
         for (Visitor visitor : visitors) {
-            visitor.refers(object, member, root);
+            visitor.refers(object, objectType, objectField, root);
         }
         return root;
     }
