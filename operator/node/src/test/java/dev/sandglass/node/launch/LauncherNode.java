@@ -95,7 +95,9 @@ final class LauncherNode {
     }
 
     Outcome run(String id, String... command) throws Exception {
-        return outcome(id, start(id, command));
+        Process call = start(id, command);
+        call.getOutputStream().close();
+        return outcome(id, call);
     }
 
     ServerSocketChannel listenAsAgent() throws IOException {
