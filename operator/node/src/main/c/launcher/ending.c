@@ -50,24 +50,27 @@ static int remove_if_empty(const char *path, const struct stat *file, int kind, 
   return 0;
 }
 
-// containerd removes a bundle only if its root filesystem is unmounted, and the folder under that is empty.
-static void free_rootfs(const struct call *call) {
+// If containerd died in a `create`, the shim has unmounted the root filesystem, and runsc made its mount points in the bare
+// folder. containerd removes a bundle only if that is empty.
+static void empty_bare_rootfs(const struct call *call, const char *rootfs) {
   enum { OPEN_FOLDERS = 16 };
-  char rootfs[PATH_MAX];
   struct stat inside, outside;
-  path_of(rootfs, "%s/rootfs", call->bundle);
-  // The sandbox can keep its overlay's file in there open, and the shim's plain unmount would then fail for ever.
-  umount2(rootfs, MNT_DETACH | UMOUNT_NOFOLLOW);
-  // If containerd died in a `create`, the shim has unmounted it already, and runsc made its mount points in the bare folder.
   if (lstat(rootfs, &inside) == 0 && stat(call->bundle, &outside) == 0 && inside.st_dev == outside.st_dev)
     nftw(rootfs, remove_if_empty, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 int delete_container(const struct call *call, const struct plan *plan) {
+  char rootfs[PATH_MAX];
+  path_of(rootfs, "%s/rootfs", call->bundle);
   restore_note_deletion(call, plan);
+  // Also beforehand, because containerd gives the clean-up after a dead shim five seconds, which runsc can use up.
+  empty_bare_rootfs(call, rootfs);
   sandbox_hold(call, plan);
   int code = runsc_run(call, plan, call->command);
   sandbox_release(call);
-  if (code == 0) free_rootfs(call);
-  return code;
+  if (code != 0) return code;
+  // The sandbox can keep its overlay's file in there open, and the shim's plain unmount would then fail for ever.
+  umount2(rootfs, MNT_DETACH | UMOUNT_NOFOLLOW);
+  empty_bare_rootfs(call, rootfs);
+  return 0;
 }

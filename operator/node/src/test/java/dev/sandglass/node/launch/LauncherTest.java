@@ -178,4 +178,17 @@ class LauncherTest {
         assertThat(node.run("app", "delete", "app").code()).isZero();
         assertThat(node.run("app", "kill", "app", "9").loggedError()).endsWith("does not exist");
     }
+
+    @Test
+    void mountPointsInABareRootfsGoEvenIfTheDeleteIsKilled() throws Exception {
+        node.bundle("pod", "pod");
+        node.plan("pod", ENDED_SENTRY);
+        node.scriptRunsc("kill -KILL $PPID\n");
+        Path rootfs = folder.resolve("pod/rootfs");
+        Files.createDirectories(rootfs.resolve("proc"));
+
+        assertThat(node.run("pod", "delete", "--force", "pod").code()).isEqualTo(137);
+
+        assertThat(rootfs).isEmptyDirectory();
+    }
 }
