@@ -56,7 +56,7 @@ final class Clients {
         Abridged.trim(sandbox);
     }
 
-    /** The spec stays, since a ledger judges each member by it and can make no request. */
+    /** The spec stays, since each lease is matched by it, and must cost no further request. */
     private static void trimPool(ObjectNode pool) {
         SpecLimit.onPool(pool);
         Trims.metadata(pool);

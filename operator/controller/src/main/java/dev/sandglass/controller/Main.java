@@ -2,10 +2,7 @@ package dev.sandglass.controller;
 
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.node.NodeWatch;
-import dev.sandglass.controller.pool.Pools;
-import dev.sandglass.controller.sandbox.SandboxReconciler;
-import dev.sandglass.controller.snapshot.SnapshotReconciler;
-import dev.sandglass.controller.status.EventRecorder;
+import dev.sandglass.controller.pool.PoolCache;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.Operator;
@@ -19,6 +16,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +25,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,8 +39,6 @@ import picocli.CommandLine.Option;
         description = "Turns Sandboxes into pods, keeps their pools, and orders their snapshots.",
         showDefaultValues = true)
 public final class Main implements Callable<Integer> {
-    private static final int RECONCILE_THREADS = 16;
-
     @Option(names = "--port", description = "The port of /healthz, /readyz and /metrics.")
     private int port = 8080;
 
@@ -86,20 +85,15 @@ public final class Main implements Callable<Integer> {
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withLeaderElectionConfiguration(leadership.configuration())
-                .withConcurrentReconciliationThreads(RECONCILE_THREADS)
+                .withConcurrentReconciliationThreads(Reconcilers.THREADS)
                 // The first lists come in small pages. The chart's startup probe waits as long.
                 .withCacheSyncTimeout(Duration.ofMinutes(5))
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(10))
                 .withMetrics(MicrometerMetricsV2.newBuilder(meters).build()));
-        Clock clock = Clock.systemUTC();
-        EventRecorder events = new EventRecorder(client, meters, clock);
-        Supplier<Pools> newPools = Pools.perScope(client, nodes, events, meters, clock);
-        for (Scope scope : Scope.of(namespaces)) {
-            Pools pools = newPools.get();
-            pools.register(operator, scope);
-            new SandboxReconciler(pools, nodes, events, scope.tag(meters), clock).register(operator, scope);
-            operator.register(new SnapshotReconciler(nodes, events, scope.tag(meters), clock), scope::narrow);
-        }
+        Executor delayed = CompletableFuture.delayedExecutor(
+                PoolCache.DELAY.toMillis(), TimeUnit.MILLISECONDS, Executors.newSingleThreadExecutor());
+        new Reconcilers(client, nodes, meters, Clock.systemUTC())
+                .register(operator, Scope.of(namespaces), delayed, new SecureRandom());
         return operator;
     }
 

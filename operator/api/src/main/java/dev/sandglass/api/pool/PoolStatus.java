@@ -49,6 +49,13 @@ public record PoolStatus(
         @JsonPropertyDescription("The latest wait before failed members were, or will be, replaced.") @Nullable
         Backoff backoff,
 
+        @JsonPropertyDescription("Whether the reserve has filled since the last edit, and the pool is still of use.")
+        @Nullable
+        Boolean filled,
+
+        @JsonPropertyDescription("What keeps members from starting. Absent if nothing does.") @Nullable
+        Trouble trouble,
+
         @JsonPropertyDescription("The generation that this status describes; -1 until the controller has seen one.")
         @Default("-1")
         long observedGeneration,
@@ -58,7 +65,7 @@ public record PoolStatus(
         implements ResourceStatus {
 
     /** The status of a pool that the controller has not seen. */
-    public static final PoolStatus UNSEEN = new PoolStatus(0, 0, 0, 0, null, null, null, null, null, -1, List.of());
+    public static final PoolStatus UNSEEN = new PoolStatus(0, 0, 0, 0, null, null, null, null, null, null, null, -1, List.of());
 
     /** The wait before failed members are replaced. It is in the status so that a restart of the controller does not cut it short. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -72,7 +79,32 @@ public record PoolStatus(
             @JsonPropertyDescription("Whether those members have been removed.")
             boolean over) {}
 
+    /** What keeps members from starting. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Trouble(
+            @JsonPropertyDescription("Since when the pool has been in trouble of any kind, in real time.")
+            String since,
+
+            @JsonPropertyDescription("The latest cause, as the reason of the condition Degraded.")
+            String reason,
+
+            @JsonPropertyDescription("That cause in words.")
+            String message,
+
+            @JsonPropertyDescription("Whether it is a failure, which stands until a replacement has started.")
+            boolean failure) {}
+
     public PoolStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);
+    }
+
+    /** A status as the first release wrote it, without {@code filled} and {@code trouble}. */
+    public PoolStatus(long warm, long starting, long leased, long waiting, @Nullable String selector, @Nullable String revision,
+            @Nullable AppliedClock clock, @Nullable String clockSummary, @Nullable Backoff backoff, long observedGeneration, List<Condition> conditions) {
+        this(warm, starting, leased, waiting, selector, revision, clock, clockSummary, backoff, null, null, observedGeneration, conditions);
+    }
+
+    public PoolStatus with(@Nullable Boolean filled, @Nullable Trouble trouble) {
+        return new PoolStatus(warm, starting, leased, waiting, selector, revision, clock, clockSummary, backoff, filled, trouble, observedGeneration, conditions);
     }
 }

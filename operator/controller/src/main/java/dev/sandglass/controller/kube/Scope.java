@@ -9,8 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one set of reconcilers serves. Each chosen namespace has a set of its own, because the SDK would give the informers
- * of several namespaces one item store, from which each would delete the others' objects.
+ * What one set of reconcilers and caches serves. Each chosen namespace has its own, and so its own metrics.
  *
  * @param namespace null for all
  */

@@ -1,12 +1,9 @@
 package dev.sandglass.controller.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
-import io.javaoperatorsdk.operator.api.reconciler.ResourceCache;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,22 +18,15 @@ public final class Watches {
 
     /** Registers a gauge with the number of resources in each phase. */
     public static <T extends HasMetadata, P extends Enum<P>> void countPhases(
-            MeterRegistry meters, String name, ResourceCache<T> cache, P[] phases, Function<T, @Nullable P> phaseOf) {
+            MeterRegistry meters, String name, SharedCache<T> cache, P[] phases, Function<T, @Nullable P> phaseOf) {
         for (P phase : phases) {
             Gauge.builder(
                             name,
-                            () -> cache.list(resource -> phase.equals(phaseOf.apply(resource)))
+                            () -> cache.list().filter(resource -> phase.equals(phaseOf.apply(resource)))
                                     .count())
                     .description("How many are in each phase")
                     .tag("phase", phase.name().toLowerCase(Locale.ROOT))
                     .register(meters);
         }
-    }
-
-    /** The keys under which to index a resource that refers to that name, or to none. */
-    public static List<String> keys(HasMetadata resource, @Nullable String name) {
-        return name == null || name.isEmpty()
-                ? List.of()
-                : List.of(Cache.namespaceKeyFunc(resource.getMetadata().getNamespace(), name));
     }
 }

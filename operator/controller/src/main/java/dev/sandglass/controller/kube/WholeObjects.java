@@ -12,7 +12,6 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.net.HttpURLConnection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +35,7 @@ public final class WholeObjects {
         @SuppressWarnings("unchecked")
         T whole = get(client, (Class<T>) resource.getClass(), metadata.getNamespace(), metadata.getName());
         if (whole == null || !whole.getMetadata().getUid().equals(metadata.getUid())) {
-            throw new KubernetesClientException(
-                    resource.getKind() + " " + metadata.getName() + " has gone",
-                    HttpURLConnection.HTTP_NOT_FOUND,
-                    null);
+            throw Writes.gone(resource.getKind() + " " + metadata.getName());
         }
         return whole;
     }

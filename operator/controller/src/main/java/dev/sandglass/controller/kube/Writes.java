@@ -43,6 +43,11 @@ public final class Writes {
         return e.getCode() == HttpURLConnection.HTTP_CONFLICT || e.getCode() == HttpURLConnection.HTTP_NOT_FOUND;
     }
 
+    /** For a read that has found no such object. It {@link #isOutdated} too. */
+    public static KubernetesClientException gone(String subject) {
+        return new KubernetesClientException(subject + " has gone", HttpURLConnection.HTTP_NOT_FOUND, null);
+    }
+
     /** The API server's own words, where it has answered. */
     public static String cause(KubernetesClientException e) {
         return Objects.toString(

@@ -1,5 +1,5 @@
 /**
- * How a spec becomes a pod, and what a pod's state means. Only {@code SurroundingsWatch} talks to Kubernetes.
+ * How a spec becomes a pod, and what a pod's state means. Nothing here talks to Kubernetes.
  */
 @NullMarked
 package dev.sandglass.controller.pod;

@@ -1,5 +1,7 @@
 package dev.sandglass.controller.pool;
 
+import static dev.sandglass.controller.kube.Watches.sibling;
+
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
@@ -14,6 +16,7 @@ import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,16 +34,16 @@ import org.jspecify.annotations.Nullable;
  * @param leaseUid the Sandbox that owns the pod
  * @param problem why it has failed, or will never be warm
  */
-record Member(
+public record Member(
         PodView pod,
         Instant createdAt,
         State state,
         @Nullable String leaseUid,
         @Nullable Verdict problem) {
-    static final Comparator<Member> OLDEST_FIRST = Comparator.comparing(Member::createdAt)
+    public static final Comparator<Member> OLDEST_FIRST = Comparator.comparing(Member::createdAt)
             .thenComparing(member -> member.pod().name());
 
-    enum State {
+    public enum State {
         STARTING,
         /** Ready, but its node has not been asked for the pool's idle state. */
         UNSETTLED,
@@ -57,10 +61,10 @@ record Member(
     }
 
     /** Empty for a pod that has only the label, or that its owner has left behind with {@code --cascade=orphan}. */
-    static Optional<Member> of(PodView pod, Plan plan, boolean deleted) {
-        Optional<OwnerReference> lease = owner(pod, Sandbox.class);
+    static Optional<Member> of(PodView pod, Plan plan) {
+        Optional<OwnerReference> lease = leaseOf(pod.pod());
         Optional<OwnerReference> pool =
-                owner(pod, SandboxPool.class).filter(owner -> owner.getName().equals(poolOf(pod.pod())));
+                owner(pod.pod(), SandboxPool.class).filter(owner -> owner.getName().equals(poolOf(pod.pod())));
         if (lease.isEmpty() && pool.isEmpty()) {
             return Optional.empty();
         }
@@ -70,7 +74,7 @@ record Member(
                 State.LEAVING,
                 lease.map(OwnerReference::getUid).orElse(null),
                 null);
-        boolean leaving = deleted || pod.isTerminating();
+        boolean leaving = pod.isTerminating();
         if (lease.isPresent()) {
             boolean ended = pod.hasSucceeded() || pod.hasFailed();
             return Optional.of(ended ? member.as(State.SPENT) : leaving ? member : member.as(State.LEASED));
@@ -83,7 +87,11 @@ record Member(
         return pod.getMetadata().getLabels().getOrDefault(Names.POOL_LABEL, "");
     }
 
-    String uid() {
+    public static Optional<OwnerReference> leaseOf(Pod pod) {
+        return owner(pod, Sandbox.class);
+    }
+
+    public String uid() {
         return pod.uid();
     }
 
@@ -95,10 +103,22 @@ record Member(
         return plan.blueprint().revision().equals(pod.revision());
     }
 
+    /** Whether its lease has gone, or has settled on another member or on none. A lease has one member for life. */
+    boolean isReleased(Function<ResourceID, Optional<Sandbox>> leases) {
+        if (leaseUid == null || pod.isTerminating()) {
+            return false;
+        }
+        return leases.apply(sibling(pod.pod(), leaseOf(pod.pod()).orElseThrow().getName()))
+                .filter(pod::belongsTo)
+                .map(Sandbox::readStatus)
+                .map(status -> status.podUid() == null ? status.finishedAt() != null : !uid().equals(status.podUid()))
+                .orElse(true);
+    }
+
     /** The one write that moves the pod from the pool to the lease, and asks its node to resume it. */
-    Map<String, Object> claimFor(Sandbox lease) {
+    public Map<String, Object> claimFor(Sandbox lease) {
         List<OwnerReference> owners = new ArrayList<>(pod.pod().getMetadata().getOwnerReferences());
-        owner(pod, SandboxPool.class).ifPresent(owners::remove);
+        owner(pod.pod(), SandboxPool.class).ifPresent(owners::remove);
         owners.add(Blueprint.controlledBy(lease));
         return Map.of(
                 "ownerReferences",
@@ -165,8 +185,8 @@ record Member(
         return new Member(pod, createdAt, judged, leaseUid, because);
     }
 
-    private static Optional<OwnerReference> owner(PodView pod, Class<? extends HasMetadata> type) {
-        return pod.pod().getMetadata().getOwnerReferences().stream()
+    private static Optional<OwnerReference> owner(Pod pod, Class<? extends HasMetadata> type) {
+        return pod.getMetadata().getOwnerReferences().stream()
                 .filter(owner -> HasMetadata.getKind(type).equals(owner.getKind())
                         && owner.getApiVersion().startsWith(HasMetadata.getGroup(type) + "/"))
                 .findFirst();

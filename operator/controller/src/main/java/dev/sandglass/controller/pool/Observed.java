@@ -4,17 +4,42 @@ import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the cluster holds for a pool.
  *
+ * @param offered the UIDs of the members that a lease is about to claim
+ * @param released the UIDs of the members whose lease was deleted, or has settled on another
  * @param snapshot the one that the spec names
  */
 record Observed(
-        Census census,
+        PoolState state,
+        Set<String> offered,
+        Set<String> released,
         @Nullable SnapshotView snapshot,
         Nodes nodes,
         Function<PodView, Surroundings> surroundings,
-        @Nullable Refusal refusal) {}
+        @Nullable Refusal refusal) {
+    /** The members in these states that are neither offered nor released. */
+    Stream<Member> members(Member.State... states) {
+        return state.members().stream()
+                .filter(member -> member.is(states) && !offered.contains(member.uid()) && !isReleased(member));
+    }
+
+    boolean isReleased(Member member) {
+        return released.contains(member.uid());
+    }
+
+    int leased() {
+        return (int) members(Member.State.LEASED).count() + offered.size();
+    }
+
+    /** How many leases have neither a member nor an offer. */
+    int waiting() {
+        return state.waiting().size() - offered.size();
+    }
+}

@@ -15,22 +15,15 @@ import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** A pool's spec, checked once. */
-sealed interface Plan {
+public sealed interface Plan {
     /** The blueprint's revision also covers {@code idle}, since a member that was frozen has lost time for good. */
     record Valid(String poolUid, Blueprint blueprint, int size, int warm, RunState idle) implements Plan {}
 
     record Invalid(Verdict verdict) implements Plan {}
 
-    /** There is no such pool, or it is being deleted. */
-    record Absent() implements Plan {}
-
-    static Plan of(@Nullable SandboxPool pool, Instant now) {
-        if (pool == null || pool.isMarkedForDeletion()) {
-            return new Absent();
-        }
+    static Plan of(SandboxPool pool, Instant now) {
         try {
             return check(pool.getMetadata().getUid(), pool.readSpec(), now);
         } catch (InvalidClockException e) {

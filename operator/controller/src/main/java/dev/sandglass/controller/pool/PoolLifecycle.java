@@ -6,7 +6,6 @@ import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pool.Member.State;
-import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -40,7 +39,7 @@ final class PoolLifecycle {
     private static final Duration BRIEF_TROUBLE = Duration.ofSeconds(30);
 
     private final Observed observed;
-    private final Census census;
+    private final PoolState state;
     private final Plan.Valid plan;
     private final Instant now;
     private final PoolStatus previous;
@@ -54,48 +53,48 @@ final class PoolLifecycle {
 
     private PoolLifecycle(Observed observed, Plan.Valid plan, Instant now) {
         this.observed = observed;
-        this.census = observed.census();
+        this.state = observed.state();
         this.plan = plan;
         this.now = now;
-        previous = census.pool().readStatus();
-        template = MemberTemplate.of(census.pool(), plan.blueprint(), observed.snapshot(), observed.nodes());
+        previous = StatusDraft.previousOf(state.pool());
+        template = MemberTemplate.of(state.pool(), plan.blueprint(), observed.snapshot(), observed.nodes());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);
-        leased = census.in(State.LEASED).size() + census.offered().size();
-        wanted = Math.max(0, Math.min(plan.warm() + census.waiting(), plan.size() - leased));
+        leased = observed.leased();
+        wanted = Math.max(0, Math.min(plan.warm() + observed.waiting(), plan.size() - leased));
         backoff = Backoffs.next(isSameRevision() ? previous.backoff() : null, !failed.isEmpty(), now);
     }
 
     static Decision decide(Observed observed, Instant now) {
-        Census census = observed.census();
-        if (census.plan() instanceof Plan.Invalid invalid) {
+        Plan plan = observed.state().plan();
+        if (plan instanceof Plan.Invalid invalid) {
             // The members stay, since the edit that mends the spec may well leave them current.
-            PoolStatus status = new StatusDraft(census, now).toStatus(invalid.verdict(), invalid.verdict());
+            PoolStatus status = new StatusDraft(observed, now).toStatus(invalid.verdict(), invalid.verdict());
             return new Decision(
-                    status, invalid.verdict(), invalid.verdict(), deletions(census.released().stream()), null);
+                    status, invalid.verdict(), invalid.verdict(), deletions(released(observed).stream()), null);
         }
-        return new PoolLifecycle(observed, (Plan.Valid) census.plan(), now).decide();
+        return new PoolLifecycle(observed, (Plan.Valid) plan, now).decide();
     }
 
     private Decision decide() {
         int missing = wanted - failed.size() - starting.size() - warm.size();
-        int toCreate = Math.min(missing, plan.size() - census.occupied());
+        int toCreate = Math.min(missing, plan.size() - state.occupied());
         Optional<Refusal> refusal =
-                Optional.ofNullable(observed.refusal()).filter(last -> toCreate > 0 && last.holdsBack(census, now));
+                Optional.ofNullable(observed.refusal()).filter(last -> toCreate > 0 && last.holdsBack(state, now));
         Optional<Instant> retry =
                 Optional.ofNullable(backoff).filter(wait -> !wait.over()).map(Backoffs::until);
         boolean retryIsDue = retry.filter(at -> !at.isAfter(now)).isPresent();
 
         List<Decision.Step> steps = steps(refusal.isEmpty() ? toCreate : 0, -missing, retryIsDue);
 
-        List<Straggler> stragglers = stragglers(missing > 0 && toCreate <= 0);
-        Verdict trouble = trouble(refusal, stragglers).orElse(null);
-        StatusDraft status = new StatusDraft(census, now);
+        List<SlowMember> slowMembers = slowMembers(missing > 0 && toCreate <= 0);
+        Verdict trouble = trouble(refusal, slowMembers).orElse(null);
+        StatusDraft status = new StatusDraft(observed, now);
         status.follow(plan, warm.size(), starting.size(), backoff);
         Verdict verdict = verdict(trouble, status.hasReport());
         Stream<Instant> verdicts = Stream.concat(
-                        stragglers.stream().map(Straggler::due),
+                        slowMembers.stream().map(SlowMember::due),
                         Stream.ofNullable(trouble).map(any -> endOfBriefTrouble()))
                 .filter(now::isBefore);
         Instant again = Stream.of(retry.stream(), refusal.map(Refusal::until).stream(), verdicts)
@@ -116,24 +115,24 @@ final class PoolLifecycle {
             steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
         }
         steps.addAll(deletions(
-                Stream.of(census.released(), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(toSpare))
+                Stream.of(released(observed), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(toSpare))
                         .flatMap(List::stream)));
         return steps;
     }
 
     /** The first cause that keeps members from starting. */
-    private Optional<Verdict> trouble(Optional<Refusal> refusal, List<Straggler> stragglers) {
+    private Optional<Verdict> trouble(Optional<Refusal> refusal, List<SlowMember> slowMembers) {
         return Optional.ofNullable(template.obstacle())
                 .or(() -> refusal.map(Refusal::verdict))
                 .or(this::troubleOfMembers)
-                .or(() -> stragglers.stream()
+                .or(() -> slowMembers.stream()
                         .filter(late -> !late.due().isAfter(now))
-                        .map(Straggler::verdict)
+                        .map(SlowMember::verdict)
                         .findFirst());
     }
 
     private List<Member> current(State... states) {
-        return census.in(states).stream()
+        return observed.members(states)
                 .filter(member -> !isSuperseded(member))
                 .sorted(Member.OLDEST_FIRST)
                 .toList();
@@ -145,27 +144,30 @@ final class PoolLifecycle {
                 || CpuNeeds.misplacement(member.pod(), observed.nodes()).isPresent();
     }
 
-    private List<Straggler> stragglers(boolean lacksPlaces) {
+    private List<SlowMember> slowMembers(boolean lacksPlaces) {
         Stream<Member> leaving = lacksPlaces ? current(State.LEAVING).stream() : Stream.empty();
         return Stream.concat(
                         starting.stream()
                                 .filter(member -> member.is(State.STARTING)
                                         && !member.pod().isReady())
-                                .map(Straggler::unready),
-                        leaving.flatMap(member -> Straggler.undeleted(member).stream()))
+                                .map(SlowMember::unready),
+                        leaving.flatMap(member -> SlowMember.undeleted(member).stream()))
                 .toList();
     }
 
     private Instant endOfBriefTrouble() {
-        return previous.condition(Conditions.DEGRADED)
-                .filter(degraded -> degraded.getStatus().equals("True"))
-                .map(degraded -> Instant.parse(degraded.getLastTransitionTime()))
+        return Optional.ofNullable(previous.trouble())
+                .map(trouble -> Instant.parse(trouble.since()))
                 .orElse(now)
                 .plus(BRIEF_TROUBLE);
     }
 
+    private static List<Member> released(Observed observed) {
+        return observed.state().members().stream().filter(observed::isReleased).toList();
+    }
+
     private List<Member> outdated() {
-        return census.members().stream()
+        return observed.members(State.values())
                 .filter(member -> member.leaseUid() == null && !member.is(State.LEAVING))
                 .filter(member -> member.is(State.OUTDATED) || isSuperseded(member))
                 .toList();
@@ -214,38 +216,30 @@ final class PoolLifecycle {
             return Optional.empty();
         }
         Instant retried = Backoffs.until(backoff).truncatedTo(ChronoUnit.SECONDS);
-        boolean mended = census.everyone()
+        boolean mended = state.members().stream()
                 .anyMatch(member ->
                         member.leaseUid() != null && !member.createdAt().isBefore(retried));
-        return Verdict.in(previous.conditions(), Conditions.DEGRADED)
-                .filter(told -> !mended && isSameGeneration())
-                .filter(told ->
-                        told.reason() == Reason.MEMBER_FAILED || told.reason().kind() == Reason.Kind.STALLED);
+        boolean wasFailure = previous.trouble() != null && previous.trouble().failure();
+        return wasFailure && !mended ? state.trouble() : Optional.empty();
     }
 
     /** Once Ready, a pool stays so through leases and refills, for as long as it is of any use. */
     private Verdict verdict(@Nullable Verdict trouble, boolean anyHasStarted) {
         Verdict filled = Reason.FILLED.because("The reserve has filled");
-        boolean wasReady = isSameGeneration()
-                && Verdict.in(previous.conditions())
-                        .filter(told -> told.reason() == Reason.FILLED)
-                        .isPresent();
+        boolean wasReady = Boolean.TRUE.equals(previous.filled())
+                && previous.observedGeneration() == state.pool().getMetadata().getGeneration();
         if (trouble != null) {
             boolean usable = trouble.reason().kind() == Reason.Kind.TROUBLE
                     && (warm.size() + leased > 0 || now.isBefore(endOfBriefTrouble()));
             return wasReady && usable ? filled : trouble;
         }
         // The places that waiting leases will take are no reserve, or a busy pool would never be Ready.
-        int reserve = Math.min(plan.warm(), plan.size() - leased - census.waiting());
+        int reserve = Math.min(plan.warm(), plan.size() - leased - observed.waiting());
         boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && template.pod() != null;
         return wasReady || isFull ? filled : Reason.FILLING.because("Starting the members of the reserve");
     }
 
     private boolean isSameRevision() {
         return plan.blueprint().revision().equals(previous.revision());
-    }
-
-    private boolean isSameGeneration() {
-        return previous.observedGeneration() == census.pool().getMetadata().getGeneration();
     }
 }

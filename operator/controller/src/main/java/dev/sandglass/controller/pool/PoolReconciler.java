@@ -1,9 +1,8 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.pool.SandboxPool;
-import dev.sandglass.controller.kube.Doorbell;
+import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Writes;
-import dev.sandglass.controller.node.NodeWatch;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -12,63 +11,88 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 
 /** Keeps each pool's reserve and status. It needs no finalizer: unleased members go with the pool, and leased ones stay. */
 @ControllerConfiguration(name = "pool")
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public final class PoolReconciler implements Reconciler<SandboxPool> {
+    /** The watch usually tells sooner of the steps just taken, and so starts the next batch. */
+    private static final Duration NEXT_BATCH = Duration.ofMillis(200);
+
+    private final Caches caches;
+    private final PoolCache cache;
+    private final PoolObserver observer;
+    private final PoolActions actions;
     private final Semaphore threads;
-    private final Ledgers ledgers;
-    private final PoolKeeper keeper;
-    private final NodeWatch nodes;
-    private final Doorbell<SandboxPool> bell;
-    private final Clock clock;
+    private final InstantSource clock;
 
-    @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
-    private PoolObserver observer;
-
-    PoolReconciler(
-            Ledgers ledgers,
-            PoolKeeper keeper,
-            NodeWatch nodes,
-            Doorbell<SandboxPool> bell,
+    /**
+     * @param offers finds the UIDs of the members that a lease is about to claim
+     * @param threads limits how many pools are reconciled at once
+     */
+    public PoolReconciler(
+            Caches caches,
+            PoolCache cache,
+            Function<PoolState, Set<String>> offers,
+            PoolActions actions,
             Semaphore threads,
-            Clock clock) {
-        this.ledgers = ledgers;
-        this.keeper = keeper;
-        this.nodes = nodes;
-        this.bell = bell;
+            InstantSource clock) {
+        this.caches = caches;
+        this.cache = cache;
+        this.observer = new PoolObserver(caches, cache, offers);
+        this.actions = actions;
         this.threads = threads;
         this.clock = clock;
     }
 
     @Override
     public List<EventSource<?, SandboxPool>> prepareEventSources(EventSourceContext<SandboxPool> context) {
-        observer = new PoolObserver(context, ledgers, nodes);
-        return observer.sources(bell);
+        return List.of(caches.pools.eventSource(context));
     }
 
     @Override
     public UpdateControl<SandboxPool> reconcile(SandboxPool pool, Context<SandboxPool> context) {
-        ResourceID id = ResourceID.fromResource(pool);
         UpdateControl<SandboxPool> done = UpdateControl.noUpdate();
         if (!threads.tryAcquire()) {
-            bell.ring(id);
-            return done;
+            return done.rescheduleAfter(PoolCache.DELAY);
         }
         try {
-            // Timers count whole milliseconds, and must not fire early.
-            return Writes.againAfterConflict(() -> ledgers.of(id)
-                    .flatMap(ledger -> keeper.keep(ledger, observer))
-                    .map(at -> done.rescheduleAfter(
-                            Math.max(0, Duration.between(clock.instant(), at).toMillis()) + 1))
+            return Writes.againAfterConflict(() -> cache.getListed(ResourceID.fromResource(pool))
+                    .flatMap(this::advance)
+                    .map(done::rescheduleAfter)
                     .orElse(done));
         } finally {
             threads.release();
         }
+    }
+
+    /** Returns how soon to come again even if nothing changes. */
+    private Optional<Duration> advance(PoolState state) {
+        Decision decision = decide(state);
+        if (decision.steps().isEmpty()) {
+            return report(state, decision);
+        }
+        actions.take(decision.steps(), state);
+        return cache.get(state.id()).flatMap(after -> report(after, decide(after)));
+    }
+
+    private Decision decide(PoolState state) {
+        return PoolLifecycle.decide(observer.observe(state, actions.lastRefusal(state)), clock.instant());
+    }
+
+    private Optional<Duration> report(PoolState state, Decision decision) {
+        actions.writeStatus(state.pool(), decision);
+        // Timers count whole milliseconds, and must not fire early.
+        return decision.steps().isEmpty()
+                ? Optional.ofNullable(decision.again())
+                        .map(at -> Duration.ofMillis(Math.max(0, Duration.between(clock.instant(), at).toMillis()) + 1))
+                : Optional.of(NEXT_BATCH);
     }
 }

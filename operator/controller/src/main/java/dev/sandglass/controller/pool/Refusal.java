@@ -14,18 +14,28 @@ import org.jspecify.annotations.Nullable;
 record Refusal(Verdict verdict, String podName, Plan plan, int occupied, Duration delay, Instant until) {
     private static final Duration MIN_DELAY = Duration.ofSeconds(1);
     private static final Duration MAX_DELAY = Duration.ofMinutes(1);
+    private static final Duration KEPT = Duration.ofMinutes(10);
 
-    static Refusal of(Verdict verdict, String podName, Census census, @Nullable Refusal before, Instant now) {
-        Duration doubled = before != null && before.stillApplies(census) ? before.delay.multipliedBy(2) : MIN_DELAY;
+    static Refusal of(Verdict verdict, String podName, PoolState state, @Nullable Refusal before, Instant now) {
+        Duration doubled = before != null && before.stillApplies(state) ? before.delay.multipliedBy(2) : MIN_DELAY;
         Duration delay = doubled.compareTo(MAX_DELAY) < 0 ? doubled : MAX_DELAY;
-        return new Refusal(verdict, podName, census.plan(), census.occupied(), delay, now.plus(delay));
+        return new Refusal(verdict, podName, state.plan(), state.occupied(), delay, now.plus(delay));
     }
 
-    boolean holdsBack(Census census, Instant now) {
-        return stillApplies(census) && now.isBefore(until);
+    boolean holdsBack(PoolState state, Instant now) {
+        return stillApplies(state) && now.isBefore(until);
     }
 
-    private boolean stillApplies(Census census) {
-        return plan.equals(census.plan()) && census.occupied() >= occupied;
+    boolean isDisprovedBy(PoolState state) {
+        return state.members().stream().anyMatch(member -> member.pod().name().equals(podName));
+    }
+
+    /** It outlives its pool, which may be created again before the watch has shown the pod. */
+    boolean isForgotten(Instant now) {
+        return until.plus(KEPT).isBefore(now);
+    }
+
+    private boolean stillApplies(PoolState state) {
+        return plan.equals(state.plan()) && state.occupied() >= occupied;
     }
 }

@@ -6,15 +6,16 @@ import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.PodSource;
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.Blueprint;
-import dev.sandglass.controller.pool.LeaseDesk;
-import dev.sandglass.controller.pool.Ledgers;
+import dev.sandglass.controller.pool.PoolCache;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What is different about a Sandbox that takes its pod from a pool. */
-final class Leases {
+public final class Leases {
     static final String RUN_AGAIN = "; a lease has one member for life, so create another lease";
 
     private static final Pattern POOL_NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?");
@@ -48,13 +49,15 @@ final class Leases {
     }
 
     /** Claims a member if it is the lease's turn, and returns what there is to observe afterwards. */
-    static Observed claim(LeaseDesk desk, Sandbox lease, Observed before) {
-        LeaseDesk.Outcome outcome = desk.serve(lease);
-        return outcome instanceof LeaseDesk.Served served
-                ? before.with(served.pod())
-                : before.waiting(
-                        ((LeaseDesk.Waiting) outcome).verdict(),
-                        desk.ticketOf(lease).orElse(null));
+    static Observed claim(LeaseBinder binder, Sandbox lease, Observed before) {
+        LeaseBinder.Outcome outcome = binder.serve(lease);
+        return outcome instanceof LeaseBinder.Waiting waiting
+                ? before.waiting(waiting.verdict(), waiting.ticket())
+                : before.with(((LeaseBinder.Served) outcome).pod());
+    }
+
+    public static boolean isValid(Sandbox lease, Instant now) {
+        return Desired.of(lease, now) instanceof Desired.Valid;
     }
 
     /** Whether the pod's name must come from the pool. A lease's pod is not named after it. */
@@ -63,7 +66,7 @@ final class Leases {
     }
 
     static boolean isLease(Sandbox sandbox) {
-        return !Ledgers.poolOf(sandbox).isEmpty();
+        return !PoolCache.poolOf(sandbox).isEmpty();
     }
 
     private static void refuseIf(boolean refused, String message) {

@@ -3,10 +3,11 @@ package dev.sandglass.controller.sandbox;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pool.LeaseDesk;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
@@ -14,34 +15,29 @@ import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.javaoperatorsdk.operator.api.reconciler.Context;
 import java.net.HttpURLConnection;
 import java.util.Map;
 
 /** All writes for a Sandbox. Each goes into its informer's cache at once, so the next reconcile sees it. */
 final class SandboxActions {
-    private final Context<Sandbox> context;
+    private final Caches caches;
     private final KubernetesClient client;
     private final SandboxObserver observer;
-    private final LeaseDesk desk;
+    private final LeaseBinder binder;
     private final EventRecorder events;
 
-    SandboxActions(Context<Sandbox> context, SandboxObserver observer, LeaseDesk desk, EventRecorder events) {
-        this.context = context;
-        this.client = context.getClient();
+    SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binder, EventRecorder events) {
+        this.caches = caches;
+        this.client = caches.client;
         this.observer = observer;
-        this.desk = desk;
+        this.binder = binder;
         this.events = events;
     }
 
     /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
     Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
         if (step instanceof Decision.Claim) {
-            Observed after = Leases.claim(desk, sandbox, before);
-            if (after.pod() != null) {
-                observer.remember(after.pod().pod());
-            }
-            return after;
+            return Leases.claim(binder, sandbox, before);
         }
         return step instanceof Decision.CreatePod create
                 ? createPod(sandbox, create.pod(), before)
@@ -52,7 +48,7 @@ final class SandboxActions {
     void take(Decision.Step step, Sandbox sandbox) {
         if (step instanceof Decision.AskNode ask) {
             var annotations = ask.pod().request(ask.state()).toAnnotations();
-            observer.change(
+            caches.cacheOf(ask.pod().pod()).updateSilently(
                     ask.pod().pod(), pod -> Writes.patchMetadata(client, pod, Map.of("annotations", annotations)));
         } else if (step instanceof Decision.DeletePod delete) {
             Writes.delete(client, delete.pod().pod());
@@ -70,7 +66,7 @@ final class SandboxActions {
             return sandbox;
         }
         Sandbox updated = Writes.withStatus(new Sandbox(), sandbox, decision.status());
-        Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
+        Sandbox stored = caches.sandboxes.remember(client.resource(updated).updateStatus());
         decision.restoreSince(previous).ifPresent(restored -> events.recordRestore(sandbox, restored));
         // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
         boolean isHandOver = Verdict.in(previous.conditions())
@@ -85,7 +81,7 @@ final class SandboxActions {
     private Observed createPod(Sandbox sandbox, Pod pod, Observed before) {
         try {
             Pod created = Writes.createStrictly(client, pod);
-            observer.remember(created);
+            caches.cacheOf(created).remember(created);
             return before.with(new PodView(created));
         } catch (KubernetesClientException e) {
             PodView holder = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? observer.fetchPod(sandbox) : null;
@@ -98,7 +94,7 @@ final class SandboxActions {
     private Observed createSave(SandboxSnapshot save, Observed before) {
         try {
             SandboxSnapshot created = client.resource(save).create();
-            observer.remember(created);
+            caches.snapshots.remember(created);
             return before.with(new SnapshotView(created));
         } catch (KubernetesClientException e) {
             return before.refused(Reason.SAVE_REFUSED.because(

@@ -7,82 +7,59 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.api.spec.ServerLists;
-import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.Caches;
+import dev.sandglass.controller.kube.PrimaryCache;
+import dev.sandglass.controller.kube.SharedCache;
 import dev.sandglass.controller.kube.WholeObjects;
-import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.SurroundingsWatch;
-import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
-import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
-import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Watches pods, the kubelet's warnings, nodes and snapshots, and gathers from them what concerns one Sandbox. */
 final class SandboxObserver {
-    private static final String BY_SOURCE = "source";
-    private static final String BY_SNAPSHOT = "snapshot";
-
+    private final Caches caches;
     private final KubernetesClient client;
-    private final InformerEventSource<Pod, Sandbox> pods;
-    private final SurroundingsWatch<Sandbox> surroundings;
-    private final Pools pools;
-    private final InformerEventSource<SandboxSnapshot, Sandbox> snapshots;
+    private final LeaseBinder binder;
+    private final SharedCache.Index<SandboxSnapshot> snapshotsBySource;
 
-    SandboxObserver(EventSourceContext<Sandbox> context, Pools pools, NodeWatch nodes) {
-        this.pools = pools;
-        client = context.getClient();
-        pods = watchPods(context);
-        surroundings = new SurroundingsWatch<>(context, Set::of, nodes, SandboxObserver::mayStartOn);
-        snapshots = watchSnapshots(context);
-    }
-
-    List<EventSource<?, Sandbox>> sources() {
-        return surroundings.sourcesWith(List.of(pods, snapshots, pools.leaseBell()));
+    SandboxObserver(Caches caches, LeaseBinder binder) {
+        this.caches = caches;
+        this.client = caches.client;
+        this.binder = binder;
+        snapshotsBySource = caches.snapshots.index(snapshot -> new SnapshotView(snapshot).source());
+        PrimaryCache<Sandbox> sandboxes = caches.sandboxes;
+        var bySnapshot = sandboxes.index(SandboxObserver::fromSnapshot);
+        caches.ownPods.onChange(this::podChanged);
+        caches.members.onChange(this::podChanged);
+        caches.onWarning(sandboxes::reconcile);
+        caches.nodes.onChange(node -> sandboxes.list().filter(sandbox -> mayStartOn(sandbox, node)).forEach(sandboxes::reconcile));
+        caches.snapshots.onChange(snapshot -> {
+            sandboxes.reconcile(sibling(snapshot, new SnapshotView(snapshot).source()));
+            bySnapshot.referringTo(ResourceID.fromResource(snapshot)).forEach(sandboxes::reconcile);
+        });
     }
 
     Observed observe(Sandbox sandbox) {
         PodView pod =
-                Leases.hasNoPodName(sandbox) ? pools.desk().memberOf(sandbox).orElse(null) : podOf(sandbox);
-        return new Observed(pod, surroundings.of(pod), snapshotsOf(sandbox), null);
+                Leases.hasNoPodName(sandbox) ? binder.memberOf(sandbox).orElse(null) : podOf(sandbox);
+        return new Observed(pod, caches.surroundingsOf(pod), snapshotsOf(sandbox), null);
     }
 
     private @Nullable PodView podOf(Sandbox sandbox) {
         PodView pod =
-                pods.get(sibling(sandbox, podName(sandbox))).map(PodView::new).orElse(null);
+                caches.pod(sibling(sandbox, podName(sandbox))).map(PodView::new).orElse(null);
         return mayBeWrong(pod, sandbox.readStatus()) ? fetchPod(sandbox) : pod;
-    }
-
-    /** Writes a pod, shows the result before its watch does, and starts no reconcile for it. */
-    void change(Pod pod, UnaryOperator<Pod> write) {
-        pods.eventFilteringUpdateAndCacheResource(pod, write);
-    }
-
-    /** Shows a new snapshot before its watch does. */
-    void remember(SandboxSnapshot created) {
-        snapshots.handleRecentResourceCreate(ResourceID.fromResource(created), created);
-    }
-
-    /** Shows a new or a claimed pod before its watch does. */
-    void remember(Pod created) {
-        pods.handleRecentResourceCreate(ResourceID.fromResource(created), created);
     }
 
     /** Asks the API server, past the cache. */
@@ -103,8 +80,8 @@ final class SandboxObserver {
     private Map<String, SnapshotView> snapshotsOf(Sandbox sandbox) {
         Map<String, SnapshotView> found = new TreeMap<>();
         Stream<SandboxSnapshot> named = Stream.of(fromSnapshot(sandbox), Saves.nameFor(sandbox))
-                .flatMap(name -> snapshots.get(sibling(sandbox, name)).stream());
-        Stream.concat(snapshots.byIndexStream(BY_SOURCE, Cache.metaNamespaceKeyFunc(sandbox)), named)
+                .flatMap(name -> caches.snapshots.get(sibling(sandbox, name)).stream());
+        Stream.concat(snapshotsBySource.referringTo(ResourceID.fromResource(sandbox)), named)
                 .map(SnapshotView::new)
                 .forEach(snapshot -> found.put(snapshot.name(), snapshot));
         SandboxStatus status = sandbox.readStatus();
@@ -146,38 +123,13 @@ final class SandboxObserver {
                         .isPresent();
     }
 
-    private static InformerEventSource<Pod, Sandbox> watchPods(EventSourceContext<Sandbox> context) {
-        // By name and label, and not by owner, so that a Sandbox also hears when the pod of its predecessor has gone.
-        return new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Pod.class, Sandbox.class)
-                        .withLabelSelector(Names.SANDBOX_LABEL)
-                        .withSecondaryToPrimaryMapper(pod -> Set.copyOf(List.of(
-                                ResourceID.fromResource(pod),
-                                sibling(pod, pod.getMetadata().getLabels().getOrDefault(Names.SANDBOX_LABEL, "")))))
-                        .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of(ResourceID.fromResource(sandbox)))
-                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
-                        .build(),
-                context);
-    }
-
-    private static InformerEventSource<SandboxSnapshot, Sandbox> watchSnapshots(EventSourceContext<Sandbox> context) {
-        context.getPrimaryCache().addIndexer(BY_SNAPSHOT, sandbox -> Watches.keys(sandbox, fromSnapshot(sandbox)));
-        InformerEventSource<SandboxSnapshot, Sandbox> source = new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(SandboxSnapshot.class, Sandbox.class)
-                        .withSecondaryToPrimaryMapper(snapshot -> Stream.concat(
-                                        Stream.of(sibling(snapshot, new SnapshotView(snapshot).source())),
-                                        context
-                                                .getPrimaryCache()
-                                                .byIndex(BY_SNAPSHOT, Cache.metaNamespaceKeyFunc(snapshot))
-                                                .stream()
-                                                .map(ResourceID::fromResource))
-                                .collect(Collectors.toSet()))
-                        .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
-                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
-                        .build(),
-                context);
-        source.addIndexers(Map.of(BY_SOURCE, snapshot -> Watches.keys(snapshot, new SnapshotView(snapshot).source())));
-        return source;
+    // By name and label, and not by owner, so that a Sandbox also hears when the pod of its predecessor has gone.
+    private void podChanged(Pod pod) {
+        caches.sandboxes.reconcile(ResourceID.fromResource(pod));
+        String label = pod.getMetadata().getLabels().get(Names.SANDBOX_LABEL);
+        if (label != null && !label.equals(pod.getMetadata().getName())) {
+            caches.sandboxes.reconcile(sibling(pod, label));
+        }
     }
 
     private static boolean mayStartOn(Sandbox sandbox, String node) {

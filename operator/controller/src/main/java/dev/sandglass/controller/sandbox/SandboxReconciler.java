@@ -2,15 +2,12 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
-import dev.sandglass.controller.kube.Scope;
+import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
-import dev.sandglass.controller.node.NodeWatch;
-import dev.sandglass.controller.pool.Pools;
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.status.EventRecorder;
-import io.fabric8.kubernetes.client.informers.cache.ItemStore;
-import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -38,49 +35,31 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     /** How long a node may take to pause or resume before the status says that it is at it. */
     private static final Duration BRIEF = Duration.ofMillis(250);
 
-    private final Pools pools;
-    private final NodeWatch nodes;
-    private final EventRecorder events;
-    private final MeterRegistry meters;
+    private final Caches caches;
+    private final SandboxObserver observer;
+    private final SandboxActions actions;
     private final Clock clock;
 
-    @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
-    private SandboxObserver observer;
-
-    public SandboxReconciler(Pools pools, NodeWatch nodes, EventRecorder events, MeterRegistry meters, Clock clock) {
-        this.pools = pools;
-        this.nodes = nodes;
-        this.events = events;
-        this.meters = meters;
+    public SandboxReconciler(Caches caches, LeaseBinder binder, EventRecorder events, MeterRegistry meters, Clock clock) {
+        this.caches = caches;
+        this.observer = new SandboxObserver(caches, binder);
+        this.actions = new SandboxActions(caches, observer, binder, events);
         this.clock = clock;
-    }
-
-    public void register(Operator operator, Scope scope) {
-        ItemStore<Sandbox> store =
-                pools.ledgers().sandboxStore(lease -> Desired.of(lease, clock.instant()) instanceof Desired.Valid);
-        operator.register(this, settings -> scope.narrow(settings).withItemStore(store));
+        Watches.countPhases(meters, "sandglass.sandboxes", caches.sandboxes, Phase.values(), sandbox -> sandbox.readStatus().phase());
     }
 
     @Override
     public List<EventSource<?, Sandbox>> prepareEventSources(EventSourceContext<Sandbox> context) {
-        observer = new SandboxObserver(context, pools, nodes);
-        Watches.countPhases(
-                meters,
-                "sandglass.sandboxes",
-                context.getPrimaryCache(),
-                Phase.values(),
-                sandbox -> sandbox.readStatus().phase());
-        return observer.sources();
+        return caches.eventSources(context);
     }
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
         return Writes.againAfterConflict(() -> advance(
-                WholeObjects.of(context.getClient(), sandbox),
-                new SandboxActions(context, observer, pools.desk(), events)));
+                WholeObjects.of(context.getClient(), sandbox)));
     }
 
-    private UpdateControl<Sandbox> advance(Sandbox sandbox, SandboxActions actions) {
+    private UpdateControl<Sandbox> advance(Sandbox sandbox) {
         Observed observed = observer.observe(sandbox);
         Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
         if (decision.step() instanceof Decision.Create create) {

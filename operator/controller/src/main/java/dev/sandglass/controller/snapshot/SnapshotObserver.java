@@ -6,52 +6,43 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
-import dev.sandglass.api.spec.ServerLists;
-import dev.sandglass.controller.kube.Watches;
+import dev.sandglass.controller.kube.Caches;
+import dev.sandglass.controller.kube.PrimaryCache;
+import dev.sandglass.controller.kube.SharedCache;
 import dev.sandglass.controller.kube.WholeObjects;
-import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
-import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
-import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import io.javaoperatorsdk.operator.processing.event.source.EventSource;
-import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Watches Sandboxes, pools and nodes, and gathers from them what concerns one snapshot. */
 final class SnapshotObserver {
-    private static final String BY_SOURCE = "source";
-    private static final String BY_NODE = "node";
-    private static final String BY_RESTORED = "restored";
-
     private final KubernetesClient client;
-    private final InformerEventSource<Sandbox, SandboxSnapshot> sandboxes;
-    private final InformerEventSource<SandboxPool, SandboxSnapshot> pools;
+    private final SharedCache.Index<Sandbox> sandboxesByRestored;
+    private final SharedCache.Index<SandboxPool> poolsByRestored;
     private final Nodes nodes;
-    private final EventSource<?, SandboxSnapshot> nodeChanges;
 
-    SnapshotObserver(EventSourceContext<SandboxSnapshot> context, NodeWatch nodeWatch) {
-        client = context.getClient();
-        sandboxes = watchSandboxes(context);
-        pools = watchPools(context);
-        nodes = nodeWatch.nodes();
-        nodeChanges = followNodes(context, nodeWatch);
-    }
-
-    List<EventSource<?, SandboxSnapshot>> sources() {
-        return List.of(sandboxes, pools, nodeChanges);
+    SnapshotObserver(Caches caches) {
+        client = caches.client;
+        nodes = caches.nodes.nodes();
+        sandboxesByRestored = caches.sandboxes.index(sandbox -> sandbox.readStatus().restoring());
+        poolsByRestored = caches.pools.index(pool -> SnapshotView.namedBy(pool.getSpec()));
+        PrimaryCache<SandboxSnapshot> snapshots = caches.snapshots;
+        var bySource = snapshots.index(snapshot -> new SnapshotView(snapshot).source());
+        caches.sandboxes.onChange(sandbox -> {
+            bySource.referringTo(ResourceID.fromResource(sandbox))
+                    .filter(snapshot -> !hasEnded(snapshot) || new SnapshotView(snapshot).isHeld())
+                    .forEach(snapshots::reconcile);
+            restorable(sandbox).forEach(snapshots::reconcile);
+        });
+        caches.pools.onChange(pool -> snapshots.reconcile(sibling(pool, SnapshotView.namedBy(pool.getSpec()))));
+        caches.nodes.onChange(node -> snapshots.list().filter(snapshot -> node.equals(snapshot.readStatus().nodeName())).forEach(snapshots::reconcile));
     }
 
     /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */
@@ -68,11 +59,11 @@ final class SnapshotObserver {
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
     boolean isInUse(SandboxSnapshot snapshot) {
-        String key = Cache.metaNamespaceKeyFunc(snapshot);
+        ResourceID id = ResourceID.fromResource(snapshot);
         // One that has failed, or has no data, must be free to be deleted and captured again under its name.
         Stream<SandboxPool> naming =
-                new SnapshotView(snapshot).isReady() ? pools.byIndexStream(BY_RESTORED, key) : Stream.empty();
-        return Stream.<HasMetadata>concat(naming, sandboxes.byIndexStream(BY_RESTORED, key))
+                new SnapshotView(snapshot).isReady() ? poolsByRestored.referringTo(id) : Stream.empty();
+        return Stream.<HasMetadata>concat(naming, sandboxesByRestored.referringTo(id))
                 .anyMatch(user -> !user.isMarkedForDeletion());
     }
 
@@ -90,29 +81,6 @@ final class SnapshotObserver {
                 : null;
     }
 
-    private static InformerEventSource<Sandbox, SandboxSnapshot> watchSandboxes(
-            EventSourceContext<SandboxSnapshot> context) {
-        var snapshots = context.getPrimaryCache();
-        snapshots.addIndexer(BY_SOURCE, snapshot -> Watches.keys(snapshot, new SnapshotView(snapshot).source()));
-        InformerEventSource<Sandbox, SandboxSnapshot> source = new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(Sandbox.class, SandboxSnapshot.class)
-                        .withSecondaryToPrimaryMapper(sandbox -> Stream.concat(
-                                        snapshots.byIndex(BY_SOURCE, Cache.metaNamespaceKeyFunc(sandbox)).stream()
-                                                .filter(snapshot ->
-                                                        !hasEnded(snapshot) || new SnapshotView(snapshot).isHeld())
-                                                .map(ResourceID::fromResource),
-                                        restorable(sandbox))
-                                .collect(Collectors.toSet()))
-                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
-                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
-                        .build(),
-                context);
-        source.addIndexers(Map.of(
-                BY_RESTORED,
-                sandbox -> Watches.keys(sandbox, sandbox.readStatus().restoring())));
-        return source;
-    }
-
     // Not only the one in status.restoring, since a snapshot must also hear that a restore has ended.
     private static Stream<ResourceID> restorable(Sandbox sandbox) {
         return Stream.of(
@@ -120,30 +88,5 @@ final class SnapshotObserver {
                         Objects.toString(sandbox.readStatus().savedSnapshot(), ""))
                 .filter(name -> !name.isEmpty())
                 .map(name -> sibling(sandbox, name));
-    }
-
-    private static InformerEventSource<SandboxPool, SandboxSnapshot> watchPools(
-            EventSourceContext<SandboxSnapshot> context) {
-        InformerEventSource<SandboxPool, SandboxSnapshot> source = new InformerEventSource<>(
-                InformerEventSourceConfiguration.from(SandboxPool.class, SandboxSnapshot.class)
-                        .withSecondaryToPrimaryMapper(pool -> Stream.of(SnapshotView.namedBy(pool.getSpec()))
-                                .filter(name -> !name.isEmpty())
-                                .map(name -> sibling(pool, name))
-                                .collect(Collectors.toSet()))
-                        .withPrimaryToSecondaryMapper((SandboxSnapshot snapshot) -> Set.of())
-                        .withInformerListLimit(ServerLists.INFORMER_PAGE)
-                        .build(),
-                context);
-        source.addIndexers(Map.of(BY_RESTORED, pool -> Watches.keys(pool, SnapshotView.namedBy(pool.getSpec()))));
-        return source;
-    }
-
-    private static EventSource<?, SandboxSnapshot> followNodes(
-            EventSourceContext<SandboxSnapshot> context, NodeWatch nodes) {
-        var snapshots = context.getPrimaryCache();
-        snapshots.addIndexer(
-                BY_NODE,
-                snapshot -> Stream.ofNullable(snapshot.readStatus().nodeName()).toList());
-        return nodes.source(node -> snapshots.byIndex(BY_NODE, node).stream());
     }
 }

@@ -3,10 +3,10 @@ package dev.sandglass.controller.snapshot;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
-import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.status.EventRecorder;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -30,31 +30,22 @@ import java.util.Map;
         triggerReconcilerOnAllEvents = true)
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
-    private final NodeWatch nodes;
+    private final Caches caches;
+    private final SnapshotObserver observer;
     private final EventRecorder events;
-    private final MeterRegistry meters;
     private final Clock clock;
 
-    @SuppressWarnings("NullAway.Init") // The SDK prepares the event sources before the first reconcile.
-    private SnapshotObserver observer;
-
-    public SnapshotReconciler(NodeWatch nodes, EventRecorder events, MeterRegistry meters, Clock clock) {
-        this.nodes = nodes;
+    public SnapshotReconciler(Caches caches, EventRecorder events, MeterRegistry meters, Clock clock) {
+        this.caches = caches;
+        this.observer = new SnapshotObserver(caches);
         this.events = events;
-        this.meters = meters;
         this.clock = clock;
+        Watches.countPhases(meters, "sandglass.snapshots", caches.snapshots, SnapshotPhase.values(), snapshot -> snapshot.readStatus().phase());
     }
 
     @Override
     public List<EventSource<?, SandboxSnapshot>> prepareEventSources(EventSourceContext<SandboxSnapshot> context) {
-        observer = new SnapshotObserver(context, nodes);
-        Watches.countPhases(
-                meters,
-                "sandglass.snapshots",
-                context.getPrimaryCache(),
-                SnapshotPhase.values(),
-                snapshot -> snapshot.readStatus().phase());
-        return observer.sources();
+        return List.of(caches.snapshots.eventSource(context));
     }
 
     @Override
@@ -78,7 +69,7 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
             return snapshot;
         }
         SandboxSnapshot updated = Writes.withStatus(new SandboxSnapshot(), snapshot, decision.status());
-        SandboxSnapshot stored = context.resourceOperations().updatePrimaryStatus(updated);
+        SandboxSnapshot stored = caches.snapshots.remember(context.getClient().resource(updated).updateStatus());
         events.recordIfNew(snapshot, decision.verdict(), snapshot.readStatus().conditions());
         return stored;
     }

@@ -2,6 +2,7 @@ package dev.sandglass.controller.node;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.SelfTestReport;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -16,13 +17,17 @@ public final class TestNodes {
      * @param words in which the state is "new", "refused", or the features of a node that has passed its self-test
      */
     public static Nodes of(String words) {
-        return Nodes.of(Stream.of(Objects.toString(words, "").split(" ", -1))
-                .filter(word -> !word.isEmpty())
-                .map(word -> node(word.split("/", -1)))
-                .toArray(NodeView[]::new));
+        return Nodes.of(objects(words).map(NodeView::of).toArray(NodeView[]::new));
     }
 
-    private static NodeView node(String[] parts) {
+    /** The same, as the API server has them. */
+    public static Stream<Node> objects(String words) {
+        return Stream.of(Objects.toString(words, "").split(" ", -1))
+                .filter(word -> !word.isEmpty())
+                .map(word -> node(word.split("/", -1)));
+    }
+
+    private static Node node(String[] parts) {
         var node =
                 new NodeBuilder().withNewMetadata().withName(parts[0]).addToLabels("kubernetes.io/hostname", parts[0]);
         if (!parts[1].isEmpty()) {
@@ -35,6 +40,6 @@ public final class TestNodes {
                     .addToAnnotations(
                             Names.SELF_TEST_ANNOTATION, new SelfTestReport(true, "", "v", "d", parts[2]).toJson());
         }
-        return NodeView.of(node.endMetadata().build());
+        return node.endMetadata().build();
     }
 }

@@ -1,13 +1,17 @@
 package dev.sandglass.controller.pool;
 
-import static dev.sandglass.controller.pool.SimulatedCluster.leaseOf;
+import static dev.sandglass.controller.simulation.SimulatedCluster.leaseOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.SimulatedController;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.simulation.SimulatedApi;
+import dev.sandglass.controller.simulation.SimulatedCluster;
+import dev.sandglass.controller.simulation.Stored;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -19,12 +23,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -59,6 +65,11 @@ class PoolInvariantsTest {
         return IntStream.range(0, Integer.getInteger("sandglass.seeds", 30));
     }
 
+    @AfterEach
+    void stop() {
+        controller.close();
+    }
+
     @ParameterizedTest
     @MethodSource("seeds")
     void noMemberIsSharedOrOrphanedAndTheSizeHolds(int seed) {
@@ -85,6 +96,7 @@ class PoolInvariantsTest {
 
     private void restart() {
         nested = 0;
+        Optional.ofNullable(controller).ifPresent(SimulatedController::close);
         // A new leader lists the pool before it acts, whatever its caches say.
         sizeLimit = size();
         controller = new SimulatedController(cluster, api, random, MOST_BEHIND);
@@ -93,21 +105,23 @@ class PoolInvariantsTest {
     private void step() {
         cluster.pass(Duration.ofMillis(random.nextInt(200)));
         int die = random.nextInt(100);
-        if (die < 45) {
-            any(controller.watches, watch -> watch.advance(1 + random.nextInt(4)));
+        if (die < 37) {
+            any(List.of("sandboxpools", "sandboxes", "pods"), kind -> api.watchOf(kind).advance(1 + random.nextInt(4)));
+        } else if (die < 45) {
+            controller.endDelay();
         } else if (die < 70) {
             any(controller.due(), controller::reconcile);
         } else if (die < 91) {
             any(cluster.pods.all(), cluster::tend);
         } else if (die < 92) {
-            any(api.stragglers, this::arriveLate);
+            any(api.lateWrites, this::arriveLate);
         } else {
             act();
         }
     }
 
     private void arriveLate(Supplier<?> write) {
-        api.stragglers.remove(write);
+        api.lateWrites.remove(write);
         assertThat(catchThrowable(write::get))
                 .matches(refusal -> refusal == null || refusal instanceof KubernetesClientException);
     }

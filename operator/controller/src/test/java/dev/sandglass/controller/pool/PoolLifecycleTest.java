@@ -2,13 +2,17 @@ package dev.sandglass.controller.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.controller.SimulatedController;
 import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.simulation.SimulatedApi;
+import dev.sandglass.controller.simulation.SimulatedCluster;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
@@ -20,10 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each row is a history and its outcome. The pool begins with size 3 and warm 2. The controller comes to rest after
@@ -34,6 +41,11 @@ class PoolLifecycleTest {
     private final SimulatedApi api = new SimulatedApi(cluster, () -> {});
     private final Random random = new Random(0);
     private SimulatedController controller = new SimulatedController(cluster, api, random, 0);
+
+    @AfterEach
+    void stop() {
+        controller.close();
+    }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -103,9 +115,9 @@ class PoolLifecycleTest {
             quota apply room                              | 0 0 0 0 | QUOTA_EXCEEDED    | QUOTA_EXCEEDED    | 0
             quota apply room wait=1 run                   | 2 0 0 0 | FILLED            |                   | 2
             fromBase                                      | 0 0 0 0 | WAITING_FOR_SNAPSHOT | WAITING_FOR_SNAPSHOT | 0
-            fromBase base=1 run                           | 2 0 0 0 | FILLED            |                   | 2
-            fromBase base=1 run base=2 run                | 2 0 0 0 | FILLED            |                   | 4
-            fromBase base=1 restoreFails                  | 0 1 0 0 | ENGINE_UNAVAILABLE | ENGINE_UNAVAILABLE | 2
+            fromBase base run                           | 2 0 0 0 | FILLED            |                   | 2
+            fromBase base run base run                | 2 0 0 0 | FILLED            |                   | 4
+            fromBase base restoreFails                  | 0 1 0 0 | ENGINE_UNAVAILABLE | ENGINE_UNAVAILABLE | 2
             """)
     void troubleIsToldAndMakesNoMoreMembers(
             String history, String counts, Reason ready, Reason degraded, int podsMade) {
@@ -180,9 +192,46 @@ class PoolLifecycleTest {
                 .contains(message);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            apply run lease lease oldStatus restart                                | FILLED        |
+            apply exit wait=2 sweep oldStatus restart                              | MEMBER_FAILED | MEMBER_FAILED
+            size=1&warm=1 run deletePod wait=61 wait=20 oldStatus restart wait=9  | FILLED        | MEMBER_STUCK
+            size=1&warm=1 run deletePod wait=61 wait=20 oldStatus restart wait=10 | MEMBER_STUCK  | MEMBER_STUCK
+            """)
+    void statusOfTheFirstReleaseIsUnderstood(String history, Reason ready, Reason degraded) {
+        play(history);
+        assertThat(Verdict.in(status().conditions()).map(Verdict::reason)).contains(ready);
+        assertThat(Verdict.in(status().conditions(), Conditions.DEGRADED).map(Verdict::reason)).isEqualTo(Optional.ofNullable(degraded));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"apply run lease lease", "apply exit wait=2 sweep", "size=1&warm=1 run deletePod wait=61 wait=31"})
+    void conditionsAreNoMemory(String history) {
+        play(history);
+        PoolStatus before = status();
+
+        play("noConditions restart");
+
+        assertThat(status()).usingRecursiveComparison().ignoringFields("conditions.lastTransitionTime").isEqualTo(before);
+    }
+
+    @Test
+    void leaseIsTimedAsWarmOrColdUntilThePoolHasGone() {
+        play("warm=1 run lease lease wait=3 run");
+        assertThat(Stream.of("warm", "cold"))
+                .map(start -> controller.meters.get("sandglass.pool.lease").tag("start", start).timer())
+                .map(timer -> timer.count() + " in " + timer.totalTime(TimeUnit.SECONDS))
+                .containsExactly("1 in 0.0", "1 in 3.0");
+
+        play("deletePool");
+
+        assertThat(controller.meters.getMeters()).noneMatch(meter -> "pool".equals(meter.getId().getTag("pool")));
+    }
+
     @Test
     void memberOnAProcessorThatCannotRestoreItIsReplacedWithoutABackOff() {
-        check("base=1 fromBase&warm=1 schedule=a restoreFails&nodes=a/t/x run", "1 0 0 0", Reason.FILLED, 2);
+        check("base fromBase&warm=1 schedule=a restoreFails&nodes=a/t/x run", "1 0 0 0", Reason.FILLED, 2);
         assertThat(status().backoff()).isNull();
     }
 
@@ -239,15 +288,17 @@ class PoolLifecycleTest {
             case "deletePool" -> cluster.pools.remove(cluster.pool());
             case "lease" -> cluster.lease(words.length == 1 ? "" : words[1].replace("=", ": "));
             case "release" -> cluster.leases.remove(cluster.leases.all().get(0));
-            case "restart" -> controller = new SimulatedController(cluster, api, random, 0);
+            case "restart" -> {
+                controller.close();
+                controller = new SimulatedController(cluster, api, random, 0);
+            }
+            case "oldStatus" -> cluster.pools.update(cluster.pool(), pool -> pool.setStatus(status().with(null, null)));
+            case "noConditions" -> cluster.pools.update(cluster.pool(), pool -> pool.setStatus(withoutConditions(status())));
             case "wait" -> cluster.pass(Duration.ofSeconds(Long.parseLong(words[1])));
             case "quota" -> cluster.refusal = "exceeded quota: pods";
             case "room" -> cluster.refusal = null;
-            case "base" -> capture(words[1]);
-            case "nodes" -> {
-                cluster.nodes = TestNodes.of(words[1]);
-                controller.wakePool(SimulatedCluster.POOL);
-            }
+            case "base" -> capture();
+            case "nodes" -> TestNodes.objects(words[1]).forEach(cluster.nodes::create);
             case "schedule" ->
                 pending.forEach(
                         pod -> cluster.pods.update(pod, bound -> bound.getSpec().setNodeName(words[1])));
@@ -286,6 +337,11 @@ class PoolLifecycleTest {
         }
     }
 
+    private static PoolStatus withoutConditions(PoolStatus status) {
+        KubernetesSerialization json = new KubernetesSerialization();
+        return json.convertValue(json.convertValue(status, ObjectNode.class).without("conditions"), PoolStatus.class);
+    }
+
     private Pod firstToBeLeased() {
         List<Sandbox> leases = cluster.leases.all();
         return leases.isEmpty()
@@ -293,10 +349,12 @@ class PoolLifecycleTest {
                 : cluster.pods.get(leases.get(0).readStatus().podName());
     }
 
-    private void capture(String uid) {
-        cluster.snapshot = new SnapshotView(new KubernetesSerialization()
+    private void capture() {
+        cluster.snapshots.all().forEach(cluster.snapshots::remove);
+        cluster.snapshots.create(new KubernetesSerialization()
                 .unmarshal("""
-                metadata: {name: base, uid: 'snapshot-%s', finalizers: [%s]}
+                metadata: {name: base, namespace: test, finalizers: [%s]}
+                spec: {sandbox: box}
                 status:
                   phase: Ready
                   conditions: [{type: Ready, reason: Captured}]
@@ -304,7 +362,6 @@ class PoolLifecycleTest {
                   cpuFeatures: x,y
                   report: {captured: {capturedAt: a, guestTime: b, storage: Node, digest: c, engine: {}}}
                   podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
-                """.formatted(uid, SnapshotView.FINALIZER), SandboxSnapshot.class));
-        controller.wakePool(SimulatedCluster.POOL);
+                """.formatted(SnapshotView.FINALIZER), SandboxSnapshot.class));
     }
 }

@@ -8,23 +8,23 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** A member that holds up a place, and shows no error of its own. It counts as trouble once it is overdue. */
-record Straggler(Instant due, Verdict verdict) {
+record SlowMember(Instant due, Verdict verdict) {
     private static final Duration TO_BE_READY = Duration.ofMinutes(5);
     private static final Duration TO_GO = Duration.ofMinutes(1);
 
-    static Straggler unready(Member member) {
+    static SlowMember unready(Member member) {
         String name = member.pod().name();
-        return new Straggler(
+        return new SlowMember(
                 member.createdAt().plus(TO_BE_READY),
                 Reason.MEMBER_STUCK.because("The member " + name + " is not ready; see kubectl describe pod " + name
                         + ", and delete the pod to get another"));
     }
 
     /** A deletion's time is the end of its grace period. */
-    static Optional<Straggler> undeleted(Member member) {
+    static Optional<SlowMember> undeleted(Member member) {
         Pod pod = member.pod().pod();
         return Optional.ofNullable(pod.getMetadata().getDeletionTimestamp())
-                .map(end -> new Straggler(
+                .map(end -> new SlowMember(
                         Instant.parse(end).plus(TO_GO),
                         Reason.MEMBER_STUCK.because("The deleted member "
                                 + member.pod().name() + " keeps its place until it has gone; look at its node "

@@ -1,4 +1,4 @@
-package dev.sandglass.controller.pool;
+package dev.sandglass.controller.simulation;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,9 +11,10 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
-import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.snapshot.SnapshotView;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -30,8 +31,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Plays the user, the API server, the garbage collector and the node around one pool. */
-final class SimulatedCluster implements InstantSource {
-    static final ResourceID POOL = new ResourceID("pool", "test");
+public final class SimulatedCluster implements InstantSource {
+    public static final ResourceID POOL = new ResourceID("pool", "test");
 
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
@@ -39,38 +40,37 @@ final class SimulatedCluster implements InstantSource {
     private long version;
     private int leasesMade;
 
-    final Stored<SandboxPool> pools = new Stored<>(() -> ++version, this, pool -> copy(pool, new SandboxPool()));
-    final Stored<Sandbox> leases = new Stored<>(() -> ++version, this, lease -> copy(lease, new Sandbox()));
-    final Stored<Pod> pods = new Stored<>(() -> ++version, this, pod -> new PodBuilder(pod).build());
+    public final Stored<SandboxPool> pools = new Stored<>(() -> ++version, this, pool -> copy(pool, new SandboxPool()));
+    public final Stored<Sandbox> leases = new Stored<>(() -> ++version, this, lease -> copy(lease, new Sandbox()));
+    public final Stored<Pod> pods = new Stored<>(() -> ++version, this, pod -> new PodBuilder(pod).build());
 
-    /** The snapshot that the pool may name; null if there is none. */
-    SnapshotView snapshot;
-
-    Nodes nodes = Nodes.NONE;
+    public final Stored<SandboxSnapshot> snapshots = new Stored<>(() -> ++version, this, YAML::clone);
+    public final Stored<Node> nodes = new Stored<>(() -> ++version, this, YAML::clone);
+    public final Stored<Event> warnings = new Stored<>(() -> ++version, this, YAML::clone);
 
     /** Why the API server refuses new pods; null if it takes them. */
-    String refusal;
+    public String refusal;
 
     @Override
     public Instant instant() {
         return now;
     }
 
-    void pass(Duration time) {
+    public void pass(Duration time) {
         now = now.plus(time);
     }
 
-    long version() {
+    public long version() {
         return version;
     }
 
     /** Null if there is none. */
-    SandboxPool pool() {
+    public SandboxPool pool() {
         return pools.get(POOL.getName());
     }
 
     /** Sets these fields of the pool's spec, and creates the pool if need be. Null removes one. */
-    void apply(String fields) {
+    public void apply(String fields) {
         SandboxPool pool = pool();
         ObjectNode spec = pool == null
                 ? yaml("size: 3, warm: 2, image: busybox")
@@ -87,17 +87,17 @@ final class SimulatedCluster implements InstantSource {
     }
 
     /** Later leases have earlier names, so that an order by name would show. */
-    void lease(String fields) {
+    public void lease(String fields) {
         leasesMade++;
         leases.create(named(new Sandbox(), "lease-" + (9999 - leasesMade), yaml("from: {pool: pool}, " + fields)));
     }
 
-    void delete(Pod pod) {
+    public void delete(Pod pod) {
         pods.update(pod, deleted -> deleted.getMetadata().setDeletionTimestamp(now.toString()));
     }
 
     /** Takes the next step of the node, or of the garbage collector, for a pod. False if there is none. */
-    boolean tend(Pod pod) {
+    public boolean tend(Pod pod) {
         PodView view = new PodView(pod);
         StateRequest asked = StateRequest.fromAnnotations(pod.getMetadata().getAnnotations());
         if (view.isTerminating()) {
@@ -120,7 +120,7 @@ final class SimulatedCluster implements InstantSource {
     }
 
     /** Answers the pod's latest request from the sandbox of that name. */
-    void report(Pod pod, String sandboxId, NodeReport.Failure failure) {
+    public void report(Pod pod, String sandboxId, NodeReport.Failure failure) {
         Map<String, String> annotations = pod.getMetadata().getAnnotations();
         StateRequest asked = StateRequest.fromAnnotations(annotations);
         boolean paused = asked.state() != RunState.RUNNING;
@@ -133,27 +133,27 @@ final class SimulatedCluster implements InstantSource {
                 new NodeReport(sandboxId, clock, paused, asked.id(), null, failure).toJson());
     }
 
-    void annotate(Pod pod, String key, String value) {
+    public void annotate(Pod pod, String key, String value) {
         pods.update(pod, changed -> changed.getMetadata().getAnnotations().put(key, value));
     }
 
-    void setStatus(Pod pod, String fields) {
+    public void setStatus(Pod pod, String fields) {
         pods.update(pod, changed -> changed.setStatus(YAML.convertValue(yaml(fields), PodStatus.class)));
     }
 
     /** The UID of the lease that owns the pod. */
-    static Optional<String> leaseOf(Pod pod) {
+    public static Optional<String> leaseOf(Pod pod) {
         return pod.getMetadata().getOwnerReferences().stream()
                 .filter(owner -> owner.getKind().equals("Sandbox"))
                 .map(OwnerReference::getUid)
                 .findFirst();
     }
 
-    static ObjectNode yaml(String fields) {
+    public static ObjectNode yaml(String fields) {
         return YAML.unmarshal("all: {" + fields + "}", ObjectNode.class).withObjectProperty("all");
     }
 
-    static <T extends CustomResource<JsonNode, ?>> T named(T resource, String name, JsonNode spec) {
+    public static <T extends CustomResource<JsonNode, ?>> T named(T resource, String name, JsonNode spec) {
         resource.setMetadata(
                 new ObjectMetaBuilder().withName(name).withNamespace("test").build());
         resource.setSpec(spec);

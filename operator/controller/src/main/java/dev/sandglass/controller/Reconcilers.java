@@ -1,0 +1,50 @@
+package dev.sandglass.controller;
+
+import dev.sandglass.controller.kube.Caches;
+import dev.sandglass.controller.kube.Scope;
+import dev.sandglass.controller.lease.LeaseBinder;
+import dev.sandglass.controller.lease.LeaseMatcher;
+import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.pool.PoolActions;
+import dev.sandglass.controller.pool.PoolCache;
+import dev.sandglass.controller.pool.PoolMeters;
+import dev.sandglass.controller.pool.PoolReconciler;
+import dev.sandglass.controller.sandbox.Leases;
+import dev.sandglass.controller.sandbox.SandboxReconciler;
+import dev.sandglass.controller.snapshot.SnapshotReconciler;
+import dev.sandglass.controller.status.EventRecorder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.Operator;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.random.RandomGenerator;
+
+/** Builds the reconcilers of each scope around one set of caches, and registers them. */
+record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meters, Clock clock) {
+    static final int THREADS = 16;
+
+    /** The reconcilers of all scopes share their threads, and refills must leave most of them to the hand-overs. */
+    static final int REFILLS_AT_ONCE = 4;
+
+    /**
+     * @param delayed runs each task after {@link PoolCache#DELAY}
+     * @param random for the names of members
+     */
+    void register(Operator operator, List<Scope> scopes, Executor delayed, RandomGenerator random) {
+        EventRecorder events = new EventRecorder(client, meters, clock);
+        Semaphore refills = new Semaphore(REFILLS_AT_ONCE);
+        for (Scope scope : scopes) {
+            Caches caches = new Caches(client, nodes);
+            PoolCache pools = new PoolCache(caches, lease -> Leases.isValid(lease, clock.instant()), clock, delayed);
+            PoolActions actions = new PoolActions(caches, pools, events, clock, random);
+            LeaseBinder binder = new LeaseBinder(caches, pools);
+            new PoolMeters(meters).follow(caches, pools, clock);
+            operator.register(new PoolReconciler(caches, pools, LeaseMatcher::offeredMembers, actions, refills, clock), scope::narrow);
+            operator.register(new SandboxReconciler(caches, binder, events, scope.tag(meters), clock), scope::narrow);
+            operator.register(new SnapshotReconciler(caches, events, scope.tag(meters), clock), scope::narrow);
+        }
+    }
+}

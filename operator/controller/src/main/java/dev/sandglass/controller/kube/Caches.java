@@ -1,0 +1,130 @@
+package dev.sandglass.controller.kube;
+
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.spec.ServerLists;
+import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pod.Surroundings;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration.Builder;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the reconcilers of one {@link Scope} watch. No object is in two caches. Pods and Events have two each,
+ * because a selector cannot say "or".
+ */
+public final class Caches {
+    public final PrimaryCache<Sandbox> sandboxes = new PrimaryCache<>();
+    public final PrimaryCache<SandboxPool> pools = new PrimaryCache<>();
+    public final PrimaryCache<SandboxSnapshot> snapshots = new PrimaryCache<>();
+
+    /** The pods of pools, leased or not. */
+    public final SharedCache<Pod> members = new SharedCache<>();
+
+    /** The pods that Sandboxes have made for themselves. */
+    public final SharedCache<Pod> ownPods = new SharedCache<>();
+
+    /** For what no cache can answer, and for writes. */
+    public final KubernetesClient client;
+
+    /** The same for all scopes. */
+    public final NodeWatch nodes;
+
+    private final Map<String, SharedCache<Event>> warningsByReason = new LinkedHashMap<>();
+    private final List<SharedCache.Index<Event>> warningsByPod = new ArrayList<>();
+
+    public Caches(KubernetesClient client, NodeWatch nodes) {
+        this.client = client;
+        this.nodes = nodes;
+        for (String reason : List.of(Surroundings.SANDBOX_FAILED, Surroundings.MOUNT_FAILED)) {
+            SharedCache<Event> warnings = new SharedCache<>();
+            warningsByReason.put(reason, warnings);
+            warningsByPod.add(warnings.index(event -> event.getInvolvedObject().getName()));
+        }
+    }
+
+    /** The event sources of the Sandboxes' reconciler, which also runs the informers of pods and Events. */
+    public List<EventSource<?, Sandbox>> eventSources(EventSourceContext<Sandbox> context) {
+        List<EventSource<?, Sandbox>> sources = new ArrayList<>(List.of(sandboxes.eventSource(context)));
+        sources.add(informer(members, pods("members", Names.POOL_LABEL), context));
+        sources.add(informer(ownPods, pods("pods", Names.SANDBOX_LABEL + ",!" + Names.POOL_LABEL), context));
+        warningsByReason.forEach((reason, cache) -> sources.add(informer(cache, warnings(reason), context)));
+        return sources;
+    }
+
+    public Optional<Pod> pod(ResourceID id) {
+        return ownPods.get(id).or(() -> members.get(id));
+    }
+
+    public SharedCache<Pod> cacheOf(Pod pod) {
+        return pod.getMetadata().getLabels().containsKey(Names.POOL_LABEL) ? members : ownPods;
+    }
+
+    /** Asks the API server, past the caches. */
+    public <T extends HasMetadata> Optional<T> fetch(Class<T> kind, ResourceID id) {
+        String namespace = id.getNamespace().orElseThrow();
+        return Optional.ofNullable(client.resources(kind).inNamespace(namespace).withName(id.getName()).get());
+    }
+
+    /** Tells of the pod that a warning of the kubelet is about. */
+    public void onWarning(Consumer<ResourceID> listener) {
+        for (SharedCache<Event> cache : warningsByReason.values()) {
+            cache.onChange(event -> listener.accept(Watches.sibling(event, event.getInvolvedObject().getName())));
+        }
+    }
+
+    public Surroundings surroundingsOf(@Nullable PodView pod) {
+        List<Event> warnings = pod == null || pod.isReady()
+                ? List.of()
+                : warningsByPod.stream()
+                        .flatMap(index -> index.referringTo(ResourceID.fromResource(pod.pod())))
+                        .filter(event -> pod.uid().equals(event.getInvolvedObject().getUid()))
+                        .toList();
+        return new Surroundings(warnings, nodes.nodes());
+    }
+
+    private static Builder<Pod> pods(String name, String selector) {
+        return InformerEventSourceConfiguration.from(Pod.class, Sandbox.class).withName(name).withLabelSelector(selector);
+    }
+
+    private static Builder<Event> warnings(String reason) {
+        return InformerEventSourceConfiguration.from(Event.class, Sandbox.class)
+                .withName(reason)
+                .withFieldSelector(new FieldSelector(
+                        new FieldSelector.Field("reason", reason),
+                        new FieldSelector.Field("involvedObject.kind", "Pod")));
+    }
+
+    private static <T extends HasMetadata> EventSource<T, Sandbox> informer(
+            SharedCache<T> cache, Builder<T> settings, EventSourceContext<Sandbox> context) {
+        settings.withInformerListLimit(ServerLists.INFORMER_PAGE)
+                // Without this the SDK keeps an index of its own, and calls the next mapper to fill it.
+                .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
+                .withSecondaryToPrimaryMapper(resource -> {
+                    cache.changed(resource);
+                    return Set.of();
+                });
+        InformerEventSource<T, Sandbox> source = new InformerEventSource<>(settings.build(), context);
+        cache.attach(source);
+        return source;
+    }
+}

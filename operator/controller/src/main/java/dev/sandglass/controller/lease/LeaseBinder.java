@@ -1,0 +1,116 @@
+package dev.sandglass.controller.lease;
+
+import static dev.sandglass.controller.kube.Watches.sibling;
+
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.kube.Caches;
+import dev.sandglass.controller.kube.SharedCache;
+import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.pool.Member;
+import dev.sandglass.controller.pool.PoolCache;
+import dev.sandglass.controller.pool.PoolState;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.Comparator;
+import java.util.Optional;
+
+/** Hands members to leases. It runs in the lease's own reconcile, so leases are served side by side and before refills. */
+public final class LeaseBinder {
+    private final Caches caches;
+    private final PoolCache pools;
+    private final SharedCache.Index<Pod> membersByLease;
+
+    /** What a lease gets. */
+    public sealed interface Outcome {}
+
+    /** The pod belongs to the lease. */
+    public record Served(PodView pod) implements Outcome {}
+
+    /**
+     * The lease is reconciled again when there is a member for it, or another reason to wait.
+     *
+     * @param ticket its status must keep this, or the write would move it to the back of its second
+     */
+    public record Waiting(Verdict verdict, long ticket) implements Outcome {}
+
+    public LeaseBinder(Caches caches, PoolCache pools) {
+        this.caches = caches;
+        this.pools = pools;
+        membersByLease = caches.members.index(pod -> Member.leaseOf(pod).map(OwnerReference::getName).orElse(null));
+        pools.onChange(this::wakeLeases);
+    }
+
+    /** The pod that was claimed for the lease, whether or not its status says so yet. The pool deletes any second one. */
+    public Optional<PodView> memberOf(Sandbox lease) {
+        return membersByLease
+                .referringTo(ResourceID.fromResource(lease))
+                .map(PodView::new)
+                .filter(pod -> pod.belongsTo(lease))
+                .min(Comparator.comparing(PodView::createdAt).thenComparing(PodView::name));
+    }
+
+    /**
+     * Claims a member, if it is the lease's turn.
+     *
+     * @throws KubernetesClientException that {@link Writes#isOutdated}, if the member or the pool has changed meanwhile
+     */
+    public Outcome serve(Sandbox lease) {
+        ResourceID id = sibling(lease, PoolCache.poolOf(lease));
+        PoolState state = pools.getListed(id).orElse(null);
+        if (state == null) {
+            return waiting(lease, noPool(id));
+        }
+        LeaseMatcher matcher = new LeaseMatcher(state);
+        Member offer = matcher.offerTo(lease).orElse(null);
+        if (offer == null) {
+            return memberOf(lease).<Outcome>map(Served::new).orElseGet(() -> waiting(lease, matcher.explain(lease)));
+        }
+        // A lease that follows an edit gets no old member.
+        pools.fetchEditsBefore(lease, state);
+        return pools.isOutdated(state) ? serve(lease) : claim(offer, lease);
+    }
+
+    // The write is locked to the version of the pod, so of two claims on one member only one succeeds.
+    private Outcome claim(Member member, Sandbox lease) {
+        try {
+            Pod claimed = Writes.patchMetadata(caches.client, member.pod().pod(), member.claimFor(lease));
+            return new Served(new PodView(caches.members.remember(claimed)));
+        } catch (KubernetesClientException e) {
+            if (Writes.isOutdated(e)) {
+                throw e;
+            }
+            return waiting(lease, Reason.POD_REFUSED.because("The claim on the member "
+                    + member.pod().name() + " failed: " + Writes.cause(e) + "; it will be tried again"));
+        }
+    }
+
+    /** Only those with something to do or to tell, since thousands may wait. */
+    private void wakeLeases(ResourceID pool) {
+        Optional<LeaseMatcher> matcher = pools.get(pool).map(LeaseMatcher::new);
+        pools.leasesOf(pool)
+                .filter(lease -> matcher.flatMap(pairs -> pairs.offerTo(lease)).isPresent()
+                        || !isTold(lease, matcher.map(pairs -> pairs.explain(lease)).orElseGet(() -> noPool(pool))))
+                .forEach(caches.sandboxes::reconcile);
+    }
+
+    // The message of passing trouble changes often, and is not worth a write to each lease.
+    private static boolean isTold(Sandbox lease, Verdict verdict) {
+        return Verdict.in(lease.readStatus().conditions())
+                .filter(told -> verdict.reason() == Reason.POOL_STALLED ? told.equals(verdict) : told.reason() == verdict.reason())
+                .isPresent();
+    }
+
+    private static Verdict noPool(ResourceID pool) {
+        return Reason.WAITING_FOR_POOL.because(
+                "There is no SandboxPool " + pool.getName() + " in this namespace; the Sandbox starts once there is");
+    }
+
+    private static Outcome waiting(Sandbox lease, Verdict verdict) {
+        return new Waiting(verdict, LeaseMatcher.ticketOf(lease));
+    }
+}

@@ -1,0 +1,39 @@
+package dev.sandglass.controller.pool;
+
+import dev.sandglass.api.pool.PoolStatus;
+import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A pool at one moment, as the caches show it.
+ *
+ * @param waiting the leases that would take a member now and have none, in no order
+ */
+public record PoolState(SandboxPool pool, Plan plan, List<Member> members, List<Sandbox> waiting) {
+    public ResourceID id() {
+        return ResourceID.fromResource(pool);
+    }
+
+    /** What keeps members from starting, if the status has found anything since the last edit. */
+    public Optional<Verdict> trouble() {
+        PoolStatus status = StatusDraft.previousOf(pool);
+        return Optional.ofNullable(status.trouble())
+                .filter(any -> status.observedGeneration() == pool.getMetadata().getGeneration())
+                .flatMap(trouble -> Reason.of(trouble.reason()).map(reason -> reason.because(trouble.message())));
+    }
+
+    /** How many members count toward the size. */
+    int occupied() {
+        return (int) members.stream().filter(member -> !member.is(Member.State.SPENT)).count();
+    }
+
+    boolean hasSpecOf(SandboxPool other) {
+        return pool.getMetadata().getUid().equals(other.getMetadata().getUid())
+                && pool.getMetadata().getGeneration().equals(other.getMetadata().getGeneration());
+    }
+}
