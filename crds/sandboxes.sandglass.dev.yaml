@@ -374,6 +374,26 @@ spec:
                 - memory
                 - none
                 type: string
+              saveOnce:
+                description: "Overrides saveOnStop for one stop. Set it in the same edit as state: Stopped. It is used up as soon as the state is another."
+                properties:
+                  id:
+                    description: "Any text that is new for this stop, such as the time."
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  type:
+                    description: "What to save: filesystem, memory or none."
+                    enum:
+                    - filesystem
+                    - memory
+                    - none
+                    type: string
+                required:
+                - id
+                - type
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               startTimeout:
                 anyOf:
                 - type: integer
@@ -412,7 +432,7 @@ spec:
                 anyOf:
                 - type: integer
                 - type: string
-                description: "Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts real time, pauses and stops included, and saves nothing."
+                description: "Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts real time, pauses and stops included, and saves nothing. Each new value of the annotation sandglass.dev/renewal makes it begin again."
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: "is not a length of time; write one such as 90s, 30m or 7d"
@@ -510,6 +530,32 @@ spec:
               lag:
                 description: "How far freezes have set the guest back, for kubectl get: clock.frozenSeconds in short."
                 type: string
+              lifecycle:
+                description: "Internal: what else the controller remembers."
+                properties:
+                  cause:
+                    description: "Why the Sandbox has finished, or why its pod is being replaced."
+                    properties:
+                      message:
+                        description: The message for the conditions.
+                        type: string
+                      reason:
+                        description: The reason for the conditions.
+                        type: string
+                    type: object
+                  clockMismatch:
+                    description: Whether the node has applied another clock or network than the start asked for.
+                    type: boolean
+                  podLost:
+                    description: Whether the Sandbox has failed because its pod was lost.
+                    type: boolean
+                  refusedSince:
+                    description: "Since when the pod or the save could not be created, in real time."
+                    type: string
+                  usedSaveOnce:
+                    description: The id of the saveOnce whose stop is over.
+                    type: string
+                type: object
               nodeName:
                 description: The pod's node.
                 type: string
@@ -540,6 +586,16 @@ spec:
               readyAt:
                 description: "When the Sandbox was first ready, in real time."
                 type: string
+              renewal:
+                description: The latest renewal of the ttl.
+                properties:
+                  at:
+                    description: "When the controller first saw that value, in real time."
+                    type: string
+                  id:
+                    description: The value of the annotation sandglass.dev/renewal.
+                    type: string
+                type: object
               restored:
                 description: "How the guest's date jumped when this start, or a lease's member, was restored."
                 properties:

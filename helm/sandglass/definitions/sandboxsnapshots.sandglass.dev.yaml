@@ -56,7 +56,7 @@ spec:
         description: "A Sandbox's files, or its files and processes, saved once and restored on any clock."
         properties:
           spec:
-            description: What to capture. It cannot be changed.
+            description: "What to capture. It cannot be changed, except to remove the ttl."
             properties:
               clock:
                 description: The source's clock during this capture. Only for the type filesystem.
@@ -91,6 +91,17 @@ spec:
                 maxLength: 63
                 minLength: 1
                 type: string
+              ttl:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Deletes the snapshot this long after its creation, such as 7d. Each new value of the annotation sandglass.dev/renewal makes it begin again. Remove it to keep the snapshot."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
               type:
                 description: "What to save: filesystem (the default) is the files of each container; memory is the processes too."
                 enum:
@@ -103,7 +114,10 @@ spec:
             x-kubernetes-preserve-unknown-fields: true
             x-kubernetes-validations:
             - message: is immutable; create another SandboxSnapshot
-              rule: self == oldSelf
+              rule: self.sandbox == oldSelf.sandbox && self.?type == oldSelf.?type && self.?clock == oldSelf.?clock
+            - fieldPath: .ttl
+              message: "can only be removed; to begin it again, give the annotation sandglass.dev/renewal a new value"
+              rule: '!has(self.ttl) || has(oldSelf.ttl) && self.ttl == oldSelf.ttl'
             - fieldPath: .clock
               message: "is for the type filesystem, since a memory capture never freezes time; remove it"
               rule: '!has(self.clock) || !has(self.clock.pause) || !has(self.type) || self.type == ''filesystem'''
@@ -177,6 +191,19 @@ spec:
                     description: The version of runsc.
                     type: string
                 type: object
+              expiresAt:
+                description: "When the ttl runs out, in real time."
+                type: string
+              failure:
+                description: "Internal: why it has failed."
+                properties:
+                  message:
+                    description: The message for the conditions.
+                    type: string
+                  reason:
+                    description: The reason for the conditions.
+                    type: string
+                type: object
               guestTime:
                 description: The guest's time at the capture.
                 type: string
@@ -223,6 +250,16 @@ spec:
               podTemplate:
                 description: "The source's pod template, without its node and its clock."
                 x-kubernetes-preserve-unknown-fields: true
+              renewal:
+                description: The latest renewal of the ttl.
+                properties:
+                  at:
+                    description: "When the controller first saw that value, in real time."
+                    type: string
+                  id:
+                    description: The value of the annotation sandglass.dev/renewal.
+                    type: string
+                type: object
               report:
                 description: "Internal: what the node has answered."
                 properties:

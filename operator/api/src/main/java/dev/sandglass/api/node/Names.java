@@ -42,6 +42,9 @@ public final class Names {
     /** Holds that snapshot's UID, so that a later one of its name is not mistaken for it. */
     public static final String RESTORE_UID_ANNOTATION = PREFIX + "restore-uid";
 
+    /** On a Sandbox or a SandboxSnapshot. Each new value makes the ttl begin again. */
+    public static final String RENEWAL_ANNOTATION = PREFIX + "renewal";
+
     /** Holds the name of a pod's Sandbox. */
     public static final String SANDBOX_LABEL = PREFIX + "sandbox";
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.ClockRules;
 import dev.sandglass.api.clock.ClockSpec;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.api.spec.TemplateSchema;
@@ -66,6 +67,11 @@ public record SandboxSpec(
         @Nullable
         SaveOnStop saveOnStop,
 
+        @JsonPropertyDescription("Overrides saveOnStop for one stop. Set it in the same edit as state: Stopped. It is"
+                + " used up as soon as the state is another.")
+        @Nullable
+        SaveOnce saveOnce,
+
         @JsonPropertyDescription("When an edit of the clock or the pod's fields takes effect: OnNextStart (the default)"
                 + " leaves the sandbox running with UpToDate=False; Recreate restarts it at once.")
         @Nullable
@@ -109,7 +115,8 @@ public record SandboxSpec(
 
     @Override
     @JsonPropertyDescription("Ends the Sandbox as Expired this long after its first readiness, such as 30m. It counts"
-            + " real time, pauses and stops included, and saves nothing.")
+            + " real time, pauses and stops included, and saves nothing. Each new value of the annotation "
+            + Names.RENEWAL_ANNOTATION + " makes it begin again.")
     @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
     @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
     public @Nullable String ttl() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -58,6 +59,9 @@ public record SandboxStatus(
         @JsonPropertyDescription("When the Sandbox was first ready, in real time.") @Nullable
         String readyAt,
 
+        @JsonPropertyDescription("The latest renewal of the ttl.") @Nullable
+        Renewal renewal,
+
         @JsonPropertyDescription("When the ttl runs out, in real time.") @Nullable
         String expiresAt,
 
@@ -106,6 +110,9 @@ public record SandboxStatus(
         @Nullable
         String waitingEdit,
 
+        @JsonPropertyDescription("Internal: what else the controller remembers.") @Nullable
+        LifecycleStatus lifecycle,
+
         @JsonPropertyDescription("The generation that this status describes; -1 until the controller has seen one.")
         @Default("-1")
         long observedGeneration,
@@ -117,7 +124,7 @@ public record SandboxStatus(
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
             null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
-            null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.spec.Cause;
 import dev.sandglass.api.spec.Network;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -59,6 +61,15 @@ public record SnapshotStatus(
         @Nullable
         Network network,
 
+        @JsonPropertyDescription("The latest renewal of the ttl.") @Nullable
+        Renewal renewal,
+
+        @JsonPropertyDescription("When the ttl runs out, in real time.") @Nullable
+        String expiresAt,
+
+        @JsonPropertyDescription("Internal: why it has failed.") @Nullable
+        Cause failure,
+
         @JsonPropertyDescription("Internal: what the controller has asked of the node.") @Nullable
         CaptureOrder order,
 
@@ -75,7 +86,7 @@ public record SnapshotStatus(
 
     /** The status of a snapshot that the controller has not seen. */
     public static final SnapshotStatus UNSEEN = new SnapshotStatus(
-            null, null, null, null, null, null, null, null, null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, -1, List.of());
 
     public SnapshotStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

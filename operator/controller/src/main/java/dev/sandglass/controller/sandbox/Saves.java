@@ -234,7 +234,7 @@ final class Saves {
                 .addToAnnotations(GENERATION_ANNOTATION, owner.getGeneration().toString())
                 .withOwnerReferences(Blueprint.controlledBy(sandbox))
                 .build());
-        save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), typeFor(desired), null)));
+        save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), typeFor(desired), null, null)));
         return save;
     }
 }

@@ -315,6 +315,7 @@ final class StatusDraft {
                 templateRevision,
                 startingSince,
                 readyAt,
+                null,
                 readyAt == null ? null : expiresAt,
                 finishedAt,
                 exitCode,
@@ -329,6 +330,7 @@ final class StatusDraft {
                 desired instanceof Desired.Valid valid && hasStarted() && isBehind(desired)
                         ? WaitingEdits.summary(valid.blueprint(), pod, now)
                         : null,
+                null,
                 generation,
                 conditions.toList());
     }
