@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
         value = "!has(self.ttl) || has(oldSelf.ttl) && self.ttl == oldSelf.ttl",
         fieldPath = ".ttl",
-        message = "can only be removed; to begin it again, give the annotation " + Names.RENEWAL_ANNOTATION + " a new value")
+        message = "can only be removed; to begin it again, give the annotation " + Names.RENEWAL_ANNOTATION
+                + " a new value")
 @ValidationRule(
         value = "!has(self.clock) || !has(self.clock.pause) || !has(self.type) || self.type == 'filesystem'",
         fieldPath = ".clock",

@@ -86,7 +86,8 @@ public record SnapshotStatus(
 
     /** The status of a snapshot that the controller has not seen. */
     public static final SnapshotStatus UNSEEN = new SnapshotStatus(
-            null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, null, -1,
+            List.of());
 
     public SnapshotStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

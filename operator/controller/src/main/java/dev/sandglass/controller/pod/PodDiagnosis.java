@@ -56,9 +56,21 @@ public final class PodDiagnosis {
                 .or(() -> ofWarnings(pod, surroundings.warnings()));
     }
 
+    /** The verdict on a pod that should run. */
+    public static Verdict ofHealth(PodView pod, Surroundings surroundings, Optional<Verdict> clockProblem) {
+        return ofTrouble(pod, surroundings)
+                .or(() -> pod.restoring()
+                        .map(files -> Reason.STARTING.because(
+                                "Restoring the files of the container " + String.join(" and ", files.containers()))))
+                .or(() -> pod.isPending() ? Optional.of(Reason.STARTING.because("The pod is starting")) : clockProblem)
+                .orElseGet(() -> pod.isReady()
+                        ? Reason.RUNNING.because("The sandbox is running")
+                        : Reason.POD_NOT_READY.because("The pod is not ready; see kubectl describe pod " + pod.name()));
+    }
+
     /** Why a pod has failed by itself. */
-    public static String ofFailure(PodView pod) {
-        return ofOutOfMemory(pod).map(Verdict::message).orElseGet(() -> otherFailure(pod));
+    public static Verdict ofFailure(PodView pod) {
+        return ofOutOfMemory(pod).orElseGet(() -> Reason.POD_FAILED.because(otherFailure(pod)));
     }
 
     /** Empty unless the pod has failed for lack of memory. Its containers share one kernel, so any of them may show it. */

@@ -1,11 +1,9 @@
 package dev.sandglass.controller.pod;
 
-import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
-import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateRunning;
@@ -90,12 +88,6 @@ public record PodView(Pod pod) {
         } catch (DateTimeParseException e) {
             return Optional.empty();
         }
-    }
-
-    /** Whether the pod is what the blueprint would make if it had that clock in place of its own. */
-    public boolean isMadeFrom(Blueprint blueprint, @Nullable ClockOptions clock) {
-        RuntimeRequest request = new RuntimeRequest(clock, blueprint.request().loopbackOnly());
-        return Revisions.of(blueprint.source(), request).equals(revision());
     }
 
     /** Whether the pod asks its node for that state. */

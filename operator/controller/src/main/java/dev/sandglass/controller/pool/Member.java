@@ -132,7 +132,7 @@ record Member(
         }
         if (pod.hasSucceeded() || pod.hasFailed()) {
             String how = pod.hasFailed()
-                    ? PodDiagnosis.ofFailure(pod)
+                    ? PodDiagnosis.ofFailure(pod).message()
                     : "Its containers exited with 0; give the pool a command that stays up";
             return as(report == null ? State.BROKEN : State.EXITED, faults.failed(how));
         }

@@ -4,14 +4,16 @@ import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
-import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,12 +23,21 @@ import org.jspecify.annotations.Nullable;
  * What to report about a Sandbox, and the one step to take next.
  *
  * @param deadline when a lifetime runs out
+ * @param isBrief whether this only pauses or resumes the Sandbox after an edit. The status can then wait for the node's
+ *     answer: it has nothing new to remember, and its old generation shows that the edit is in progress
  */
 record Decision(
         SandboxStatus status,
         Verdict verdict,
         Step step,
-        @Nullable Instant deadline) {
+        @Nullable Instant deadline,
+        boolean isBrief) {
+    static final Duration MIN_RETRY = Duration.ofSeconds(1);
+    private static final Duration MAX_RETRY = Duration.ofMinutes(1);
+
+    /** How long a node may take to pause or resume before the status says that it is at it. */
+    private static final Duration BRIEF = Duration.ofMillis(250);
+
     /** Is taken after the status is written, so that a deletion is never mistaken for a loss. */
     sealed interface Step {}
 
@@ -38,6 +49,14 @@ record Decision(
 
     /** Look again then, since no watch will tell. */
     record Retry(Duration after) implements Step {}
+
+    /** Try again what has been refused since then. It needs no counter: the wait is half the time that has passed. */
+    record BackOff(Instant since) implements Step {
+        Duration waitFrom(Instant now) {
+            Duration half = Duration.between(since, now).dividedBy(2);
+            return Collections.min(List.of(MAX_RETRY, Collections.max(List.of(MIN_RETRY, half))));
+        }
+    }
 
     record CreatePod(Pod pod) implements Create {}
 
@@ -54,18 +73,6 @@ record Decision(
 
     record DeleteSandbox() implements Step {}
 
-    /**
-     * Whether this only pauses or resumes a Sandbox that was Ready. The status can then wait for the node's answer: it
-     * has nothing to remember, and its old generation shows that the edit is in progress.
-     */
-    boolean isBriefChangeOf(SandboxStatus previous) {
-        Reason before = Verdict.in(previous.conditions()).map(Verdict::reason).orElse(null);
-        return step instanceof AskNode
-                && Objects.equals(status.podUid(), previous.podUid())
-                && ((before == Reason.RUNNING && verdict.reason() == Reason.PAUSING)
-                        || (before == Reason.PAUSED && verdict.reason() == Reason.RESUMING));
-    }
-
     /** The restore that this status is the first to tell of. */
     Optional<Restored> restoreSince(SandboxStatus previous) {
         return Optional.ofNullable(status.restored())
@@ -74,12 +81,12 @@ record Decision(
 
     /** How long until the next decision is due; empty if only a change calls for one. */
     Optional<Duration> waitFrom(Instant now) {
-        return Stream.concat(
-                        step instanceof Retry retry ? Stream.of(retry.after()) : Stream.empty(),
-                        // Timers count whole milliseconds, and must not fire before the deadline.
-                        Stream.ofNullable(deadline)
-                                .map(at -> Duration.between(now, at).plusMillis(1)))
-                .map(wait -> wait.isNegative() ? Duration.ZERO : wait)
+        return Stream.of(
+                        isBrief ? BRIEF : null,
+                        step instanceof Retry retry ? retry.after() : null,
+                        step instanceof BackOff backOff ? backOff.waitFrom(now) : null,
+                        Lifetimes.waitUntil(deadline, now))
+                .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder());
     }
 }

@@ -1,53 +1,107 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.From;
 import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.api.sandbox.SaveOnce;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.pod.Blueprint;
-import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A Sandbox's spec, checked once. */
 sealed interface Desired {
+    /**
+     * @param saveOnce null unless it counts for the present stop
+     * @param usedSaveOnce the id of a saveOnce that no longer counts
+     */
     record Valid(
-            Blueprint blueprint,
+            boolean isLease,
+            Blueprint plan,
             State state,
             SaveOnStop saveOnStop,
-            UpdatePolicy updatePolicy,
-            PodLostPolicy onPodLost,
-            Lifetimes lifetimes)
-            implements Desired {}
+            @Nullable SaveOnStop saveOnce,
+            @Nullable String usedSaveOnce,
+            boolean recreates,
+            boolean failsOnPodLoss,
+            @Nullable Duration startTimeout,
+            @Nullable Duration ttl,
+            @Nullable Duration deleteAfterFinished)
+            implements Desired {
+        /** What the present stop saves. */
+        SaveOnStop save() {
+            return saveOnce == null ? saveOnStop : saveOnce;
+        }
 
-    record Invalid(Verdict verdict) implements Desired {}
+        /** The edit that makes it save nothing. */
+        String noSave() {
+            return saveOnce == null ? "saveOnStop: none" : "saveOnce.type: none";
+        }
+    }
+
+    record Invalid(boolean isLease, Verdict verdict) implements Desired {}
+
+    boolean isLease();
+
+    default boolean stops() {
+        return this instanceof Valid valid && valid.state() == State.STOPPED;
+    }
+
+    default Optional<Verdict> problem() {
+        return this instanceof Invalid invalid ? Optional.of(invalid.verdict()) : Optional.empty();
+    }
+
+    /** Whether that start was made from this spec. */
+    default boolean describes(SandboxState.Start start) {
+        return this instanceof Valid valid
+                && (isLease() || valid.plan().revision().equals(start.revision()));
+    }
+
+    /** What that start asked of its node, if this spec tells. A lease's never does, but its pool has checked. */
+    default @Nullable RuntimeRequest requestOf(SandboxState.Start start) {
+        return this instanceof Valid valid && !isLease() && describes(start)
+                ? valid.plan().request()
+                : null;
+    }
 
     static Desired of(Sandbox sandbox, Instant now) {
+        boolean isLease = Leases.isLease(sandbox);
         try {
             SandboxSpec spec = sandbox.readSpec();
             String pool = spec.fromPool();
             if (spec.from() != null && (spec.fromSnapshot() == null) == (pool == null)) {
                 throw new InvalidSpecException("spec.from " + From.MESSAGE);
             }
+            State state = Objects.requireNonNullElse(spec.state(), State.RUNNING);
+            SaveOnce once = Objects.requireNonNullElse(spec.saveOnce(), new SaveOnce(null, null));
+            boolean used = state != State.STOPPED
+                    || Objects.equals(
+                            once.id(), StoredState.lifecycleOf(sandbox).usedSaveOnce());
             return new Valid(
+                    isLease,
                     pool == null ? Blueprint.of(spec, now) : Leases.check(spec, pool),
-                    Objects.requireNonNullElse(spec.state(), State.RUNNING),
+                    state,
                     Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
-                    Objects.requireNonNullElse(spec.updatePolicy(), UpdatePolicy.ON_NEXT_START),
-                    pool == null
-                            ? Objects.requireNonNullElse(spec.onPodLost(), PodLostPolicy.REPLACE)
-                            : PodLostPolicy.FAIL,
-                    Lifetimes.of(spec));
-        } catch (InvalidClockException e) {
-            return new Invalid(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
-        } catch (InvalidSpecException e) {
-            return new Invalid(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+                    used ? null : once.type(),
+                    used ? once.id() : null,
+                    spec.updatePolicy() == UpdatePolicy.RECREATE,
+                    pool != null || spec.onPodLost() == PodLostPolicy.FAIL,
+                    Lifetimes.limit("spec.startTimeout", spec.startTimeout()),
+                    Lifetimes.limit("spec.ttl", spec.ttl()),
+                    Lifetimes.length("spec.deleteAfterFinished", spec.deleteAfterFinished()));
+        } catch (InvalidClockException | InvalidSpecException e) {
+            return new Invalid(isLease, Verdict.ofRefusal(e));
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.sandglass.controller.sandbox;
 import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.controller.pod.PodView;
+import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import java.util.Optional;
@@ -12,40 +13,39 @@ final class Pauses {
     private Pauses() {}
 
     /** Resumes the pod if need be, and gives that verdict once it runs. */
-    static Move run(PodView pod, Verdict running) {
+    static Transition run(SandboxState state, PodView pod, Verdict running) {
         boolean unreported = pod.asksFor(RunState.RUNNING) && pod.report().isEmpty();
         return unreported || pod.hasReached(RunState.RUNNING)
-                ? Move.rest(running)
-                : ask(pod, RunState.RUNNING, Reason.RESUMING.because("Waiting for the node to resume the sandbox"));
+                ? state.rest(running)
+                : ask(state, pod, RunState.RUNNING, Reason.RESUMING);
     }
 
     /** The pod's readiness does not count, since a paused guest answers no probe. */
-    static Move pause(PodView pod) {
-        if (pod.hasReached(RunState.PAUSED)) {
-            return Move.rest(Reason.PAUSED.because("The sandbox is paused"));
-        }
-        return refusal(pod, "set state: Running")
-                .orElseGet(() ->
-                        ask(pod, RunState.PAUSED, Reason.PAUSING.because("Waiting for the node to pause the sandbox")));
+    static Transition pause(SandboxState state, PodView pod) {
+        return pod.hasReached(RunState.PAUSED)
+                ? state.rest(Reason.PAUSED.because("The sandbox is paused"))
+                : refusal(state, pod, "set state: Running")
+                        .orElseGet(() -> ask(state, pod, RunState.PAUSED, Reason.PAUSING));
     }
 
     /** Empty if the pod can be paused. */
-    static Optional<Move> refusal(PodView pod, String wayOut) {
+    static Optional<Transition> refusal(SandboxState state, PodView pod, String wayOut) {
         return NetworkProbes.thatForbidsPause(pod.pod())
-                .map(probe -> run(
-                        pod,
-                        Reason.PAUSE_REFUSED.because("The " + probe + " uses the network, so the kubelet would kill it"
-                                + " during a pause; the sandbox runs on. Make it an exec probe for the next start, or "
-                                + wayOut)));
+                .map(probe -> Reason.PAUSE_REFUSED.because("The " + probe + " uses the network, so the kubelet would"
+                        + " kill it during a pause; the sandbox runs on. Make it an exec probe for the next start, or "
+                        + wayOut))
+                .map(refused -> run(state, pod, refused));
     }
 
-    static Move ask(PodView pod, RunState state, Verdict meanwhile) {
-        if (!pod.asksFor(state)) {
-            return new Move(meanwhile, new Decision.AskNode(pod, state));
+    static Transition ask(SandboxState state, PodView pod, RunState wanted, Reason meanwhile) {
+        String verb = wanted == RunState.RUNNING ? "resume" : "pause";
+        Verdict waiting = meanwhile.because("Waiting for the node to " + verb + " the sandbox");
+        if (!pod.asksFor(wanted)) {
+            return state.take(new Decision.AskNode(pod, wanted), waiting);
         }
-        return Move.rest(pod.stateProblem()
+        return state.rest(pod.stateProblem()
                 .map(problem -> Reason.STATE_NOT_REACHED.because(
-                        "The sandbox is not " + state.text() + " yet, and the node keeps trying: " + problem))
-                .orElse(meanwhile));
+                        "The sandbox is not " + wanted.text() + " yet, and the node keeps trying: " + problem))
+                .orElse(waiting));
     }
 }

@@ -10,7 +10,6 @@ import dev.sandglass.controller.pool.LeaseDesk;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
-import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -19,7 +18,7 @@ import java.net.HttpURLConnection;
 import java.util.Map;
 
 /** All writes for a Sandbox. Each goes into its informer's cache at once, so the next reconcile sees it. */
-final class SandboxActions {
+final class SandboxActions implements SandboxReconciler.Cluster {
     private final Context<Sandbox> context;
     private final KubernetesClient client;
     private final SandboxObserver observer;
@@ -34,8 +33,13 @@ final class SandboxActions {
         this.events = events;
     }
 
-    /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
-    Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
+    @Override
+    public Observed observe(Sandbox sandbox) {
+        return observer.observe(sandbox);
+    }
+
+    @Override
+    public Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
         if (step instanceof Decision.Claim) {
             Observed after = Leases.claim(desk, sandbox, before);
             if (after.pod() != null) {
@@ -48,8 +52,8 @@ final class SandboxActions {
                 : createSave(((Decision.CreateSave) step).save(), before);
     }
 
-    /** Takes a step that comes after the status. */
-    void take(Decision.Step step, Sandbox sandbox) {
+    @Override
+    public void take(Decision.Step step, Sandbox sandbox) {
         if (step instanceof Decision.AskNode ask) {
             var annotations = ask.pod().request(ask.state()).toAnnotations();
             observer.change(
@@ -63,8 +67,8 @@ final class SandboxActions {
         }
     }
 
-    /** Writes the status if it differs, under the lock of the resource's version, and returns the Sandbox as stored. */
-    Sandbox writeStatus(Sandbox sandbox, Decision decision) {
+    @Override
+    public Sandbox writeStatus(Sandbox sandbox, Decision decision) {
         SandboxStatus previous = sandbox.readStatus();
         if (decision.status().equals(previous)) {
             return sandbox;
@@ -73,9 +77,8 @@ final class SandboxActions {
         Sandbox stored = context.resourceOperations().updatePrimaryStatus(updated);
         decision.restoreSince(previous).ifPresent(restored -> events.recordRestore(sandbox, restored));
         // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
-        boolean isHandOver = Verdict.in(previous.conditions())
-                .map(told -> told.reason() == Reason.RESUMING && previous.readyAt() == null)
-                .orElse(true);
+        boolean isHandOver = previous.phase() == null
+                || (Leases.isLease(sandbox) && previous.podName() != null && previous.readyAt() == null);
         if (!(isHandOver && decision.verdict().reason() == Reason.RUNNING)) {
             events.recordIfNew(sandbox, decision.verdict(), previous.conditions());
         }

@@ -1,61 +1,58 @@
 package dev.sandglass.controller.sandbox;
 
-import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.api.sandbox.PodLostPolicy;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
-import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.sandbox.State;
-import dev.sandglass.api.sandbox.UpdatePolicy;
+import dev.sandglass.api.spec.Lifetimes;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.status.Conditions;
+import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
-import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what becomes of a Sandbox, from its spec, its last status and what was observed. It calls nothing.
+ * A Sandbox's state machine. From the spec, the last {@link Stage} and what was observed, it decides the next stage and
+ * one step. It calls nothing. {@link Starts}, {@link Pauses} and {@link Stops} have the details of those transitions.
  *
- * <p>A start lasts from the creation of a pod until the status releases it by dropping {@code podName}. A pod that goes
- * before then is lost; one that is still there afterwards is deleted.
+ * <p>A start lasts from the creation of a pod until the state releases it. A pod that goes before then is lost; one that
+ * is still there afterwards is deleted.
  */
 final class SandboxLifecycle {
-    private static final Duration MIN_RETRY = Duration.ofSeconds(1);
-    private static final Duration MAX_RETRY = Duration.ofMinutes(1);
     private static final String RUN_AGAIN =
             "; to run it again, create the Sandbox anew, or edit it with updatePolicy: Recreate";
     private static final Verdict RESTART = Reason.RESTARTING.because("The spec was edited; replacing the pod");
     private static final Verdict EXPIRY = Reason.EXPIRED.because("The ttl has run out");
 
     private final Sandbox sandbox;
-    private final SandboxStatus previous;
     private final Desired desired;
     private final Observed observed;
     private final Instant now;
-    private final StatusDraft status;
-    private final Saves saves;
-    private final ClockCheck clock;
-    private final boolean isLease;
+    private final SandboxState previous;
+    private final @Nullable Renewal renewal;
+    private final Stops stops;
     private final String runAgain;
 
     private SandboxLifecycle(Sandbox sandbox, Observed observed, Instant now) {
         this.sandbox = sandbox;
-        this.previous = sandbox.readStatus();
         this.desired = Desired.of(sandbox, now);
         this.observed = observed;
         this.now = now;
-        this.status = new StatusDraft(sandbox, now);
-        this.saves = new Saves(sandbox, observed, status);
-        this.clock = new ClockCheck(sandbox, desired, observed, status);
-        this.isLease = Leases.isLease(sandbox);
-        this.runAgain = isLease ? Leases.RUN_AGAIN : saves.wayToResumeAgain().orElse(RUN_AGAIN);
+        this.previous = StoredState.read(sandbox);
+        this.renewal = Lifetimes.renewal(sandbox, sandbox.readStatus().renewal(), now);
+        this.stops = new Stops(sandbox, observed);
+        this.runAgain = desired.isLease()
+                ? Leases.RUN_AGAIN
+                : Stops.wayToResumeAgain(previous).orElse(RUN_AGAIN);
     }
 
     static Decision decide(Sandbox sandbox, Observed observed, Instant now) {
@@ -64,296 +61,273 @@ final class SandboxLifecycle {
 
     private Decision decide() {
         PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
-        if (desired instanceof Desired.Valid valid
-                && (valid.state() != State.STOPPED || valid.saveOnStop() == SaveOnStop.NONE)) {
-            status.callOffSave();
+        Transition next = withinLifetimes(transition(Stops.callOffUnwanted(previous, desired, now), pod), pod);
+        if (next.step() instanceof Decision.Create && observed.refusal() != null) {
+            next = backOff(next.state(), observed.refusal());
         }
-        Move move = previous.finishedAt() != null ? finished(pod) : unfinished(pod);
-        Instant deadline = null;
-        if (desired instanceof Desired.Valid valid) {
-            Lifetimes lifetimes = valid.lifetimes().in(valid.state());
-            move = withinLifetimes(valid, lifetimes, pod, move);
-            deadline = status.nextDeadline(lifetimes).orElse(null);
-        }
-        Decision.Step step = move.step() instanceof Decision.Rest ? saves.sweep() : move.step();
-        SandboxStatus next =
-                status.toStatus(desired, pod, move.verdict(), clock.mismatch().orElse(null));
-        return new Decision(next, move.verdict(), step, deadline);
+        SandboxStatus status = StoredState.write(sandbox, desired, next, renewal, pod, now);
+        boolean isBrief = next.step() instanceof Decision.AskNode
+                && previous.stage() instanceof Stage.Live
+                && previous.equals(next.state())
+                && Objects.equals(renewal, sandbox.readStatus().renewal())
+                && sandbox.readStatus().observedGeneration() < status.observedGeneration();
+        Decision.Step step = next.step() instanceof Decision.Rest ? stops.sweep(next.state()) : next.step();
+        return new Decision(status, next.verdict(), step, deadline(next.state()), isBrief);
     }
 
-    private Move unfinished(@Nullable PodView pod) {
-        if (previous.podName() == null && (pod == null || pod.uid().equals(previous.podUid()))) {
-            return pod == null ? start() : leaving(pod);
+    private Transition transition(SandboxState state, @Nullable PodView pod) {
+        if (state.stage() instanceof Stage.Finished finished) {
+            return whenFinished(state, finished, pod);
         }
+        boolean hasNoPod = state.stage() instanceof Stage.Waiting || state.stage() instanceof Stage.Stopped;
         if (pod == null) {
-            return lost(null, "The pod is gone");
+            return hasNoPod ? withoutPod(state) : lost(state, null, "The pod is gone");
         }
-        follow(pod);
-        return misplaced(pod)
-                .or(() -> failedRestore(pod))
-                .or(() -> loss(pod).map(cause -> lost(pod, cause)))
-                .orElseGet(() -> started(pod));
-    }
-
-    private void follow(PodView pod) {
-        status.follow(pod);
-        if ((pod.isReady() || pod.hasSucceeded())
-                && !pod.isPending()
-                && !pod.isTerminating()
-                && !status.isThawing(pod)
-                && clock.problem().isEmpty()) {
-            status.becomeReady();
+        if (hasNoPod && state.isOf(pod)) {
+            return leaving(state, pod);
         }
+        SandboxState seen = state.following(pod, desired, now);
+        return misplaced(seen, pod)
+                .or(() -> failedRestore(seen, pod))
+                .or(() -> loss(seen, pod).map(cause -> lost(seen, pod, cause)))
+                .orElseGet(() -> withPod(seen, pod));
     }
 
-    /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */
-    private Optional<Move> misplaced(PodView pod) {
-        if (!status.isStarting() || pod.isTerminating() || !(desired instanceof Desired.Valid)) {
-            return Optional.empty();
-        }
-        return CpuNeeds.misplacement(pod, observed.surroundings().nodes())
-                .map(cause -> release(pod, Reason.REPLACING_POD.because(cause + "; replacing the pod")));
-    }
-
-    private Optional<String> loss(PodView pod) {
-        return pod.isTerminating() ? Optional.of("The pod was deleted") : accident(pod);
-    }
-
-    private Optional<String> accident(PodView pod) {
-        if (status.hasLostSandbox(pod)) {
-            return Optional.of(PodDiagnosis.ofLostSandbox(pod));
-        }
-        return pod.accident();
-    }
-
-    private Move start() {
+    private Transition withoutPod(SandboxState state) {
+        Long ticket = state.stage() instanceof Stage.Waiting waiting ? waiting.ticket() : null;
         if (!(desired instanceof Desired.Valid valid)) {
-            status.restore(null);
-            return Move.rest(specProblem().orElseThrow());
+            Stage idle = new Stage.Waiting(state.stage().since(), ticket, null, null);
+            return (state.stage() instanceof Stage.Stopped ? state : state.to(idle)).rest(specProblem());
         }
-        if (valid.state() == State.STOPPED) {
-            return saves.stopped(valid);
+        if (valid.stops()) {
+            return stops.stopped(state, valid);
         }
-        status.release();
-        status.beginStartByNow();
-        if (isLease) {
-            return claim();
+        SandboxState waiting = state.to(
+                new Stage.Waiting(state.startBegunBy(now), ticket == null ? observed.ticket() : ticket, null, null));
+        if (valid.isLease()) {
+            return claim(waiting);
         }
         if (observed.pod() != null) {
-            return retry(Reason.NAME_TAKEN.because("The pod " + observed.pod().name()
-                    + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
+            return backOff(
+                    waiting,
+                    Reason.NAME_TAKEN.because("The pod " + observed.pod().name()
+                            + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
         }
-        return unlessRefused(new Origins(sandbox, observed, status).start(valid, saves));
+        return new Starts(sandbox, observed, valid).begin(waiting, stops);
     }
 
     /** The pool wakes a lease that waits. Only a claim that has failed needs a timer. */
-    private Move claim() {
+    private Transition claim(SandboxState state) {
         Verdict wait = observed.refusal();
-        if (wait == null) {
-            return new Move(Reason.STARTING.because("Claiming a member"), new Decision.Claim());
-        }
-        status.queue(observed.ticket());
-        return wait.reason() == Reason.POD_REFUSED ? retry(wait) : Move.rest(wait);
+        return wait == null || wait.reason() == Reason.POD_REFUSED
+                ? state.take(new Decision.Claim(), Reason.STARTING.because("Claiming a member"))
+                : state.rest(wait);
     }
 
-    private Move started(PodView pod) {
-        boolean stops = desired instanceof Desired.Valid valid && valid.state() == State.STOPPED;
-        if (!stops && shouldRestart(!pod.hasRun())) {
-            return restart(pod);
+    /** The released pod still holds the name. */
+    private Transition leaving(SandboxState state, PodView pod) {
+        if (desired.stops()) {
+            return removing(state.stopped(), pod, Stops.RELEASING);
+        }
+        Verdict cause = state.stage() instanceof Stage.Waiting waiting ? waiting.cause() : null;
+        boolean resumes = desired instanceof Desired.Valid && !state.isStarting();
+        return removing(
+                resumes ? state.to(new Stage.Waiting(now, null, null, cause)) : state,
+                pod,
+                desired.problem().orElse(Objects.requireNonNullElse(cause, RESTART)));
+    }
+
+    private Transition withPod(SandboxState state, PodView pod) {
+        if (!desired.stops() && shouldRestart(state, !pod.hasRun())) {
+            return replace(state, pod, RESTART);
         }
         if (pod.hasFailed()) {
-            status.finish(Phase.FAILED, pod.failedExitCode().orElse(null));
-            return Move.rest(outOfMemory(pod)
-                    .orElseGet(() -> Reason.POD_FAILED.because(PodDiagnosis.ofFailure(pod) + runAgain)));
+            Verdict cause = PodDiagnosis.ofFailure(pod).and(runAgain);
+            Long code = pod.failedExitCode().orElse(null);
+            return state.to(new Stage.Finished(Phase.FAILED, now, code, cause, false))
+                    .rest(cause);
         }
         if (pod.hasSucceeded()) {
-            status.finish(Phase.COMPLETED, 0L);
-            return Move.rest(completion());
+            return completed(state.to(new Stage.Finished(Phase.COMPLETED, now, 0L, null, false)));
         }
         if (!(desired instanceof Desired.Valid valid)) {
-            return Move.rest(specProblem().orElseThrow());
+            return state.rest(specProblem());
         }
-        Verdict health = PodDiagnosis.ofTrouble(pod, observed.surroundings()).orElseGet(() -> readiness(pod));
-        return switch (valid.state()) {
-            case RUNNING -> Pauses.run(pod, health);
-            case PAUSED -> status.isStarting() ? Pauses.run(pod, health) : Pauses.pause(pod);
-            case STOPPED -> unlessRefused(saves.stop(valid, pod));
-        };
-    }
-
-    private Optional<Verdict> outOfMemory(PodView pod) {
-        return PodDiagnosis.ofOutOfMemory(pod).map(cause -> cause.reason().because(cause.message() + runAgain));
-    }
-
-    private Move unlessRefused(Move move) {
-        return move.step() instanceof Decision.Create && observed.refusal() != null ? retry(observed.refusal()) : move;
-    }
-
-    private Optional<Move> failedRestore(PodView pod) {
-        return pod.restoreFailure().map(failure -> {
-            Verdict cause = Verdict.of(failure, Reason.RESTORE_FAILED);
-            status.abandon(Phase.FAILED);
-            return new Move(
-                    cause.reason()
-                            .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()
-                                    + runAgain),
-                    remove(pod));
-        });
-    }
-
-    /** Comes last, so that what the pod has achieved while no controller was looking counts first. */
-    private Move withinLifetimes(Desired.Valid valid, Lifetimes lifetimes, @Nullable PodView pod, Move move) {
-        Decision.Step removal = pod == null ? new Decision.Rest() : remove(pod);
-        if (status.isFinished()) {
-            return isDue(status.deletion(lifetimes)) ? new Move(move.verdict(), new Decision.DeleteSandbox()) : move;
+        if (valid.stops()) {
+            return stops.stop(state, valid, pod);
         }
-        if (isDue(status.expiry(lifetimes))) {
-            status.abandon(Phase.EXPIRED, valid);
-            return new Move(EXPIRY, removal);
-        }
-        if (isDue(status.startDeadline(lifetimes))) {
-            status.abandon(Phase.FAILED, valid);
-            return new Move(
-                    Reason.START_TIMEOUT.because("The sandbox was not ready within its startTimeout ("
-                            + move.verdict().message() + ")" + runAgain),
-                    removal);
-        }
-        return move;
+        return valid.state() == State.PAUSED && !state.isStarting()
+                ? Pauses.pause(state, pod)
+                : Pauses.run(
+                        state,
+                        pod,
+                        PodDiagnosis.ofHealth(
+                                pod, observed.surroundings(), state.guest().clockProblem()));
     }
 
-    private boolean isDue(Optional<Instant> deadline) {
-        return deadline.filter(instant -> !instant.isAfter(now)).isPresent();
+    /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */
+    private Optional<Transition> misplaced(SandboxState state, PodView pod) {
+        return CpuNeeds.misplacement(pod, observed.surroundings().nodes())
+                .filter(any -> state.isStarting() && !pod.isTerminating() && desired instanceof Desired.Valid)
+                .map(cause -> replace(state, pod, Reason.REPLACING_POD.because(cause + "; replacing the pod")));
     }
 
-    private Verdict readiness(PodView pod) {
-        Optional<NodeReport.Restoring> files = pod.restoring();
-        if (files.isPresent()) {
-            return Reason.STARTING.because("Restoring the files of the container "
-                    + String.join(" and ", files.get().containers()));
+    private Optional<Transition> failedRestore(SandboxState state, PodView pod) {
+        return pod.restoreFailure()
+                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
+                .map(cause -> cause.reason()
+                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()
+                                + runAgain))
+                .map(cause -> removing(failed(state, cause, false), pod, cause));
+    }
+
+    private static Optional<String> loss(SandboxState state, PodView pod) {
+        if (pod.isTerminating()) {
+            return Optional.of("The pod was deleted");
         }
-        if (pod.isPending()) {
-            return Reason.STARTING.because("The pod is starting");
+        return state.hasLostSandbox(pod) ? Optional.of(PodDiagnosis.ofLostSandbox(pod)) : pod.accident();
+    }
+
+    private Transition lost(SandboxState state, @Nullable PodView pod, String how) {
+        if (!(desired instanceof Desired.Valid valid)) {
+            // The policy is in the spec, so the loss waits for the edit that fixes it.
+            return state.with(state.guest().lost()).rest(specProblem());
         }
-        return clock.problem()
-                .orElseGet(() -> pod.isReady()
-                        ? Reason.RUNNING.because("The sandbox is running")
-                        : Reason.POD_NOT_READY.because("The pod is not ready; see kubectl describe pod " + pod.name()));
-    }
-
-    private Verdict completion() {
-        return specProblem().or(clock::problem).orElse(Reason.COMPLETED.because("All containers have exited with 0"));
-    }
-
-    private Optional<Verdict> specProblem() {
-        return desired instanceof Desired.Invalid invalid ? Optional.of(invalid.verdict()) : Optional.empty();
+        if (valid.stops()) {
+            Optional<Transition> stop = stops.awaitLastCapture(state)
+                    .or(() -> stops.rescue(state, valid, pod).map(stopped -> removing(stopped, pod, Stops.RELEASING)));
+            if (stop.isPresent()) {
+                return stop.get();
+            }
+        }
+        if (valid.failsOnPodLoss()) {
+            Verdict cause =
+                    Reason.POD_LOST.because(how + (valid.isLease() ? "" : ", and onPodLost is Fail") + runAgain);
+            return failed(state, cause, true).rest(cause);
+        }
+        String then = valid.stops() ? " before it was saved" : "; starting anew once it has gone";
+        return replace(state, pod, Reason.REPLACING_POD.because(how + then));
     }
 
     /** An outcome stands, whatever becomes of the pod. */
-    private Move finished(@Nullable PodView pod) {
-        if (shouldRestart(false)) {
-            return restart(pod);
+    private Transition whenFinished(SandboxState state, Stage.Finished finished, @Nullable PodView pod) {
+        if (shouldRestart(state, false)) {
+            return replace(state, pod, RESTART);
         }
-        if (previous.phase() == Phase.FAILED
-                && status.saveToResume() != null
-                && desired instanceof Desired.Valid valid
-                && valid.state() == State.STOPPED) {
-            status.stop();
-            return pod == null ? saves.stopped(valid) : leaving(pod);
+        if (finished.outcome() == Phase.FAILED && state.saveToResume() != null && desired.stops()) {
+            return pod == null ? withoutPod(state.stopped()) : leaving(state.stopped(), pod);
         }
-        Verdict outcome = previous.phase() == Phase.EXPIRED
-                ? specProblem().orElse(EXPIRY)
-                : Verdict.in(previous.conditions())
-                        .orElse(Reason.POD_FAILED.because("The Sandbox has failed" + runAgain));
-        if (pod != null && previous.podName() == null) {
+        Verdict outcome = finished.outcome() == Phase.EXPIRED
+                ? desired.problem().orElse(EXPIRY)
+                : Objects.requireNonNullElse(
+                        finished.cause(), Reason.POD_FAILED.because("The Sandbox has failed" + runAgain));
+        if (pod == null) {
+            return finished.outcome() == Phase.COMPLETED ? completed(state) : state.rest(outcome);
+        }
+        if (state.guest().podName() == null) {
             // A lost pod that has ended stays for its logs.
-            return outcome.reason() == Reason.POD_LOST && pod.hasFailed()
-                    ? Move.rest(outcome)
-                    : new Move(outcome, remove(pod));
+            return finished.podLost() && pod.hasFailed() ? state.rest(outcome) : removing(state, pod, outcome);
         }
-        if (pod != null) {
-            follow(pod);
-            outcome = outcome.reason() == Reason.POD_FAILED ? outOfMemory(pod).orElse(outcome) : outcome;
+        SandboxState seen = state.following(pod, desired, now);
+        if (finished.outcome() == Phase.COMPLETED) {
+            return completed(seen);
         }
-        // The kubelet may tell of a failed container before the agent tells of the restore behind it.
-        return previous.phase() == Phase.COMPLETED
-                ? Move.rest(completion())
-                : Optional.ofNullable(pod).flatMap(this::failedRestore).orElse(Move.rest(outcome));
+        // The kubelet may tell of a failed container before it knows of the lack of memory, or the agent of the
+        // restore.
+        Verdict cause = PodDiagnosis.ofOutOfMemory(pod)
+                .map(verdict -> verdict.and(runAgain))
+                .orElse(outcome);
+        Stage failed = new Stage.Finished(finished.outcome(), finished.at(), finished.exitCode(), cause, false);
+        return failedRestore(seen, pod).orElseGet(() -> seen.to(failed).rest(cause));
     }
 
-    private boolean shouldRestart(boolean nothingToLose) {
-        return desired instanceof Desired.Valid valid
-                && status.isBehind(desired)
-                && (nothingToLose || valid.updatePolicy() == UpdatePolicy.RECREATE);
+    private Transition completed(SandboxState state) {
+        return state.rest(desired.problem()
+                .or(state.guest()::clockProblem)
+                .orElse(Reason.COMPLETED.because("All containers have exited with 0")));
     }
 
-    private Move restart(@Nullable PodView pod) {
-        return release(pod, RESTART);
+    /** Comes last, so that what the pod has achieved while no controller was looking counts first. */
+    private Transition withinLifetimes(Transition next, @Nullable PodView pod) {
+        SandboxState state = next.state();
+        if (!(desired instanceof Desired.Valid valid) || !Lifetimes.isOver(deadline(state), now)) {
+            return next;
+        }
+        if (state.isFinished()) {
+            return state.take(new Decision.DeleteSandbox(), next.verdict());
+        }
+        Decision.Step removal = pod == null ? new Decision.Rest() : removal(state, pod);
+        SandboxState ending =
+                state.guest().podName() == null ? state.atRevision(valid.plan().revision()) : state;
+        if (Lifetimes.isOver(Lifetimes.expiry(state.readyAt(), renewal, valid.ttl()), now)) {
+            return ending.releasedTo(new Stage.Finished(Phase.EXPIRED, now, null, null, false))
+                    .take(removal, EXPIRY);
+        }
+        Verdict cause = Reason.START_TIMEOUT.because("The sandbox was not ready within its startTimeout ("
+                + next.verdict().message() + ")" + runAgain);
+        return failed(ending, cause, false).take(removal, cause);
     }
 
-    private Move lost(@Nullable PodView pod, String cause) {
+    /** When to decide again even if nothing changes. A Sandbox that is asked to stop no longer waits for its start. */
+    private @Nullable Instant deadline(SandboxState state) {
         if (!(desired instanceof Desired.Valid valid)) {
-            // The policy is in the spec, so the loss waits for the edit that mends it.
-            status.forgetGuest();
-            return Move.rest(specProblem().orElseThrow());
+            return null;
         }
-        Optional<Move> saving = valid.state() == State.STOPPED ? saves.awaitLastCapture() : Optional.empty();
-        if (saving.isPresent()) {
-            return saving.get();
+        if (state.stage() instanceof Stage.Finished finished) {
+            return Lifetimes.after(finished.at(), valid.deleteAfterFinished());
         }
-        if (valid.state() == State.STOPPED && saves.rescue(valid, pod)) {
-            return new Move(Saves.RELEASING, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
-        }
-        if (valid.onPodLost() == PodLostPolicy.FAIL) {
-            status.abandon(Phase.FAILED);
-            return Move.rest(Reason.POD_LOST.because(cause + (isLease ? "" : ", and onPodLost is Fail") + runAgain));
-        }
-        String then = valid.state() == State.STOPPED ? " before it was saved" : "; starting anew once it has gone";
-        return release(pod, Reason.REPLACING_POD.because(cause + then));
+        return Stream.of(
+                        valid.stops() ? null : Lifetimes.after(state.stage().since(), valid.startTimeout()),
+                        Lifetimes.expiry(state.readyAt(), renewal, valid.ttl()))
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder())
+                .orElse(null);
     }
 
-    private Move release(@Nullable PodView pod, Verdict verdict) {
-        // Pods that are lost one after another before any is ready share one startTimeout.
-        boolean isNewStart = !status.isStarting() || verdict.equals(RESTART);
-        status.release();
-        if (isNewStart) {
-            status.beginStartIn(pod == null ? Duration.ZERO : pod.gracePeriod());
-        }
-        return new Move(verdict, pod == null ? new Decision.Retry(Duration.ZERO) : remove(pod));
+    private SandboxState failed(SandboxState state, Verdict cause, boolean podLost) {
+        return state.releasedTo(new Stage.Finished(Phase.FAILED, now, null, cause, podLost));
     }
 
-    /** The released pod still holds the name. The verdict that released it stays, since it has the cause. */
-    private Move leaving(PodView pod) {
-        Verdict verdict = Verdict.in(previous.conditions())
-                .filter(told -> told.reason() == Reason.REPLACING_POD)
-                .orElse(RESTART);
-        if (desired instanceof Desired.Valid valid && valid.state() == State.STOPPED) {
-            status.stop();
-            verdict = Saves.RELEASING;
-        } else if (desired instanceof Desired.Valid) {
-            status.release();
-        }
-        return new Move(specProblem().orElse(verdict), remove(pod));
+    private boolean shouldRestart(SandboxState state, boolean nothingToLose) {
+        return desired instanceof Desired.Valid valid
+                && !valid.describes(state.start())
+                && (nothingToLose || valid.recreates());
     }
 
-    private Decision.Step remove(PodView pod) {
+    /**
+     * Pods that are lost one after another before any is ready share one startTimeout. Otherwise, the time that the last
+     * pod may take to end does not count against the next.
+     */
+    private Transition replace(SandboxState state, @Nullable PodView pod, Verdict cause) {
+        Instant since = state.isStarting() && !cause.equals(RESTART)
+                ? state.stage().since()
+                : now.plus(pod == null ? Duration.ZERO : pod.gracePeriod());
+        return removing(state.releasedTo(new Stage.Waiting(since, null, null, cause)), pod, cause);
+    }
+
+    private Transition removing(SandboxState state, @Nullable PodView pod, Verdict verdict) {
+        return state.take(pod == null ? new Decision.Retry(Duration.ZERO) : removal(state, pod), verdict);
+    }
+
+    private Decision.Step removal(SandboxState state, PodView pod) {
         if (pod.isTerminating()) {
             return new Decision.Rest();
         }
-        // A node that turns every pod away, or a guest that always crashes, would otherwise be sent new ones in a tight
+        // A node that turns every pod away, or a guest that always crashes, would otherwise get new ones in a tight
         // loop.
-        Duration minimumLife = MIN_RETRY.multipliedBy(1L << Math.min(previous.starts(), 8));
-        Duration wait = Duration.between(now, pod.createdAt().plus(minimumLife));
-        boolean tooSoon = !status.isFinished() && accident(pod).isPresent() && wait.compareTo(Duration.ZERO) > 0;
-        return tooSoon ? new Decision.Retry(wait) : new Decision.DeletePod(pod);
+        Duration minimumLife =
+                Decision.MIN_RETRY.multipliedBy(1L << Math.min(state.start().number(), 8));
+        Instant due = pod.createdAt().plus(minimumLife);
+        boolean tooSoon = !state.isFinished() && loss(state, pod).isPresent() && due.isAfter(now);
+        return tooSoon ? new Decision.Retry(Duration.between(now, due)) : new Decision.DeletePod(pod);
     }
 
-    /** Backs off without a counter: the wait is half the time for which the Sandbox has not been ready. */
-    private Move retry(Verdict verdict) {
-        Duration wait = previous.condition(Conditions.READY)
-                .map(Condition::getLastTransitionTime)
-                .map(since -> Duration.between(Instant.parse(since), now).dividedBy(2))
-                .filter(half -> half.compareTo(MIN_RETRY) > 0)
-                .orElse(MIN_RETRY);
-        return new Move(verdict, new Decision.Retry(wait.compareTo(MAX_RETRY) < 0 ? wait : MAX_RETRY));
+    private Transition backOff(SandboxState state, Verdict refusal) {
+        Instant since = Lifetimes.instant(StoredState.lifecycleOf(sandbox).refusedSince());
+        return state.take(new Decision.BackOff(since == null ? now : since), refusal);
+    }
+
+    private Verdict specProblem() {
+        return desired.problem().orElseThrow();
     }
 }

@@ -15,8 +15,6 @@ import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.SurroundingsWatch;
 import dev.sandglass.controller.pool.Pools;
 import dev.sandglass.controller.snapshot.SnapshotView;
-import dev.sandglass.controller.status.Conditions;
-import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
@@ -102,7 +100,7 @@ final class SandboxObserver {
 
     private Map<String, SnapshotView> snapshotsOf(Sandbox sandbox) {
         Map<String, SnapshotView> found = new TreeMap<>();
-        Stream<SandboxSnapshot> named = Stream.of(fromSnapshot(sandbox), Saves.nameFor(sandbox))
+        Stream<SandboxSnapshot> named = Stream.of(fromSnapshot(sandbox), Stops.saveNameFor(sandbox))
                 .flatMap(name -> snapshots.get(sibling(sandbox, name)).stream());
         Stream.concat(snapshots.byIndexStream(BY_SOURCE, Cache.metaNamespaceKeyFunc(sandbox)), named)
                 .map(SnapshotView::new)
@@ -141,9 +139,8 @@ final class SandboxObserver {
             return cached == null || !cached.uid().equals(status.podUid());
         }
         return cached == null
-                && status.condition(Conditions.READY)
-                        .filter(ready -> Reason.NAME_TAKEN.text().equals(ready.getReason()))
-                        .isPresent();
+                && status.lifecycle() != null
+                && status.lifecycle().refusedSince() != null;
     }
 
     private static InformerEventSource<Pod, Sandbox> watchPods(EventSourceContext<Sandbox> context) {

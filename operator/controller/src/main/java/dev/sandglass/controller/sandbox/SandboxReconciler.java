@@ -2,6 +2,7 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
@@ -21,8 +22,8 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps each Sandbox's pod and status. It needs no finalizer: the pod goes with its owner. */
@@ -35,8 +36,18 @@ import java.util.concurrent.TimeUnit;
 public final class SandboxReconciler implements Reconciler<Sandbox> {
     static final long RESYNC_MINUTES = 10;
 
-    /** How long a node may take to pause or resume before the status says that it is at it. */
-    private static final Duration BRIEF = Duration.ofMillis(250);
+    /** What a reconcile reads and writes. */
+    interface Cluster {
+        Observed observe(Sandbox sandbox);
+
+        /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
+        Observed create(Sandbox sandbox, Decision.Create step, Observed before);
+
+        /** Writes the status if it differs, under the lock of the resource's version. Returns the Sandbox as stored. */
+        Sandbox writeStatus(Sandbox sandbox, Decision decision);
+
+        void take(Decision.Step step, Sandbox sandbox);
+    }
 
     private final Pools pools;
     private final NodeWatch nodes;
@@ -58,7 +69,18 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     public void register(Operator operator, Scope scope) {
         ItemStore<Sandbox> store =
                 pools.ledgers().sandboxStore(lease -> Desired.of(lease, clock.instant()) instanceof Desired.Valid);
-        operator.register(this, settings -> scope.narrow(settings).withItemStore(store));
+        operator.register(
+                this,
+                settings -> scope.narrow(settings)
+                        .withItemStore(store)
+                        .withGenerationAware(false)
+                        .withOnUpdateFilter(SandboxReconciler::isEdit));
+    }
+
+    /** A renewal changes no generation. */
+    private static boolean isEdit(Sandbox next, Sandbox old) {
+        return !next.getMetadata().getGeneration().equals(old.getMetadata().getGeneration())
+                || !Objects.equals(Lifetimes.renewalId(next), Lifetimes.renewalId(old));
     }
 
     @Override
@@ -75,26 +97,22 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
-        return Writes.againAfterConflict(() -> advance(
-                WholeObjects.of(context.getClient(), sandbox),
-                new SandboxActions(context, observer, pools.desk(), events)));
-    }
-
-    private UpdateControl<Sandbox> advance(Sandbox sandbox, SandboxActions actions) {
-        Observed observed = observer.observe(sandbox);
-        Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
-        if (decision.step() instanceof Decision.Create create) {
-            decision = SandboxLifecycle.decide(sandbox, actions.create(sandbox, create, observed), clock.instant());
-        }
+        Cluster cluster = new SandboxActions(context, observer, pools.desk(), events);
         UpdateControl<Sandbox> done = UpdateControl.noUpdate();
-        if (decision.isBriefChangeOf(sandbox.readStatus())) {
-            actions.take(decision.step(), sandbox);
-            return done.rescheduleAfter(BRIEF);
-        }
-        actions.take(decision.step(), actions.writeStatus(sandbox, decision));
-        return decision.waitFrom(clock.instant())
+        return Writes.againAfterConflict(() -> advance(WholeObjects.of(context.getClient(), sandbox), cluster, clock)
+                .waitFrom(clock.instant())
                 .filter(wait -> wait.toMinutes() < RESYNC_MINUTES)
                 .map(done::rescheduleAfter)
-                .orElse(done);
+                .orElse(done));
+    }
+
+    static Decision advance(Sandbox sandbox, Cluster cluster, Clock clock) {
+        Observed observed = cluster.observe(sandbox);
+        Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
+        if (decision.step() instanceof Decision.Create create) {
+            decision = SandboxLifecycle.decide(sandbox, cluster.create(sandbox, create, observed), clock.instant());
+        }
+        cluster.take(decision.step(), decision.isBrief() ? sandbox : cluster.writeStatus(sandbox, decision));
+        return decision;
     }
 }

@@ -17,7 +17,9 @@ import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.api.spec.Network;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodView;
@@ -25,6 +27,7 @@ import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -46,7 +49,11 @@ final class SnapshotLifecycle {
      */
     record Observed(@Nullable Sandbox source, @Nullable PodView pod, Nodes nodes) {}
 
-    record Decision(SnapshotStatus status, Verdict verdict) {}
+    /** @param expiry when to delete the snapshot */
+    record Decision(
+            SnapshotStatus status,
+            Verdict verdict,
+            @Nullable Instant expiry) {}
 
     private final SandboxSnapshot snapshot;
     private final SnapshotStatus previous;
@@ -78,8 +85,10 @@ final class SnapshotLifecycle {
 
     private Decision decide() {
         if (previous.phase() == SnapshotPhase.FAILED) {
-            return fail(Verdict.in(previous.conditions())
-                    .orElse(Reason.CAPTURE_FAILED.because("The capture failed" + TRY_AGAIN)));
+            // The first release kept the cause in the conditions alone.
+            return fail(
+                    (previous.failure() == null ? Verdict.in(previous.conditions()) : Verdict.of(previous.failure()))
+                            .orElse(Reason.CAPTURE_FAILED.because("The capture failed" + TRY_AGAIN)));
         }
         return snapshot.order().isPresent() ? ordered() : unordered();
     }
@@ -91,12 +100,11 @@ final class SnapshotLifecycle {
             if (source == null) {
                 throw new InvalidSpecException("spec.sandbox is missing; name the Sandbox to capture");
             }
+            Lifetimes.limit("spec.ttl", spec.ttl());
             SnapshotType type = Objects.requireNonNullElse(spec.type(), SnapshotType.FILESYSTEM);
             return awaitSource("The Sandbox " + source, type, pauseMode(spec.clock(), type));
-        } catch (InvalidClockException e) {
-            return fail(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
-        } catch (InvalidSpecException e) {
-            return fail(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+        } catch (InvalidClockException | InvalidSpecException e) {
+            return fail(Verdict.ofRefusal(e));
         }
     }
 
@@ -146,13 +154,12 @@ final class SnapshotLifecycle {
 
     /** A Sandbox that is stopping is not Ready, and its save is due as soon as nothing in it can change any more. */
     private boolean isDue(Sandbox source, PodView pod) {
-        Reason reason = Verdict.in(source.readStatus().conditions())
-                .map(Verdict::reason)
-                .orElse(null);
-        if (reason == Reason.STOPPING) {
-            return new SnapshotView(snapshot).belongsTo(source) && pod.hasReached(RunState.PAUSED);
-        }
-        return reason == Reason.RUNNING || reason == Reason.PAUSED;
+        SandboxStatus status = source.readStatus();
+        return snapshot.getMetadata().getName().equals(status.saving())
+                ? new SnapshotView(snapshot).belongsTo(source) && pod.hasReached(RunState.PAUSED)
+                : status.condition(Conditions.READY)
+                        .filter(ready -> "True".equals(ready.getStatus()))
+                        .isPresent();
     }
 
     private Decision ordered() {
@@ -187,6 +194,15 @@ final class SnapshotLifecycle {
         return nodeName != null && observed.nodes().get(nodeName).isEmpty();
     }
 
+    /** One that is refused has failed the snapshot, which then stays to tell of it. */
+    private @Nullable Duration ttl() {
+        try {
+            return Lifetimes.limit("spec.ttl", snapshot.getSpec().path("ttl").asText(null));
+        } catch (InvalidSpecException e) {
+            return null;
+        }
+    }
+
     private Decision pend(String message) {
         return report(SnapshotPhase.PENDING, Reason.WAITING_FOR_SANDBOX.because(message));
     }
@@ -202,7 +218,9 @@ final class SnapshotLifecycle {
     }
 
     private Decision report(SnapshotPhase phase, Verdict verdict) {
-        long generation = snapshot.getMetadata().getGeneration();
+        Renewal renewal = Lifetimes.renewal(snapshot, previous.renewal(), now);
+        Instant expiry =
+                Lifetimes.expiry(Lifetimes.instant(snapshot.getMetadata().getCreationTimestamp()), renewal, ttl());
         Optional<Captured> data = Optional.ofNullable(captured);
         return new Decision(
                 new SnapshotStatus(
@@ -218,15 +236,14 @@ final class SnapshotLifecycle {
                         data.map(Captured::clock).orElse(null),
                         podTemplate,
                         network,
-                        null,
-                        null,
-                        null,
+                        renewal,
+                        Lifetimes.timestamp(expiry),
+                        phase == SnapshotPhase.FAILED ? verdict.toCause() : null,
                         order,
                         previous.report(),
-                        generation,
-                        new Conditions(previous.conditions(), generation, now)
-                                .summarize(verdict)
-                                .toList()),
-                verdict);
+                        snapshot.getMetadata().getGeneration(),
+                        Conditions.of(snapshot, verdict, now).toList()),
+                verdict,
+                expiry);
     }
 }

@@ -67,11 +67,10 @@ final class SnapshotObserver {
     }
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
-    boolean isInUse(SandboxSnapshot snapshot) {
+    boolean isInUse(SandboxSnapshot snapshot, boolean isReady) {
         String key = Cache.metaNamespaceKeyFunc(snapshot);
         // One that has failed, or has no data, must be free to be deleted and captured again under its name.
-        Stream<SandboxPool> naming =
-                new SnapshotView(snapshot).isReady() ? pools.byIndexStream(BY_RESTORED, key) : Stream.empty();
+        Stream<SandboxPool> naming = isReady ? pools.byIndexStream(BY_RESTORED, key) : Stream.empty();
         return Stream.<HasMetadata>concat(naming, sandboxes.byIndexStream(BY_RESTORED, key))
                 .anyMatch(user -> !user.isMarkedForDeletion());
     }

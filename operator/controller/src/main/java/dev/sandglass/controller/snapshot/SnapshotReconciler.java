@@ -3,11 +3,13 @@ package dev.sandglass.controller.snapshot;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.status.EventRecorder;
+import dev.sandglass.controller.status.Reason;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -17,12 +19,13 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps each SandboxSnapshot's status, the label by which its node finds it, and its finalizer. */
+/** Keeps each SandboxSnapshot's status, the label by which its node finds it, and its finalizer. Deletes it after its ttl. */
 @ControllerConfiguration(
         name = "snapshot",
         generationAwareEventProcessing = false,
@@ -63,17 +66,23 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
             return UpdateControl.noUpdate();
         }
         return Writes.againAfterConflict(() -> {
-            SandboxSnapshot stored = snapshot.isMarkedForDeletion()
-                    ? snapshot
-                    : writeStatus(WholeObjects.of(context.getClient(), snapshot), context);
-            writeMetadata(stored, context);
-            return UpdateControl.<SandboxSnapshot>noUpdate();
+            SandboxSnapshot whole = WholeObjects.of(context.getClient(), snapshot);
+            var decision = SnapshotLifecycle.decide(whole, observer.observe(whole), clock.instant());
+            SandboxSnapshot stored = whole.isMarkedForDeletion() ? whole : writeStatus(whole, decision, context);
+            UpdateControl<SandboxSnapshot> done = UpdateControl.noUpdate();
+            if (Lifetimes.isOver(decision.expiry(), clock.instant()) && !stored.isMarkedForDeletion()) {
+                Writes.deleteUnchanged(context.getClient(), stored);
+                return done;
+            }
+            writeMetadata(stored, observer.isInUse(stored, decision.verdict().reason() == Reason.CAPTURED), context);
+            Duration wait = Lifetimes.waitUntil(decision.expiry(), clock.instant());
+            return wait == null || stored.isMarkedForDeletion() ? done : done.rescheduleAfter(wait);
         });
     }
 
     /** The lock of the resource's version keeps this from overwriting a report that the node has written since. */
-    private SandboxSnapshot writeStatus(SandboxSnapshot snapshot, Context<SandboxSnapshot> context) {
-        var decision = SnapshotLifecycle.decide(snapshot, observer.observe(snapshot), clock.instant());
+    private SandboxSnapshot writeStatus(
+            SandboxSnapshot snapshot, SnapshotLifecycle.Decision decision, Context<SandboxSnapshot> context) {
         if (decision.status().equals(snapshot.readStatus())) {
             return snapshot;
         }
@@ -83,8 +92,7 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
         return stored;
     }
 
-    private void writeMetadata(SandboxSnapshot stored, Context<SandboxSnapshot> context) {
-        boolean inUse = observer.isInUse(stored);
+    private void writeMetadata(SandboxSnapshot stored, boolean inUse, Context<SandboxSnapshot> context) {
         if (!metadataChanges(stored, inUse).isEmpty()) {
             // The patch replaces the list of finalizers, so it must have them all.
             SandboxSnapshot snapshot = WholeObjects.of(context.getClient(), stored);

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.status;
 
+import dev.sandglass.api.spec.SandglassResource;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,6 +27,15 @@ public final class Conditions {
         previous.forEach(condition -> before.put(condition.getType(), condition));
         this.generation = generation;
         this.now = now;
+    }
+
+    /** Begins the next conditions of a resource with those that summarize the verdict. */
+    public static Conditions of(SandglassResource<?, ?> resource, Verdict verdict, Instant now) {
+        return new Conditions(
+                        resource.readStatus().conditions(),
+                        resource.getMetadata().getGeneration(),
+                        now)
+                .summarize(verdict);
     }
 
     /** An instant as Kubernetes writes it. */

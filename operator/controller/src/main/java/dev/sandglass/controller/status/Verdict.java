@@ -1,10 +1,13 @@
 package dev.sandglass.controller.status;
 
+import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.spec.Cause;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The one thing to tell a user about a resource now: a reason, and a message with the cause and the way out. */
 public record Verdict(Reason reason, String message) {
@@ -26,10 +29,28 @@ public record Verdict(Reason reason, String message) {
     public static Optional<Verdict> in(List<Condition> conditions, String type) {
         return conditions.stream()
                 .filter(condition -> type.equals(condition.getType()))
-                .flatMap(condition -> Reason.of(condition.getReason())
-                        .map(reason -> reason.because(Objects.toString(condition.getMessage(), "")))
-                        .stream())
+                .flatMap(condition -> of(new Cause(condition.getReason(), condition.getMessage())).stream())
                 .findFirst();
+    }
+
+    /** Empty for none, and for a reason that only another version knows. */
+    public static Optional<Verdict> of(@Nullable Cause cause) {
+        return Optional.ofNullable(cause)
+                .flatMap(kept ->
+                        Reason.of(kept.reason()).map(reason -> reason.because(Objects.toString(kept.message(), ""))));
+    }
+
+    public static Verdict ofRefusal(RuntimeException invalid) {
+        Reason reason = invalid instanceof InvalidClockException ? Reason.INVALID_CLOCK : Reason.INVALID_SPEC;
+        return reason.because(Objects.toString(invalid.getMessage()));
+    }
+
+    public Cause toCause() {
+        return new Cause(reason.text(), message);
+    }
+
+    public Verdict and(String more) {
+        return reason.because(message + more);
     }
 
     /** A node's failure. It gets the fallback for its reason if that is unknown, or is not one of a failure. */

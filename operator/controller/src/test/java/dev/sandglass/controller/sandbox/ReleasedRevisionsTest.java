@@ -19,8 +19,8 @@ class ReleasedRevisionsTest {
         PodView pod = new PodView(ReleasedPods.with(revision, templateRevision));
 
         assertThat(Desired.of(sandbox, Instant.now())).isInstanceOfSatisfying(Desired.Valid.class, desired -> {
-            assertThat(desired.blueprint().revision()).isEqualTo(pod.revision());
-            assertThat(desired.blueprint().templateRevision()).isEqualTo(pod.templateRevision());
+            assertThat(desired.plan().revision()).isEqualTo(pod.revision());
+            assertThat(desired.plan().templateRevision()).isEqualTo(pod.templateRevision());
         });
     }
 }

@@ -8,6 +8,7 @@ import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,9 +66,9 @@ class SandboxLifecycleTest {
             apply report run recreate spoil          | RUNNING   | INVALID_SPEC      | 1 | Rest
             apply report run spoil gone              | PENDING   | INVALID_SPEC      | 1 | Rest
             apply failOnLoss run spoil gone mend     | FAILED    | POD_LOST          | 1 | Rest
-            foreign                                  | PENDING   | NAME_TAKEN        | 0 | Retry
+            foreign                                  | PENDING   | NAME_TAKEN        | 0 | BackOff
             foreign gone                             | PENDING   | STARTING          | 1 | Rest
-            quota                                    | PENDING   | QUOTA_EXCEEDED    | 0 | Retry
+            quota                                    | PENDING   | QUOTA_EXCEEDED    | 0 | BackOff
             apply report run forgetStatus            | RUNNING   | RUNNING           | 1 | Rest
             """)
     void decides(String history, Phase phase, Reason reason, long starts, String step) {
@@ -131,6 +132,14 @@ class SandboxLifecycleTest {
             UP ttl=1m succeed wait                     | COMPLETED | COMPLETED     | 1 | Rest
             UP ttl=1m wait gone recreate edit again    | PENDING   | STARTING      | 2 | Rest
             UP ttl=1m SAVED recreate edit wait again   | EXPIRED   | EXPIRED       | 1 | Rest
+            UP ttl=90s wait renew wait                 | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=90s wait renew wait wait            | EXPIRED   | EXPIRED       | 1 | DeletePod
+            UP ttl=90s wait renew wait renew wait      | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=1m wait&wait&renew                  | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=1m wait gone renew                  | EXPIRED   | EXPIRED       | 1 | Rest
+            ttl=90s renew wait report run wait         | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=90s wait spoil renew wait mend      | RUNNING   | RUNNING       | 1 | Rest
+            UP ttl=90s SAVED wait renew wait           | STOPPED   | STOPPED       | 1 | Rest
             UP ttl=0s                                  | RUNNING   | INVALID_SPEC  | 1 | Rest
             UP deleteAfterFinished=-1s                 | RUNNING   | INVALID_SPEC  | 1 | Rest
             UP deleteAfterFinished=0s                  | RUNNING   | RUNNING       | 1 | Rest
@@ -156,7 +165,7 @@ class SandboxLifecycleTest {
             UP noSave stop                         | STOPPED | STOPPING           | 1 | DeletePod
             UP base capturing noSave stop          | RUNNING | STOPPING           | 1 | Rest
             UP httpProbe stop                      | RUNNING | PAUSE_REFUSED      | 1 | Rest
-            UP quota stop                          | RUNNING | SAVE_REFUSED       | 1 | Retry
+            UP quota stop                          | RUNNING | SAVE_REFUSED       | 1 | BackOff
             UP stop obey captureFails obey         | RUNNING | SAVE_FAILED        | 1 | Rest
             UP stop obey captureFails obey deleted | RUNNING | STOPPING           | 1 | AskNode
             UP stop obey dataLost obey captured    | RUNNING | STOPPING           | 1 | DeleteSave
@@ -255,6 +264,76 @@ class SandboxLifecycleTest {
         assertThat(String.join(" ", story.snapshots())).isEqualTo(Objects.toString(kept, ""));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UP onceMemory&stop                                                  | memory
+            UP noSave onceMemory&stop                                           | memory
+            UP onceNone&stop                                                    |
+            UP onceMemory&stop obey capturing edit renew                        | memory
+            UP stop obey capturing onceMemory                                   | memory
+            UP onceNone&stop gone resume report run stop                        | filesystem
+            UP onceNone&stop gone resume report run spoil mend stop             | filesystem
+            UP onceMemory&stop obey resume obey stop                            | filesystem
+            UP onceNone stop                                                    | filesystem
+            UP onceNone&stop gone resume report run wait onceMemory&stop        | memory
+            """)
+    void saveOnceCountsForOneStopAndMayStayInTheSpec(String history, String type) {
+        Story story = new Story();
+        String saving = story.play(history).status().saving();
+
+        assertThat(
+                        saving == null
+                                ? null
+                                : story.snapshot(saving)
+                                        .snapshot()
+                                        .readSpec()
+                                        .type()
+                                        .text())
+                .isEqualTo(type);
+    }
+
+    @Test
+    void failedSaveNamesTheFieldThatIsInForce() {
+        assertThat(new Story()
+                        .play("UP onceMemory&stop obey captureFails obey")
+                        .verdict()
+                        .message())
+                .endsWith("or set saveOnce.type: none");
+    }
+
+    /** The first release kept each of these findings in its conditions alone. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UP fail gone",
+                "UP OOMKilled gone",
+                "UP failOnLoss evict",
+                "startTimeout=1m wait",
+                "UP SAVED BACK restoreFails gone",
+                "UP terminate",
+                "apply misreport run edit"
+            })
+    void statusOfTheFirstReleaseIsUnderstood(String history) {
+        Decision expected = new Story().play(history + " again");
+        Decision decision = new Story().play(history + " upgrade");
+
+        assertThat(decision.status()).isEqualTo(expected.status());
+        assertThat(decision.step()).hasSameClassAs(expected.step());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            UP pause                    | true
+            UP pause obey resume        | true
+            UP pause again              | false
+            UP renew&pause              | false
+            pause report run            | false
+            UP stop                     | false
+            """)
+    void onlyAPauseOrResumeWithNothingToRememberLetsTheStatusWait(String history, boolean isBrief) {
+        assertThat(new Story().play(history).isBrief()).isEqualTo(isBrief);
+    }
+
     @Test
     void saveIsRestoredOnTheNodeThatTheTemplateAsksFor() {
         Story story = new Story();
@@ -296,6 +375,13 @@ class SandboxLifecycleTest {
                 .filteredOn(condition -> condition.getType().matches("Ready|Reconciling|Stalled"))
                 .extracting(Condition::getStatus)
                 .containsExactlyInAnyOrder("True", "False", "False");
+        for (Reason untrue : List.of(Reason.POD_LOST, Reason.REPLACING_POD, Reason.CLOCK_MISMATCH)) {
+            Decision misled = new Story().withConditionsSaying(untrue).play(history);
+            assertThat(misled.status())
+                    .as("after conditions that say %s", untrue)
+                    .isEqualTo(decision.status());
+            assertThat(misled.step()).hasSameClassAs(decision.step());
+        }
         if (decision.step() instanceof Decision.Rest && decision.deadline() == null) {
             assertThat(story.play("wait").status()).as("the status, later").isEqualTo(decision.status());
         }
@@ -330,8 +416,9 @@ class SandboxLifecycleTest {
     @Test
     void refusedPodIsTriedAgainEverLessOftenButAtLeastEachMinute() {
         Story story = new Story();
-        assertThat(story.play("quota").step()).isEqualTo(new Decision.Retry(Duration.ofSeconds(1)));
-        assertThat(story.play("wait").step()).isEqualTo(new Decision.Retry(Duration.ofSeconds(30)));
-        assertThat(story.play("wait wait").step()).isEqualTo(new Decision.Retry(Duration.ofMinutes(1)));
+        Instant start = Instant.parse("2026-01-01T00:00:00Z");
+        assertThat(story.play("quota").waitFrom(start)).contains(Duration.ofSeconds(1));
+        assertThat(story.play("wait").waitFrom(start.plusSeconds(60))).contains(Duration.ofSeconds(30));
+        assertThat(story.play("wait wait").waitFrom(start.plusSeconds(180))).contains(Duration.ofMinutes(1));
     }
 }

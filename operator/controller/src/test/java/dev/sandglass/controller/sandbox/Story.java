@@ -12,6 +12,7 @@ import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.controller.node.Nodes;
@@ -27,15 +28,19 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.Probe;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Plays the user, the API server and the node around one Sandbox, and decides after each thing that they do. */
-final class Story {
+/** Plays the user, the API server and the node around one Sandbox, and reconciles it after each thing that they do. */
+final class Story implements SandboxReconciler.Cluster {
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     private static final String UP = "apply report run";
@@ -51,6 +56,8 @@ final class Story {
     private int podVersion;
     private int sandboxesMade;
     private boolean crashes;
+    private int writes;
+    private Reason falseReason;
     private Nodes nodes = Nodes.NONE;
     private final TreeMap<String, SnapshotView> snapshots = new TreeMap<>();
 
@@ -91,6 +98,22 @@ final class Story {
         return snapshots.keySet();
     }
 
+    SnapshotView snapshot(String name) {
+        return snapshots.get(name);
+    }
+
+    /** Each reconcile from now on finds other reasons and messages in the conditions than the last one wrote. */
+    Story withConditionsSaying(Reason reason) {
+        falseReason = reason;
+        return this;
+    }
+
+    private void editStatus(Consumer<ObjectNode> edit) {
+        ObjectNode status = YAML.convertValue(sandbox.readStatus(), ObjectNode.class);
+        edit.accept(status);
+        sandbox.setStatus(YAML.convertValue(status, SandboxStatus.class));
+    }
+
     private void happen(String happening) {
         switch (happening) {
             case "apply", "again" -> {}
@@ -102,6 +125,12 @@ final class Story {
             case "spoil" -> spec.put("clok", 1);
             case "mend" -> spec.remove("clok");
             case "forgetStatus" -> sandbox.setStatus(null);
+            case "renew" -> sandbox.getMetadata().getAnnotations().put(Names.RENEWAL_ANNOTATION, now.toString());
+            case "onceNone", "onceMemory" ->
+                spec.putObject("saveOnce")
+                        .put("type", happening.substring(4).toLowerCase(Locale.ROOT))
+                        .put("id", now.toString());
+            case "upgrade" -> editStatus(status -> status.remove(List.of("lifecycle", "renewal")));
             case "quota" -> quotaIsFull = true;
             case "foreign" -> pod = YAML.unmarshal("metadata: {name: box, uid: other}", Pod.class);
             case "report" -> report(askedClock());
@@ -175,29 +204,44 @@ final class Story {
 
     private Decision reconcile() {
         sandbox.setSpec(spec);
-        Observed observed = new Observed(
-                pod == null ? null : new PodView(pod),
-                new Surroundings(List.of(), nodes),
-                new TreeMap<>(snapshots),
-                null);
-        Decision decision = SandboxLifecycle.decide(sandbox, observed, now);
-        boolean created = decision.step() instanceof Decision.Create;
-        if (created) {
-            decision = SandboxLifecycle.decide(sandbox, create(decision.step(), observed), now);
+        writes = 0;
+        if (falseReason != null) {
+            editStatus(status -> status.path("conditions")
+                    .forEach(condition -> ((ObjectNode) condition)
+                            .put("reason", falseReason.text())
+                            .put("message", "untrue")));
         }
-        boolean brief = decision.isBriefChangeOf(sandbox.readStatus());
-        if (!brief && !(crashes && created)) {
-            sandbox.setStatus(decision.status());
-        }
-        if (brief || !crashes) {
-            take(decision.step());
-        }
+        Decision decision = SandboxReconciler.advance(sandbox, this, Clock.fixed(now, ZoneOffset.UTC));
         // Through JSON, as through the API server.
         sandbox = YAML.clone(sandbox);
         return decision;
     }
 
-    private Observed create(Decision.Step step, Observed before) {
+    /** A crash lets only the first write through. */
+    private boolean mayWrite() {
+        return writes++ == 0 || !crashes;
+    }
+
+    @Override
+    public Observed observe(Sandbox reconciled) {
+        return new Observed(
+                pod == null ? null : new PodView(pod),
+                new Surroundings(List.of(), nodes),
+                new TreeMap<>(snapshots),
+                null);
+    }
+
+    @Override
+    public Sandbox writeStatus(Sandbox reconciled, Decision decision) {
+        if (mayWrite()) {
+            sandbox.setStatus(decision.status());
+        }
+        return sandbox;
+    }
+
+    @Override
+    public Observed create(Sandbox reconciled, Decision.Create step, Observed before) {
+        writes++;
         if (quotaIsFull) {
             return before.refused(
                     step instanceof Decision.CreatePod
@@ -216,7 +260,11 @@ final class Story {
         return before.with(new PodView(pod));
     }
 
-    private void take(Decision.Step step) {
+    @Override
+    public void take(Decision.Step step, Sandbox reconciled) {
+        if (!mayWrite()) {
+            return;
+        }
         if (step instanceof Decision.AskNode ask) {
             podVersion++;
             pod.getMetadata().setResourceVersion(Integer.toString(podVersion));

@@ -22,6 +22,8 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,8 +34,9 @@ class SnapshotLifecycleTest {
             "captured: {capturedAt: a, guestTime: b, storage: %s, sizeBytes: 0, digest: c, engine: {version: v, digest: d}}";
     private static final String FAILURE = "failure: {reason: %s, message: because}";
 
-    private SandboxSnapshot snapshot =
-            YAML.unmarshal("metadata: {name: snap, generation: 1}\nspec: {sandbox: box}", SandboxSnapshot.class);
+    private SandboxSnapshot snapshot = YAML.unmarshal(
+            "metadata: {name: snap, generation: 1, creationTimestamp: '2026-01-01T00:00:00Z'}\nspec: {sandbox: box}",
+            SandboxSnapshot.class);
     private Instant now = Instant.parse("2026-01-01T00:00:00Z");
     private Sandbox source;
     private Pod pod = YAML.unmarshal(
@@ -63,6 +66,9 @@ class SnapshotLifecycleTest {
             running podGone onNode          | READY     | CAPTURED
             running nodeGone                | FAILED    | CAPTURE_FAILED
             running tooLarge                | FAILED    | TOO_LARGE
+            running tooLarge reworded       | FAILED    | TOO_LARGE
+            running tooLarge upgrade        | FAILED    | TOO_LARGE
+            noTime running                  | FAILED    | INVALID_SPEC
             running newerReason             | FAILED    | CAPTURE_FAILED
             running onNode lost             | READY     | DATA_UNAVAILABLE
             running onNode lost onNode      | READY     | CAPTURED
@@ -76,6 +82,24 @@ class SnapshotLifecycleTest {
         assertThat(decision.verdict().reason()).isEqualTo(reason);
         assertThat(snapshot.readStatus()).as("the status, as stored").isEqualTo(decision.status());
         assertThat(play("apply").status()).as("the status, later").isEqualTo(decision.status());
+    }
+
+    /** Each happening takes a minute. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            running onNode                  |
+            ttl                             | 2026-01-01T01:00:00Z
+            ttl running tooLarge            | 2026-01-01T01:00:00Z
+            ttl running onNode renew apply  | 2026-01-01T01:04:00Z
+            ttl renew running renew         | 2026-01-01T01:04:00Z
+            ttl running onNode renew keep   |
+            noTime                          |
+            """)
+    void ttlCountsFromTheCreationOrTheLatestRenewal(String history, Instant expiry) {
+        SnapshotLifecycle.Decision decision = play(history);
+
+        assertThat(decision.expiry()).isEqualTo(expiry);
+        assertThat(decision.status().expiresAt()).isEqualTo(Objects.toString(expiry, null));
     }
 
     @Test
@@ -128,19 +152,26 @@ class SnapshotLifecycleTest {
             case "apply" -> {}
             case "offset" -> spec("clock: {offset: -1d}");
             case "continues" -> spec("clock: {pause: ' Continue'}");
+            case "ttl" -> spec("ttl: 1h");
+            case "noTime" -> spec("ttl: 0");
+            case "keep" -> spec("");
+            case "renew" -> snapshot.getMetadata().getAnnotations().put(Names.RENEWAL_ANNOTATION, now.toString());
+            case "reworded" ->
+                editStatus(status -> ((ObjectNode) status.at("/conditions/0")).put("reason", "Captured"));
+            case "upgrade" -> editStatus(status -> status.remove("failure"));
             case "memory" -> spec("type: memory");
             case "misspelt" -> spec("typ: memory");
             case "owned" ->
                 snapshot.getMetadata()
                         .setOwnerReferences(
                                 List.of(new OwnerReferenceBuilder().withUid("s").build()));
-            case "starting" -> sourceIs(1, "phase: Pending", "Starting");
-            case "running" -> sourceIs(1, "phase: Running", "Running");
-            case "paused" -> sourceIs(1, "phase: Paused", "Paused");
-            case "stopping" -> sourceIs(1, "phase: Running", "Stopping");
-            case "stopped" -> sourceIs(1, "phase: Stopped", "Stopped");
-            case "justResumed" -> sourceIs(2, "phase: Stopped", "Stopped");
-            case "completed" -> sourceIs(1, "phase: Completed, finishedAt: then", "Completed");
+            case "starting" -> sourceIs(1, "phase: Pending", false);
+            case "running" -> sourceIs(1, "phase: Running", true);
+            case "paused" -> sourceIs(1, "phase: Paused", true);
+            case "stopping" -> sourceIs(1, "phase: Running, saving: snap", false);
+            case "stopped" -> sourceIs(1, "phase: Stopped", true);
+            case "justResumed" -> sourceIs(2, "phase: Stopped", true);
+            case "completed" -> sourceIs(1, "phase: Completed, finishedAt: then", true);
             case "podPaused" ->
                 pod.getMetadata()
                         .setAnnotations(Map.of(
@@ -164,16 +195,20 @@ class SnapshotLifecycleTest {
         snapshot.setSpec(YAML.unmarshal("sandbox: box\n" + fields, JsonNode.class));
     }
 
-    private void sourceIs(int generation, String fields, String reason) {
+    private void sourceIs(int generation, String fields, boolean ready) {
         source = YAML.unmarshal("""
                 metadata: {name: box, uid: s, generation: %d}
-                status: {%s, podUid: p, observedGeneration: 1, conditions: [{type: Ready, reason: %s}]}
-                """.formatted(generation, fields, reason), Sandbox.class);
+                status: {%s, podUid: p, observedGeneration: 1, conditions: [{type: Ready, status: '%s'}]}
+                """.formatted(generation, fields, ready ? "True" : "False"), Sandbox.class);
     }
 
     private void report(String yaml) {
+        editStatus(status -> status.set("report", YAML.unmarshal(yaml, JsonNode.class)));
+    }
+
+    private void editStatus(Consumer<ObjectNode> edit) {
         ObjectNode status = YAML.convertValue(snapshot.readStatus(), ObjectNode.class);
-        status.set("report", YAML.unmarshal(yaml, JsonNode.class));
+        edit.accept(status);
         snapshot.setStatus(YAML.convertValue(status, SnapshotStatus.class));
     }
 }

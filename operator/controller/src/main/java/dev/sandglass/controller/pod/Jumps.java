@@ -1,10 +1,9 @@
-package dev.sandglass.controller.sandbox;
+package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Restored;
-import dev.sandglass.controller.pod.PodView;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,11 +11,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Works out how far a restore has moved a guest's date, from the pod alone, however long ago that was. */
-final class Jumps {
+public final class Jumps {
     private Jumps() {}
 
     /** Empty unless the pod has been restored, and its node has reported the clock. */
-    static Optional<Restored> of(PodView pod) {
+    public static Optional<Restored> of(PodView pod) {
         String snapshot = pod.restoreFrom();
         NodeReport report = pod.report().orElse(null);
         if (snapshot == null || pod.isPending() || report == null || report.failure() != null) {

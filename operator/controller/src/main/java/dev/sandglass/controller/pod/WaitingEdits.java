@@ -1,24 +1,22 @@
-package dev.sandglass.controller.sandbox;
+package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.InvalidClockException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.node.RuntimeRequest;
-import dev.sandglass.controller.pod.Blueprint;
-import dev.sandglass.controller.pod.PodView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Says in a few words how an edited spec differs from the one of the latest start. */
-final class WaitingEdits {
+public final class WaitingEdits {
     private static final String UNKNOWN = "spec";
 
     private WaitingEdits() {}
 
-    static String summary(Blueprint wanted, @Nullable PodView pod, Instant now) {
+    public static String summary(Blueprint wanted, @Nullable PodView pod, Instant now) {
         if (pod == null) {
             return UNKNOWN;
         }
@@ -33,11 +31,12 @@ final class WaitingEdits {
         if (Objects.equals(next, present)) {
             return "pod";
         }
+        RuntimeRequest sameClock = new RuntimeRequest(present, wanted.request().loopbackOnly());
         return "clock " + summary(next)
                 + (pauseOf(next) == pauseOf(present)
                         ? ""
                         : " (pause: " + pauseOf(next).text() + ")")
-                + (pod.isMadeFrom(wanted, present) ? "" : ", pod");
+                + (Revisions.of(wanted.source(), sameClock).equals(pod.revision()) ? "" : ", pod");
     }
 
     private static String summary(@Nullable ClockOptions clock) {
