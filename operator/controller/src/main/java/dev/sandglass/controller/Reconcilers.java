@@ -8,6 +8,7 @@ import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pool.PoolActions;
 import dev.sandglass.controller.pool.PoolCache;
 import dev.sandglass.controller.pool.PoolMeters;
+import dev.sandglass.controller.pool.PoolObserver;
 import dev.sandglass.controller.pool.PoolReconciler;
 import dev.sandglass.controller.sandbox.Leases;
 import dev.sandglass.controller.sandbox.SandboxReconciler;
@@ -29,21 +30,18 @@ record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meter
     /** The reconcilers of all scopes share their threads, and refills must leave most of them to the hand-overs. */
     static final int REFILLS_AT_ONCE = 4;
 
-    /**
-     * @param delayed runs each task after {@link PoolCache#DELAY}
-     * @param random for the names of members
-     */
+    /** The executor must run each task after {@link PoolCache#DELAY}. The generator names the members. */
     void register(Operator operator, List<Scope> scopes, Executor delayed, RandomGenerator random) {
         EventRecorder events = new EventRecorder(client, meters, clock);
         Semaphore refills = new Semaphore(REFILLS_AT_ONCE);
         for (Scope scope : scopes) {
             Caches caches = new Caches(client, nodes);
             PoolCache pools = new PoolCache(caches, lease -> Leases.isValid(lease, clock.instant()), clock, delayed);
+            new PoolMeters(meters, caches, pools, clock).start();
+            PoolObserver observer = new PoolObserver(caches, pools, LeaseMatcher::offeredMembers);
             PoolActions actions = new PoolActions(caches, pools, events, clock, random);
-            LeaseBinder binder = new LeaseBinder(caches, pools);
-            new PoolMeters(meters).follow(caches, pools, clock);
-            operator.register(new PoolReconciler(caches, pools, LeaseMatcher::offeredMembers, actions, refills, clock), scope::narrow);
-            operator.register(new SandboxReconciler(caches, binder, events, scope.tag(meters), clock), scope::narrow);
+            operator.register(new PoolReconciler(caches, pools, observer, actions, refills, clock), scope::narrow);
+            new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, scope.tag(meters), clock).register(operator, scope);
             operator.register(new SnapshotReconciler(caches, events, scope.tag(meters), clock), scope::narrow);
         }
     }

@@ -9,6 +9,7 @@ import dev.sandglass.controller.simulation.SimulatedCluster;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.DefaultContext;
 import io.javaoperatorsdk.operator.processing.Controller;
@@ -35,6 +36,7 @@ import java.util.random.RandomGenerator;
  * settles. Snapshots are left as they are.
  */
 public final class SimulatedController implements AutoCloseable {
+    private static final KubernetesSerialization JSON = Clients.serialization();
     private static final Comparator<Task> BY_NAME = Comparator.comparing(task -> task.id().toString());
 
     private final SimulatedCluster cluster;
@@ -59,7 +61,7 @@ public final class SimulatedController implements AutoCloseable {
     public SimulatedController(SimulatedCluster cluster, SimulatedApi api, RandomGenerator random, int behind, String... namespaces) {
         this.cluster = cluster;
         this.api = api;
-        KubernetesClient client = api.connect(Clients.serialization(), random, behind);
+        KubernetesClient client = api.connect(JSON, random, behind);
         nodes = new NodeWatch(client);
         operator = new Operator(settings -> settings.withKubernetesClient(client).withReconciliationTerminationTimeout(Duration.ZERO));
         new Reconcilers(client, nodes, meters, cluster.withZone(ZoneOffset.UTC))

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.spec.Cause;
 import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -85,11 +86,7 @@ public record PoolStatus(
             @JsonPropertyDescription("Since when the pool has been in trouble of any kind, in real time.")
             String since,
 
-            @JsonPropertyDescription("The latest cause, as the reason of the condition Degraded.")
-            String reason,
-
-            @JsonPropertyDescription("That cause in words.")
-            String message,
+            @JsonPropertyDescription("The latest cause.") Cause cause,
 
             @JsonPropertyDescription("Whether it is a failure, which stands until a replacement has started.")
             boolean failure) {}

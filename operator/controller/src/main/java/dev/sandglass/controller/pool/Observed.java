@@ -27,11 +27,11 @@ record Observed(
     /** The members in these states that are neither offered nor released. */
     Stream<Member> members(Member.State... states) {
         return state.members().stream()
-                .filter(member -> member.is(states) && !offered.contains(member.uid()) && !isReleased(member));
+                .filter(member -> member.is(states) && !offered.contains(member.uid()) && !released.contains(member.uid()));
     }
 
-    boolean isReleased(Member member) {
-        return released.contains(member.uid());
+    Stream<Member> releasedMembers() {
+        return state.members().stream().filter(member -> released.contains(member.uid()));
     }
 
     int leased() {

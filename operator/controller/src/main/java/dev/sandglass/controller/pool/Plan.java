@@ -11,7 +11,6 @@ import dev.sandglass.api.pool.PoolSpec;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.controller.pod.Blueprint;
-import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import java.util.Objects;
@@ -26,10 +25,8 @@ public sealed interface Plan {
     static Plan of(SandboxPool pool, Instant now) {
         try {
             return check(pool.getMetadata().getUid(), pool.readSpec(), now);
-        } catch (InvalidClockException e) {
-            return new Invalid(Reason.INVALID_CLOCK.because(Objects.toString(e.getMessage())));
-        } catch (InvalidSpecException e) {
-            return new Invalid(Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+        } catch (InvalidClockException | InvalidSpecException e) {
+            return new Invalid(Verdict.ofRefusal(e));
         }
     }
 

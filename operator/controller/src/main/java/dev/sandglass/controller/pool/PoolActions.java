@@ -81,7 +81,7 @@ public final class PoolActions {
 
     /** Writes the status if it differs, and an Event for each reason that is new. */
     void writeStatus(SandboxPool pool, Decision decision) {
-        PoolStatus previous = StatusDraft.previousOf(pool);
+        PoolStatus previous = PoolStatuses.of(pool);
         if (decision.status().equals(previous)) {
             return;
         }

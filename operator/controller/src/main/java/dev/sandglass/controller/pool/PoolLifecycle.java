@@ -56,23 +56,24 @@ final class PoolLifecycle {
         this.state = observed.state();
         this.plan = plan;
         this.now = now;
-        previous = StatusDraft.previousOf(state.pool());
+        previous = PoolStatuses.of(state.pool());
         template = MemberTemplate.of(state.pool(), plan.blueprint(), observed.snapshot(), observed.nodes());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);
         leased = observed.leased();
         wanted = Math.max(0, Math.min(plan.warm() + observed.waiting(), plan.size() - leased));
-        backoff = Backoffs.next(isSameRevision() ? previous.backoff() : null, !failed.isEmpty(), now);
+        boolean sameRevision = plan.blueprint().revision().equals(previous.revision());
+        backoff = Backoffs.next(sameRevision ? previous.backoff() : null, !failed.isEmpty(), now);
     }
 
     static Decision decide(Observed observed, Instant now) {
         Plan plan = observed.state().plan();
         if (plan instanceof Plan.Invalid invalid) {
             // The members stay, since the edit that mends the spec may well leave them current.
-            PoolStatus status = new StatusDraft(observed, now).toStatus(invalid.verdict(), invalid.verdict());
-            return new Decision(
-                    status, invalid.verdict(), invalid.verdict(), deletions(released(observed).stream()), null);
+            var reserve = PoolStatuses.Reserve.none(observed.state().pool().readStatus());
+            PoolStatus status = PoolStatuses.next(observed, reserve, invalid.verdict(), invalid.verdict(), now);
+            return new Decision(status, invalid.verdict(), invalid.verdict(), deletions(observed.releasedMembers()), null);
         }
         return new PoolLifecycle(observed, (Plan.Valid) plan, now).decide();
     }
@@ -90,9 +91,8 @@ final class PoolLifecycle {
 
         List<SlowMember> slowMembers = slowMembers(missing > 0 && toCreate <= 0);
         Verdict trouble = trouble(refusal, slowMembers).orElse(null);
-        StatusDraft status = new StatusDraft(observed, now);
-        status.follow(plan, warm.size(), starting.size(), backoff);
-        Verdict verdict = verdict(trouble, status.hasReport());
+        var reserve = PoolStatuses.Reserve.of(state, plan, warm.size(), starting.size(), backoff);
+        Verdict verdict = verdict(trouble, reserve.clockSummary() != null);
         Stream<Instant> verdicts = Stream.concat(
                         slowMembers.stream().map(SlowMember::due),
                         Stream.ofNullable(trouble).map(any -> endOfBriefTrouble()))
@@ -101,7 +101,7 @@ final class PoolLifecycle {
                 .flatMap(instants -> instants)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        return new Decision(status.toStatus(verdict, trouble), verdict, trouble, steps, again);
+        return new Decision(PoolStatuses.next(observed, reserve, verdict, trouble, now), verdict, trouble, steps, again);
     }
 
     private List<Decision.Step> steps(int toCreate, int toSpare, boolean retryIsDue) {
@@ -114,9 +114,7 @@ final class PoolLifecycle {
         if (pod != null && toCreate > 0) {
             steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
         }
-        steps.addAll(deletions(
-                Stream.of(released(observed), outdated(), retryIsDue ? failed : List.<Member>of(), surplus(toSpare))
-                        .flatMap(List::stream)));
+        steps.addAll(deletions(Stream.of(observed.releasedMembers(), outdated(), failed.stream().filter(any -> retryIsDue), surplus(toSpare).stream()).flatMap(members -> members)));
         return steps;
     }
 
@@ -162,15 +160,10 @@ final class PoolLifecycle {
                 .plus(BRIEF_TROUBLE);
     }
 
-    private static List<Member> released(Observed observed) {
-        return observed.state().members().stream().filter(observed::isReleased).toList();
-    }
-
-    private List<Member> outdated() {
+    private Stream<Member> outdated() {
         return observed.members(State.values())
                 .filter(member -> member.leaseUid() == null && !member.is(State.LEAVING))
-                .filter(member -> member.is(State.OUTDATED) || isSuperseded(member))
-                .toList();
+                .filter(member -> member.is(State.OUTDATED) || isSuperseded(member));
     }
 
     /** Those that are furthest from serving a lease. */
@@ -237,9 +230,5 @@ final class PoolLifecycle {
         int reserve = Math.min(plan.warm(), plan.size() - leased - observed.waiting());
         boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && template.pod() != null;
         return wasReady || isFull ? filled : Reason.FILLING.because("Starting the members of the reserve");
-    }
-
-    private boolean isSameRevision() {
-        return plan.blueprint().revision().equals(previous.revision());
     }
 }

@@ -10,17 +10,16 @@ import dev.sandglass.controller.kube.Caches;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.search.Search;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
@@ -33,40 +32,47 @@ public final class PoolMeters {
             .toArray(Duration[]::new);
 
     private final MeterRegistry registry;
-    private final Map<ResourceID, OfPool> pools = new ConcurrentHashMap<>();
+    private final Caches caches;
+    private final PoolCache cache;
+    private final InstantSource clock;
+    private final Set<ResourceID> registered = ConcurrentHashMap.newKeySet();
     private final Map<String, Arrival> arrivals = new ConcurrentHashMap<>();
 
     private record Arrival(Instant at, boolean hadToWait) {}
 
-    public PoolMeters(MeterRegistry registry) {
+    public PoolMeters(MeterRegistry registry, Caches caches, PoolCache cache, InstantSource clock) {
         this.registry = registry;
+        this.caches = caches;
+        this.cache = cache;
+        this.clock = clock;
     }
 
-    public void follow(Caches caches, PoolCache cache, InstantSource clock) {
-        caches.pools.onChange(pool -> followPool(pool, caches.pools.hasGone(pool)));
-        caches.sandboxes.onChange(lease -> {
-            if (!PoolCache.poolOf(lease).isEmpty()) {
-                followLease(lease, caches.sandboxes.hasGone(lease), cache, clock.instant());
-            }
-        });
+    public void start() {
+        caches.pools.onChange(this::followPool);
+        caches.sandboxes.onChange(this::followLease);
     }
 
-    private void followPool(SandboxPool pool, boolean gone) {
+    private void followPool(SandboxPool pool) {
         ResourceID id = ResourceID.fromResource(pool);
-        if (gone) {
-            Optional.ofNullable(pools.remove(id)).ifPresent(old -> old.meters.forEach(registry::remove));
-        } else {
-            pools.computeIfAbsent(id, OfPool::new).status = pool.readStatus();
+        if (caches.pools.hasGone(pool)) {
+            registered.remove(id);
+            Search.in(registry).tags(tags(id)).meters().forEach(registry::remove);
+        } else if (registered.add(id)) {
+            Map<String, ToLongFunction<PoolStatus>> states = Map.of("warm", PoolStatus::warm, "starting", PoolStatus::starting, "leased", PoolStatus::leased);
+            states.forEach((state, count) -> gauge("sandglass.pool.members", id, count)
+                    .description("How many members are in each state").tag("state", state).register(registry));
+            gauge("sandglass.pool.waiting.leases", id, PoolStatus::waiting).description("Leases that have no member yet").register(registry);
+            List.of("warm", "cold").forEach(start -> timer(id, start));
         }
     }
 
     // Only the leader has listed a pool. A lease that it has not seen come counts from its creation.
-    private void followLease(Sandbox lease, boolean gone, PoolCache cache, Instant now) {
-        ResourceID id = sibling(lease, PoolCache.poolOf(lease));
+    private void followLease(Sandbox lease) {
+        ResourceID pool = sibling(lease, PoolCache.poolOf(lease));
         ObjectMeta metadata = lease.getMetadata();
         SandboxStatus status = lease.readStatus();
-        if (status.readyAt() == null && !gone) {
-            Instant at = cache.isListed(id) ? now : Instant.parse(metadata.getCreationTimestamp());
+        if (!pool.getName().isEmpty() && status.readyAt() == null && !caches.sandboxes.hasGone(lease)) {
+            Instant at = cache.isListed(pool) ? clock.instant() : Instant.parse(metadata.getCreationTimestamp());
             arrivals.merge(
                     metadata.getUid(),
                     new Arrival(at, status.ticket() != null),
@@ -74,47 +80,25 @@ public final class PoolMeters {
             return;
         }
         Arrival arrival = arrivals.remove(metadata.getUid());
-        OfPool pool = pools.get(id);
-        if (arrival != null && pool != null && status.readyAt() != null && cache.isListed(id)) {
-            (arrival.hadToWait ? pool.cold : pool.warm).record(Duration.between(arrival.at, now));
+        if (arrival != null && status.readyAt() != null && cache.isListed(pool)) {
+            timer(pool, arrival.hadToWait ? "cold" : "warm").record(Duration.between(arrival.at, clock.instant()));
         }
     }
 
-    private final class OfPool {
-        final List<Meter> meters = new ArrayList<>();
-        final Tags tags;
-        final Timer warm;
-        final Timer cold;
-        volatile PoolStatus status = PoolStatus.UNSEEN;
+    private Gauge.Builder<?> gauge(String name, ResourceID pool, ToLongFunction<PoolStatus> count) {
+        return Gauge.builder(name, () -> count.applyAsLong(caches.pools.get(pool).map(SandboxPool::readStatus).orElse(PoolStatus.UNSEEN)))
+                .tags(tags(pool));
+    }
 
-        OfPool(ResourceID id) {
-            tags = Tags.of("namespace", id.getNamespace().orElse(""), "pool", id.getName());
-            members("warm", PoolStatus::warm);
-            members("starting", PoolStatus::starting);
-            members("leased", PoolStatus::leased);
-            meters.add(Gauge.builder("sandglass.pool.waiting.leases", () -> status.waiting())
-                    .description("Leases that have no member yet")
-                    .tags(tags)
-                    .register(registry));
-            warm = latency("warm");
-            cold = latency("cold");
-        }
+    private Timer timer(ResourceID pool, String start) {
+        return Timer.builder("sandglass.pool.lease")
+                .description("From a lease's arrival until it is ready; warm if it found a member waiting")
+                .tags(tags(pool).and("start", start))
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
+    }
 
-        private void members(String state, ToLongFunction<PoolStatus> count) {
-            meters.add(Gauge.builder("sandglass.pool.members", () -> count.applyAsLong(status))
-                    .description("How many members are in each state")
-                    .tags(tags.and("state", state))
-                    .register(registry));
-        }
-
-        private Timer latency(String start) {
-            Timer timer = Timer.builder("sandglass.pool.lease")
-                    .description("From a lease's arrival until it is ready; warm if it found a member waiting")
-                    .tags(tags.and("start", start))
-                    .serviceLevelObjectives(BUCKETS)
-                    .register(registry);
-            meters.add(timer);
-            return timer;
-        }
+    private static Tags tags(ResourceID pool) {
+        return Tags.of("namespace", pool.getNamespace().orElse(""), "pool", pool.getName());
     }
 }

@@ -14,11 +14,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what concerns one pool, and asks for its reconcile when any of that changes. */
-final class PoolObserver {
+public final class PoolObserver {
     private final Caches caches;
     private final Function<PoolState, Set<String>> offers;
 
-    PoolObserver(Caches caches, PoolCache cache, Function<PoolState, Set<String>> offers) {
+    /** The function finds the UIDs of the members that a lease is about to claim. */
+    public PoolObserver(Caches caches, PoolCache cache, Function<PoolState, Set<String>> offers) {
         this.caches = caches;
         this.offers = offers;
         PrimaryCache<SandboxPool> pools = caches.pools;

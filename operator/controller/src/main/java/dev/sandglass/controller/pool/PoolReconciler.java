@@ -15,42 +15,18 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.function.Function;
 
-/** Keeps each pool's reserve and status. It needs no finalizer: unleased members go with the pool, and leased ones stay. */
+/**
+ * Keeps each pool's reserve and status. It needs no finalizer: unleased members go with the pool, and leased ones stay.
+ *
+ * @param threads limits how many pools are reconciled at once
+ */
 @ControllerConfiguration(name = "pool")
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
-public final class PoolReconciler implements Reconciler<SandboxPool> {
+public record PoolReconciler(Caches caches, PoolCache cache, PoolObserver observer, PoolActions actions, Semaphore threads, InstantSource clock) implements Reconciler<SandboxPool> {
     /** The watch usually tells sooner of the steps just taken, and so starts the next batch. */
     private static final Duration NEXT_BATCH = Duration.ofMillis(200);
-
-    private final Caches caches;
-    private final PoolCache cache;
-    private final PoolObserver observer;
-    private final PoolActions actions;
-    private final Semaphore threads;
-    private final InstantSource clock;
-
-    /**
-     * @param offers finds the UIDs of the members that a lease is about to claim
-     * @param threads limits how many pools are reconciled at once
-     */
-    public PoolReconciler(
-            Caches caches,
-            PoolCache cache,
-            Function<PoolState, Set<String>> offers,
-            PoolActions actions,
-            Semaphore threads,
-            InstantSource clock) {
-        this.caches = caches;
-        this.cache = cache;
-        this.observer = new PoolObserver(caches, cache, offers);
-        this.actions = actions;
-        this.threads = threads;
-        this.clock = clock;
-    }
 
     @Override
     public List<EventSource<?, SandboxPool>> prepareEventSources(EventSourceContext<SandboxPool> context) {

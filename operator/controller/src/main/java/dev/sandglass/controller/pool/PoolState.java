@@ -3,7 +3,6 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
-import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.List;
@@ -21,10 +20,10 @@ public record PoolState(SandboxPool pool, Plan plan, List<Member> members, List<
 
     /** What keeps members from starting, if the status has found anything since the last edit. */
     public Optional<Verdict> trouble() {
-        PoolStatus status = StatusDraft.previousOf(pool);
+        PoolStatus status = PoolStatuses.of(pool);
         return Optional.ofNullable(status.trouble())
                 .filter(any -> status.observedGeneration() == pool.getMetadata().getGeneration())
-                .flatMap(trouble -> Reason.of(trouble.reason()).map(reason -> reason.because(trouble.message())));
+                .flatMap(trouble -> Verdict.of(trouble.cause()));
     }
 
     /** How many members count toward the size. */

@@ -14,8 +14,6 @@ import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
-import dev.sandglass.controller.status.Conditions;
-import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -79,7 +77,7 @@ final class SandboxObserver {
 
     private Map<String, SnapshotView> snapshotsOf(Sandbox sandbox) {
         Map<String, SnapshotView> found = new TreeMap<>();
-        Stream<SandboxSnapshot> named = Stream.of(fromSnapshot(sandbox), Saves.nameFor(sandbox))
+        Stream<SandboxSnapshot> named = Stream.of(fromSnapshot(sandbox), Stops.saveNameFor(sandbox))
                 .flatMap(name -> caches.snapshots.get(sibling(sandbox, name)).stream());
         Stream.concat(snapshotsBySource.referringTo(ResourceID.fromResource(sandbox)), named)
                 .map(SnapshotView::new)
@@ -118,9 +116,8 @@ final class SandboxObserver {
             return cached == null || !cached.uid().equals(status.podUid());
         }
         return cached == null
-                && status.condition(Conditions.READY)
-                        .filter(ready -> Reason.NAME_TAKEN.text().equals(ready.getReason()))
-                        .isPresent();
+                && status.lifecycle() != null
+                && status.lifecycle().refusedSince() != null;
     }
 
     // By name and label, and not by owner, so that a Sandbox also hears when the pod of its predecessor has gone.

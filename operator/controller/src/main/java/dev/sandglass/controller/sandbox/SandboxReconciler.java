@@ -2,12 +2,15 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.kube.Caches;
+import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.status.EventRecorder;
+import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -18,8 +21,8 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps each Sandbox's pod and status. It needs no finalizer: the pod goes with its owner. */
@@ -32,20 +35,42 @@ import java.util.concurrent.TimeUnit;
 public final class SandboxReconciler implements Reconciler<Sandbox> {
     static final long RESYNC_MINUTES = 10;
 
-    /** How long a node may take to pause or resume before the status says that it is at it. */
-    private static final Duration BRIEF = Duration.ofMillis(250);
+    /** What a reconcile reads and writes. */
+    interface Cluster {
+        Observed observe(Sandbox sandbox);
+
+        /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
+        Observed create(Sandbox sandbox, Decision.Create step, Observed before);
+
+        /** Writes the status if it differs, under the lock of the resource's version. Returns the Sandbox as stored. */
+        Sandbox writeStatus(Sandbox sandbox, Decision decision);
+
+        void take(Decision.Step step, Sandbox sandbox);
+    }
 
     private final Caches caches;
-    private final SandboxObserver observer;
-    private final SandboxActions actions;
+    private final Cluster cluster;
     private final Clock clock;
 
     public SandboxReconciler(Caches caches, LeaseBinder binder, EventRecorder events, MeterRegistry meters, Clock clock) {
         this.caches = caches;
-        this.observer = new SandboxObserver(caches, binder);
-        this.actions = new SandboxActions(caches, observer, binder, events);
+        this.cluster = new SandboxActions(caches, new SandboxObserver(caches, binder), binder, events);
         this.clock = clock;
         Watches.countPhases(meters, "sandglass.sandboxes", caches.sandboxes, Phase.values(), sandbox -> sandbox.readStatus().phase());
+    }
+
+    public void register(Operator operator, Scope scope) {
+        operator.register(
+                this,
+                settings -> scope.narrow(settings)
+                        .withGenerationAware(false)
+                        .withOnUpdateFilter(SandboxReconciler::isEdit));
+    }
+
+    /** A renewal changes no generation. */
+    private static boolean isEdit(Sandbox next, Sandbox old) {
+        return !next.getMetadata().getGeneration().equals(old.getMetadata().getGeneration())
+                || !Objects.equals(Lifetimes.renewalId(next), Lifetimes.renewalId(old));
     }
 
     @Override
@@ -55,25 +80,21 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
-        return Writes.againAfterConflict(() -> advance(
-                WholeObjects.of(context.getClient(), sandbox)));
-    }
-
-    private UpdateControl<Sandbox> advance(Sandbox sandbox) {
-        Observed observed = observer.observe(sandbox);
-        Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
-        if (decision.step() instanceof Decision.Create create) {
-            decision = SandboxLifecycle.decide(sandbox, actions.create(sandbox, create, observed), clock.instant());
-        }
         UpdateControl<Sandbox> done = UpdateControl.noUpdate();
-        if (decision.isBriefChangeOf(sandbox.readStatus())) {
-            actions.take(decision.step(), sandbox);
-            return done.rescheduleAfter(BRIEF);
-        }
-        actions.take(decision.step(), actions.writeStatus(sandbox, decision));
-        return decision.waitFrom(clock.instant())
+        return Writes.againAfterConflict(() -> advance(WholeObjects.of(context.getClient(), sandbox), cluster, clock)
+                .waitFrom(clock.instant())
                 .filter(wait -> wait.toMinutes() < RESYNC_MINUTES)
                 .map(done::rescheduleAfter)
-                .orElse(done);
+                .orElse(done));
+    }
+
+    static Decision advance(Sandbox sandbox, Cluster cluster, Clock clock) {
+        Observed observed = cluster.observe(sandbox);
+        Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
+        if (decision.step() instanceof Decision.Create create) {
+            decision = SandboxLifecycle.decide(sandbox, cluster.create(sandbox, create, observed), clock.instant());
+        }
+        cluster.take(decision.step(), decision.isBrief() ? sandbox : cluster.writeStatus(sandbox, decision));
+        return decision;
     }
 }

@@ -58,11 +58,10 @@ final class SnapshotObserver {
     }
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */
-    boolean isInUse(SandboxSnapshot snapshot) {
+    boolean isInUse(SandboxSnapshot snapshot, boolean isReady) {
         ResourceID id = ResourceID.fromResource(snapshot);
         // One that has failed, or has no data, must be free to be deleted and captured again under its name.
-        Stream<SandboxPool> naming =
-                new SnapshotView(snapshot).isReady() ? poolsByRestored.referringTo(id) : Stream.empty();
+        Stream<SandboxPool> naming = isReady ? poolsByRestored.referringTo(id) : Stream.empty();
         return Stream.<HasMetadata>concat(naming, sandboxesByRestored.referringTo(id))
                 .anyMatch(user -> !user.isMarkedForDeletion());
     }
