@@ -41,7 +41,8 @@ record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meter
             PoolObserver observer = new PoolObserver(caches, pools, LeaseMatcher::offeredMembers);
             PoolActions actions = new PoolActions(caches, pools, events, clock, random);
             operator.register(new PoolReconciler(caches, pools, observer, actions, refills, clock), scope::narrow);
-            new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, scope.tag(meters), clock).register(operator, scope);
+            new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, scope.tag(meters), clock)
+                    .register(operator, scope);
             operator.register(new SnapshotReconciler(caches, events, scope.tag(meters), clock), scope::narrow);
         }
     }

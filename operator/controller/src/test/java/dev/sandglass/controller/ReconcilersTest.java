@@ -28,23 +28,30 @@ class ReconcilersTest {
     void eachObjectIsWatchedOnceAndTheNodesOnceForAllNamespaces() {
         controller = new SimulatedController(cluster, api, new Random(0), 0, "a", "b", "a");
 
-        Stream<String> perNamespace = Stream.of("a", "b").flatMap(namespace -> Stream.of(
-                        "events reason=FailedCreatePodSandBox,involvedObject.kind=Pod",
-                        "events reason=FailedMount,involvedObject.kind=Pod",
-                        "pods sandglass.dev/pool",
-                        "pods sandglass.dev/sandbox,!sandglass.dev/pool",
-                        "sandboxes",
-                        "sandboxpools",
-                        "sandboxsnapshots")
-                .map(watch -> namespace + " " + watch));
-        assertThat(api.watches()).map(Object::toString).containsExactlyElementsOf(Stream.concat(perNamespace, Stream.of("nodes")).toList());
+        Stream<String> perNamespace = Stream.of("a", "b")
+                .flatMap(namespace -> Stream.of(
+                                "events reason=FailedCreatePodSandBox,involvedObject.kind=Pod",
+                                "events reason=FailedMount,involvedObject.kind=Pod",
+                                "pods sandglass.dev/pool",
+                                "pods sandglass.dev/sandbox,!sandglass.dev/pool",
+                                "sandboxes",
+                                "sandboxpools",
+                                "sandboxsnapshots")
+                        .map(watch -> namespace + " " + watch));
+        assertThat(api.watches())
+                .map(Object::toString)
+                .containsExactlyElementsOf(
+                        Stream.concat(perNamespace, Stream.of("nodes")).toList());
     }
 
     @Test
     void refillsThatHangInSomeNamespacesLeaveNoThreadToThoseOfAnother() {
-        String[] namespaces = IntStream.rangeClosed(0, Reconcilers.REFILLS_AT_ONCE).mapToObj(i -> "team-" + i).toArray(String[]::new);
+        String[] namespaces = IntStream.rangeClosed(0, Reconcilers.REFILLS_AT_ONCE)
+                .mapToObj(i -> "team-" + i)
+                .toArray(String[]::new);
         for (String namespace : namespaces) {
-            SandboxPool pool = SimulatedCluster.named(new SandboxPool(), namespace, SimulatedCluster.yaml("size: 1, image: busybox"));
+            SandboxPool pool = SimulatedCluster.named(
+                    new SandboxPool(), namespace, SimulatedCluster.yaml("size: 1, image: busybox"));
             pool.getMetadata().setNamespace(namespace);
             cluster.pools.create(pool);
         }

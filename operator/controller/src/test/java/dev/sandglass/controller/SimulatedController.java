@@ -37,7 +37,8 @@ import java.util.random.RandomGenerator;
  */
 public final class SimulatedController implements AutoCloseable {
     private static final KubernetesSerialization JSON = Clients.serialization();
-    private static final Comparator<Task> BY_NAME = Comparator.comparing(task -> task.id().toString());
+    private static final Comparator<Task> BY_NAME =
+            Comparator.comparing(task -> task.id().toString());
 
     private final SimulatedCluster cluster;
     private final SimulatedApi api;
@@ -58,12 +59,14 @@ public final class SimulatedController implements AutoCloseable {
     }
 
     /** Each of its caches starts up to that many changes behind. */
-    public SimulatedController(SimulatedCluster cluster, SimulatedApi api, RandomGenerator random, int behind, String... namespaces) {
+    public SimulatedController(
+            SimulatedCluster cluster, SimulatedApi api, RandomGenerator random, int behind, String... namespaces) {
         this.cluster = cluster;
         this.api = api;
         KubernetesClient client = api.connect(JSON, random, behind);
         nodes = new NodeWatch(client);
-        operator = new Operator(settings -> settings.withKubernetesClient(client).withReconciliationTerminationTimeout(Duration.ZERO));
+        operator = new Operator(
+                settings -> settings.withKubernetesClient(client).withReconciliationTerminationTimeout(Duration.ZERO));
         new Reconcilers(client, nodes, meters, cluster.withZone(ZoneOffset.UTC))
                 .register(operator, Scope.of(List.of(namespaces)), delayed::add, random);
         nodes.start();
@@ -90,7 +93,9 @@ public final class SimulatedController implements AutoCloseable {
         dueAt.remove(task);
         running.add(task);
         try {
-            reconcile(task.controller(), task.id()).ifPresent(millis -> dueAt.putIfAbsent(task, cluster.instant().plusMillis(millis)));
+            reconcile(task.controller(), task.id())
+                    .ifPresent(
+                            millis -> dueAt.putIfAbsent(task, cluster.instant().plusMillis(millis)));
         } catch (KubernetesClientException e) {
             dueAt.putIfAbsent(task, cluster.instant());
         } finally {
@@ -101,7 +106,10 @@ public final class SimulatedController implements AutoCloseable {
 
     /** Whether or not it is due. */
     public void reconcilePool() {
-        controllers.stream().map(controller -> new Task(controller, SimulatedCluster.POOL)).filter(Task::isOfPool).forEach(this::reconcile);
+        controllers.stream()
+                .map(controller -> new Task(controller, SimulatedCluster.POOL))
+                .filter(Task::isOfPool)
+                .forEach(this::reconcile);
     }
 
     /** Runs until there is nothing to do for now. With that, the node and the garbage collector work too. */
@@ -140,11 +148,18 @@ public final class SimulatedController implements AutoCloseable {
     }
 
     private static <P extends HasMetadata> Optional<Long> reconcile(Controller<P> controller, ResourceID id) {
-        P resource = controller.getEventSourceManager().getControllerEventSource().get(id).orElse(null);
+        P resource = controller
+                .getEventSourceManager()
+                .getControllerEventSource()
+                .get(id)
+                .orElse(null);
         try {
             return resource == null
                     ? Optional.empty()
-                    : controller.getReconciler().reconcile(resource, new DefaultContext<>(null, controller, resource, false, false)).getScheduleDelay();
+                    : controller
+                            .getReconciler()
+                            .reconcile(resource, new DefaultContext<>(null, controller, resource, false, false))
+                            .getScheduleDelay();
         } catch (KubernetesClientException e) {
             throw e;
         } catch (Exception e) {

@@ -66,7 +66,8 @@ public record PoolStatus(
         implements ResourceStatus {
 
     /** The status of a pool that the controller has not seen. */
-    public static final PoolStatus UNSEEN = new PoolStatus(0, 0, 0, 0, null, null, null, null, null, null, null, -1, List.of());
+    public static final PoolStatus UNSEEN =
+            new PoolStatus(0, 0, 0, 0, null, null, null, null, null, null, null, -1, List.of());
 
     /** The wait before failed members are replaced. It is in the status so that a restart of the controller does not cut it short. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -96,12 +97,48 @@ public record PoolStatus(
     }
 
     /** A status as the first release wrote it, without {@code filled} and {@code trouble}. */
-    public PoolStatus(long warm, long starting, long leased, long waiting, @Nullable String selector, @Nullable String revision,
-            @Nullable AppliedClock clock, @Nullable String clockSummary, @Nullable Backoff backoff, long observedGeneration, List<Condition> conditions) {
-        this(warm, starting, leased, waiting, selector, revision, clock, clockSummary, backoff, null, null, observedGeneration, conditions);
+    public PoolStatus(
+            long warm,
+            long starting,
+            long leased,
+            long waiting,
+            @Nullable String selector,
+            @Nullable String revision,
+            @Nullable AppliedClock clock,
+            @Nullable String clockSummary,
+            @Nullable Backoff backoff,
+            long observedGeneration,
+            List<Condition> conditions) {
+        this(
+                warm,
+                starting,
+                leased,
+                waiting,
+                selector,
+                revision,
+                clock,
+                clockSummary,
+                backoff,
+                null,
+                null,
+                observedGeneration,
+                conditions);
     }
 
     public PoolStatus with(@Nullable Boolean filled, @Nullable Trouble trouble) {
-        return new PoolStatus(warm, starting, leased, waiting, selector, revision, clock, clockSummary, backoff, filled, trouble, observedGeneration, conditions);
+        return new PoolStatus(
+                warm,
+                starting,
+                leased,
+                waiting,
+                selector,
+                revision,
+                clock,
+                clockSummary,
+                backoff,
+                filled,
+                trouble,
+                observedGeneration,
+                conditions);
     }
 }

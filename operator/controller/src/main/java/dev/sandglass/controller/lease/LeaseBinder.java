@@ -41,7 +41,8 @@ public final class LeaseBinder {
     public LeaseBinder(Caches caches, PoolCache pools) {
         this.caches = caches;
         this.pools = pools;
-        membersByLease = caches.members.index(pod -> Member.leaseOf(pod).map(OwnerReference::getName).orElse(null));
+        membersByLease = caches.members.index(
+                pod -> Member.leaseOf(pod).map(OwnerReference::getName).orElse(null));
         pools.onChange(this::wakeLeases);
     }
 
@@ -84,8 +85,10 @@ public final class LeaseBinder {
             if (Writes.isOutdated(e)) {
                 throw e;
             }
-            return waiting(lease, Reason.POD_REFUSED.because("The claim on the member "
-                    + member.pod().name() + " failed: " + Writes.cause(e) + "; it will be tried again"));
+            return waiting(
+                    lease,
+                    Reason.POD_REFUSED.because("The claim on the member "
+                            + member.pod().name() + " failed: " + Writes.cause(e) + "; it will be tried again"));
         }
     }
 
@@ -94,14 +97,18 @@ public final class LeaseBinder {
         Optional<LeaseMatcher> matcher = pools.get(pool).map(LeaseMatcher::new);
         pools.leasesOf(pool)
                 .filter(lease -> matcher.flatMap(pairs -> pairs.offerTo(lease)).isPresent()
-                        || !isTold(lease, matcher.map(pairs -> pairs.explain(lease)).orElseGet(() -> noPool(pool))))
+                        || !isTold(
+                                lease,
+                                matcher.map(pairs -> pairs.explain(lease)).orElseGet(() -> noPool(pool))))
                 .forEach(caches.sandboxes::reconcile);
     }
 
     // The message of passing trouble changes often, and is not worth a write to each lease.
     private static boolean isTold(Sandbox lease, Verdict verdict) {
         return Verdict.in(lease.readStatus().conditions())
-                .filter(told -> verdict.reason() == Reason.POOL_STALLED ? told.equals(verdict) : told.reason() == verdict.reason())
+                .filter(told -> verdict.reason() == Reason.POOL_STALLED
+                        ? told.equals(verdict)
+                        : told.reason() == verdict.reason())
                 .isPresent();
     }
 

@@ -63,7 +63,8 @@ public final class LeaseMatcher {
     Verdict explain(Sandbox lease) {
         String subject = "The SandboxPool " + state.id().getName();
         if (state.plan() instanceof Plan.Invalid invalid) {
-            return Reason.POOL_STALLED.because(subject + " needs an edit: " + invalid.verdict().message());
+            return Reason.POOL_STALLED.because(
+                    subject + " needs an edit: " + invalid.verdict().message());
         }
         if (!admitted.contains(uidOf(lease))) {
             return Reason.POOL_EXHAUSTED.because(subject + " has no free place; leases start in order of creation as"

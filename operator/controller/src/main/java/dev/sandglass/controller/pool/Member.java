@@ -63,8 +63,8 @@ public record Member(
     /** Empty for a pod that has only the label, or that its owner has left behind with {@code --cascade=orphan}. */
     static Optional<Member> of(PodView pod, Plan plan) {
         Optional<OwnerReference> lease = leaseOf(pod.pod());
-        Optional<OwnerReference> pool =
-                owner(pod.pod(), SandboxPool.class).filter(owner -> owner.getName().equals(poolOf(pod.pod())));
+        Optional<OwnerReference> pool = owner(pod.pod(), SandboxPool.class)
+                .filter(owner -> owner.getName().equals(poolOf(pod.pod())));
         if (lease.isEmpty() && pool.isEmpty()) {
             return Optional.empty();
         }

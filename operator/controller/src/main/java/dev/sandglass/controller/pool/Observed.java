@@ -27,7 +27,8 @@ record Observed(
     /** The members in these states that are neither offered nor released. */
     Stream<Member> members(Member.State... states) {
         return state.members().stream()
-                .filter(member -> member.is(states) && !offered.contains(member.uid()) && !released.contains(member.uid()));
+                .filter(member ->
+                        member.is(states) && !offered.contains(member.uid()) && !released.contains(member.uid()));
     }
 
     Stream<Member> releasedMembers() {

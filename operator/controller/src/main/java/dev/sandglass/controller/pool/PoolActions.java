@@ -39,7 +39,8 @@ public final class PoolActions {
     private final RandomGenerator random;
     private final Map<ResourceID, Refusal> refusals = new ConcurrentHashMap<>();
 
-    public PoolActions(Caches caches, PoolCache cache, EventRecorder events, InstantSource clock, RandomGenerator random) {
+    public PoolActions(
+            Caches caches, PoolCache cache, EventRecorder events, InstantSource clock, RandomGenerator random) {
         this.caches = caches;
         this.cache = cache;
         this.events = events;
@@ -87,7 +88,8 @@ public final class PoolActions {
         }
         SandboxPool updated = Writes.withStatus(new SandboxPool(), pool, decision.status());
         caches.pools.remember(caches.client.resource(updated).updateStatus());
-        List<String> told = previous.conditions().stream().map(Condition::getReason).toList();
+        List<String> told =
+                previous.conditions().stream().map(Condition::getReason).toList();
         Stream.concat(Stream.of(decision.verdict()), Stream.ofNullable(decision.trouble()))
                 .distinct()
                 .filter(verdict -> !told.contains(verdict.reason().text()))
@@ -109,14 +111,19 @@ public final class PoolActions {
     private boolean create(Pod unnamed, PoolState state) {
         Refusal before = refusals.get(state.id());
         String name = before == null ? newName(state.id().getName()) : before.podName();
-        Pod pod = new PodBuilder(unnamed).editMetadata().withName(name).endMetadata().build();
+        Pod pod = new PodBuilder(unnamed)
+                .editMetadata()
+                .withName(name)
+                .endMetadata()
+                .build();
         try {
             caches.members.remember(Writes.createStrictly(caches.client, pod));
         } catch (KubernetesClientException e) {
             Instant now = clock.instant();
             Verdict verdict = PodDiagnosis.ofRefusal(e.getCode(), Writes.cause(e));
             refusals.values().removeIf(old -> old.isForgotten(now));
-            refusals.put(state.id(), Refusal.of(verdict, name, cache.get(state.id()).orElse(state), before, now));
+            refusals.put(
+                    state.id(), Refusal.of(verdict, name, cache.get(state.id()).orElse(state), before, now));
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
                 return false;
             }

@@ -57,8 +57,7 @@ public final class PoolCache {
      * @param isValid a lease whose spec is not valid holds up nobody
      * @param delayed runs each task after {@link #DELAY}
      */
-    public PoolCache(
-            Caches caches, Predicate<Sandbox> isValid, InstantSource clock, Executor delayed) {
+    public PoolCache(Caches caches, Predicate<Sandbox> isValid, InstantSource clock, Executor delayed) {
         this.caches = caches;
         this.clock = clock;
         this.delayed = delayed;
@@ -96,7 +95,8 @@ public final class PoolCache {
 
     /** Empty if there is no such pool, or it is being deleted. */
     public Optional<PoolState> get(ResourceID id) {
-        return Optional.ofNullable(lastStates.compute(id, (key, last) -> pool(id).map(pool -> read(pool, last)).orElse(null)));
+        return Optional.ofNullable(lastStates.compute(
+                id, (key, last) -> pool(id).map(pool -> read(pool, last)).orElse(null)));
     }
 
     /** The same, to act on. A new leader first lists the pool, or it might exceed the size or serve out of order. */
@@ -126,7 +126,10 @@ public final class PoolCache {
     public void fetchEditsBefore(Sandbox lease, PoolState state) {
         if (versionOf(lease) > readAfter.getOrDefault(state.id(), -1L)) {
             fetchPool(state.id());
-            long latest = state.waiting().stream().mapToLong(PoolCache::versionOf).max().orElse(-1);
+            long latest = state.waiting().stream()
+                    .mapToLong(PoolCache::versionOf)
+                    .max()
+                    .orElse(-1);
             readAfter.computeIfPresent(state.id(), (id, before) -> Math.max(before, latest));
         }
     }
@@ -148,13 +151,15 @@ public final class PoolCache {
     void fetchMembers(ResourceID pool) {
         String path = Writes.pathOf(Pod.class, pool.getNamespace().orElseThrow());
         Map<String, String> query = Map.of("labelSelector", Names.POOL_LABEL + "=" + pool.getName());
-        ServerLists.get(caches.client, path, query, new TypeReference<PodList>() {}).getItems().forEach(caches.members::remember);
+        ServerLists.get(caches.client, path, query, new TypeReference<PodList>() {})
+                .getItems()
+                .forEach(caches.members::remember);
     }
 
     // A cache cannot be told of a deletion, so the reconcile ends here and the watch starts the next.
     private void fetchPool(ResourceID id) {
-        caches.pools.remember(caches.fetch(SandboxPool.class, id)
-                .orElseThrow(() -> Writes.gone("SandboxPool " + id.getName())));
+        caches.pools.remember(
+                caches.fetch(SandboxPool.class, id).orElseThrow(() -> Writes.gone("SandboxPool " + id.getName())));
     }
 
     private Optional<SandboxPool> pool(ResourceID id) {
@@ -172,7 +177,8 @@ public final class PoolCache {
         List<Sandbox> waiting = leasesOf(id).collect(Collectors.toCollection(ArrayList::new));
         List<Member> members = membersByPool
                 .referringTo(id)
-                .map(pod -> judged.computeIfAbsent(pod, any -> Member.of(new PodView(pod), plan).orElse(null)))
+                .map(pod -> judged.computeIfAbsent(
+                        pod, any -> Member.of(new PodView(pod), plan).orElse(null)))
                 .filter(Objects::nonNull)
                 .toList();
         Set<String> served = members.stream().map(Member::leaseUid).collect(Collectors.toSet());

@@ -73,7 +73,8 @@ final class PoolLifecycle {
             // The members stay, since the edit that mends the spec may well leave them current.
             var reserve = PoolStatuses.Reserve.none(observed.state().pool().readStatus());
             PoolStatus status = PoolStatuses.next(observed, reserve, invalid.verdict(), invalid.verdict(), now);
-            return new Decision(status, invalid.verdict(), invalid.verdict(), deletions(observed.releasedMembers()), null);
+            return new Decision(
+                    status, invalid.verdict(), invalid.verdict(), deletions(observed.releasedMembers()), null);
         }
         return new PoolLifecycle(observed, (Plan.Valid) plan, now).decide();
     }
@@ -101,7 +102,8 @@ final class PoolLifecycle {
                 .flatMap(instants -> instants)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
-        return new Decision(PoolStatuses.next(observed, reserve, verdict, trouble, now), verdict, trouble, steps, again);
+        return new Decision(
+                PoolStatuses.next(observed, reserve, verdict, trouble, now), verdict, trouble, steps, again);
     }
 
     private List<Decision.Step> steps(int toCreate, int toSpare, boolean retryIsDue) {
@@ -114,7 +116,12 @@ final class PoolLifecycle {
         if (pod != null && toCreate > 0) {
             steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
         }
-        steps.addAll(deletions(Stream.of(observed.releasedMembers(), outdated(), failed.stream().filter(any -> retryIsDue), surplus(toSpare).stream()).flatMap(members -> members)));
+        steps.addAll(deletions(Stream.of(
+                        observed.releasedMembers(),
+                        outdated(),
+                        failed.stream().filter(any -> retryIsDue),
+                        surplus(toSpare).stream())
+                .flatMap(members -> members)));
         return steps;
     }
 

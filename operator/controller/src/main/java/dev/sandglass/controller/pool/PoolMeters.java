@@ -58,10 +58,15 @@ public final class PoolMeters {
             registered.remove(id);
             Search.in(registry).tags(tags(id)).meters().forEach(registry::remove);
         } else if (registered.add(id)) {
-            Map<String, ToLongFunction<PoolStatus>> states = Map.of("warm", PoolStatus::warm, "starting", PoolStatus::starting, "leased", PoolStatus::leased);
+            Map<String, ToLongFunction<PoolStatus>> states =
+                    Map.of("warm", PoolStatus::warm, "starting", PoolStatus::starting, "leased", PoolStatus::leased);
             states.forEach((state, count) -> gauge("sandglass.pool.members", id, count)
-                    .description("How many members are in each state").tag("state", state).register(registry));
-            gauge("sandglass.pool.waiting.leases", id, PoolStatus::waiting).description("Leases that have no member yet").register(registry);
+                    .description("How many members are in each state")
+                    .tag("state", state)
+                    .register(registry));
+            gauge("sandglass.pool.waiting.leases", id, PoolStatus::waiting)
+                    .description("Leases that have no member yet")
+                    .register(registry);
             List.of("warm", "cold").forEach(start -> timer(id, start));
         }
     }
@@ -86,7 +91,12 @@ public final class PoolMeters {
     }
 
     private Gauge.Builder<?> gauge(String name, ResourceID pool, ToLongFunction<PoolStatus> count) {
-        return Gauge.builder(name, () -> count.applyAsLong(caches.pools.get(pool).map(SandboxPool::readStatus).orElse(PoolStatus.UNSEEN)))
+        return Gauge.builder(
+                        name,
+                        () -> count.applyAsLong(caches.pools
+                                .get(pool)
+                                .map(SandboxPool::readStatus)
+                                .orElse(PoolStatus.UNSEEN)))
                 .tags(tags(pool));
     }
 

@@ -25,11 +25,12 @@ public final class PoolObserver {
         PrimaryCache<SandboxPool> pools = caches.pools;
         var bySnapshot = pools.index(pool -> SnapshotView.namedBy(pool.getSpec()));
         cache.onChange(pools::reconcile);
-        caches.snapshots.onChange(
-                snapshot -> bySnapshot.referringTo(ResourceID.fromResource(snapshot)).forEach(pools::reconcile));
-        caches.onWarning(id -> caches.members.get(id).ifPresent(pod -> pools.reconcile(sibling(pod, Member.poolOf(pod)))));
-        caches.nodes.onChange(
-                node -> pools.list().filter(pool -> pool.readStatus().starting() > 0).forEach(pools::reconcile));
+        caches.snapshots.onChange(snapshot ->
+                bySnapshot.referringTo(ResourceID.fromResource(snapshot)).forEach(pools::reconcile));
+        caches.onWarning(id ->
+                caches.members.get(id).ifPresent(pod -> pools.reconcile(sibling(pod, Member.poolOf(pod)))));
+        caches.nodes.onChange(node ->
+                pools.list().filter(pool -> pool.readStatus().starting() > 0).forEach(pools::reconcile));
     }
 
     Observed observe(PoolState state, @Nullable Refusal refusal) {

@@ -24,7 +24,14 @@ import java.util.concurrent.Semaphore;
  */
 @ControllerConfiguration(name = "pool")
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
-public record PoolReconciler(Caches caches, PoolCache cache, PoolObserver observer, PoolActions actions, Semaphore threads, InstantSource clock) implements Reconciler<SandboxPool> {
+public record PoolReconciler(
+        Caches caches,
+        PoolCache cache,
+        PoolObserver observer,
+        PoolActions actions,
+        Semaphore threads,
+        InstantSource clock)
+        implements Reconciler<SandboxPool> {
     /** The watch usually tells sooner of the steps just taken, and so starts the next batch. */
     private static final Duration NEXT_BATCH = Duration.ofMillis(200);
 
@@ -68,7 +75,9 @@ public record PoolReconciler(Caches caches, PoolCache cache, PoolObserver observ
         // Timers count whole milliseconds, and must not fire early.
         return decision.steps().isEmpty()
                 ? Optional.ofNullable(decision.again())
-                        .map(at -> Duration.ofMillis(Math.max(0, Duration.between(clock.instant(), at).toMillis()) + 1))
+                        .map(at -> Duration.ofMillis(Math.max(
+                                        0, Duration.between(clock.instant(), at).toMillis())
+                                + 1))
                 : Optional.of(NEXT_BATCH);
     }
 }

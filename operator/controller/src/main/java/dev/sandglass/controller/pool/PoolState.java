@@ -28,7 +28,9 @@ public record PoolState(SandboxPool pool, Plan plan, List<Member> members, List<
 
     /** How many members count toward the size. */
     int occupied() {
-        return (int) members.stream().filter(member -> !member.is(Member.State.SPENT)).count();
+        return (int) members.stream()
+                .filter(member -> !member.is(Member.State.SPENT))
+                .count();
     }
 
     boolean hasSpecOf(SandboxPool other) {

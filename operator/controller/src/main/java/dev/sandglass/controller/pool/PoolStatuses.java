@@ -25,7 +25,9 @@ final class PoolStatuses {
         if (status.filled() != null) {
             return status;
         }
-        boolean filled = Verdict.in(status.conditions()).filter(told -> told.reason() == Reason.FILLED).isPresent();
+        boolean filled = Verdict.in(status.conditions())
+                .filter(told -> told.reason() == Reason.FILLED)
+                .isPresent();
         Optional<Trouble> trouble = status.condition(Conditions.DEGRADED)
                 .flatMap(degraded -> Verdict.in(List.of(degraded), Conditions.DEGRADED)
                         .map(told -> toTrouble(told, degraded.getLastTransitionTime())));
@@ -33,22 +35,31 @@ final class PoolStatuses {
     }
 
     /** What the status says of the unleased members, and of the revision that they are made from. */
-    record Reserve(int warm, int starting, @Nullable String revision, @Nullable AppliedClock clock, @Nullable String clockSummary, @Nullable Backoff backoff) {
+    record Reserve(
+            int warm,
+            int starting,
+            @Nullable String revision,
+            @Nullable AppliedClock clock,
+            @Nullable String clockSummary,
+            @Nullable Backoff backoff) {
         /** A pool whose spec is not valid has no member to offer. */
         static Reserve none(PoolStatus previous) {
-            return new Reserve(0, 0, previous.revision(), previous.clock(), previous.clockSummary(), previous.backoff());
+            return new Reserve(
+                    0, 0, previous.revision(), previous.clock(), previous.clockSummary(), previous.backoff());
         }
 
         /** The clock is the latest that a member of this revision, fit to lease, has reported. */
         static Reserve of(PoolState state, Plan.Valid plan, int warm, int starting, @Nullable Backoff backoff) {
             String revision = plan.blueprint().revision();
             NodeReport report = state.members().stream()
-                    .filter(member -> member.is(Member.State.WARM, Member.State.LEASED, Member.State.SPENT) && member.isMadeFrom(plan))
+                    .filter(member -> member.is(Member.State.WARM, Member.State.LEASED, Member.State.SPENT)
+                            && member.isMadeFrom(plan))
                     .max(Member.OLDEST_FIRST)
                     .flatMap(member -> member.pod().report())
                     .orElse(null);
             if (report != null) {
-                AppliedClock clock = report.clock() == null ? null : report.clock().settings();
+                AppliedClock clock =
+                        report.clock() == null ? null : report.clock().settings();
                 return new Reserve(warm, starting, revision, clock, AppliedClock.summary(clock), backoff);
             }
             PoolStatus stored = state.pool().readStatus();
@@ -57,7 +68,8 @@ final class PoolStatuses {
         }
     }
 
-    static PoolStatus next(Observed observed, Reserve reserve, Verdict verdict, @Nullable Verdict trouble, Instant now) {
+    static PoolStatus next(
+            Observed observed, Reserve reserve, Verdict verdict, @Nullable Verdict trouble, Instant now) {
         SandboxPool pool = observed.state().pool();
         Conditions conditions = Conditions.of(pool, verdict, now);
         if (trouble == null) {
@@ -77,13 +89,16 @@ final class PoolStatuses {
                 reserve.clockSummary,
                 reserve.backoff,
                 verdict.reason() == Reason.FILLED,
-                trouble == null ? null : toTrouble(trouble, before == null ? Conditions.timestamp(now) : before.since()),
+                trouble == null
+                        ? null
+                        : toTrouble(trouble, before == null ? Conditions.timestamp(now) : before.since()),
                 pool.getMetadata().getGeneration(),
                 conditions.toList());
     }
 
     private static Trouble toTrouble(Verdict verdict, String since) {
         Reason reason = verdict.reason();
-        return new Trouble(since, verdict.toCause(), reason == Reason.MEMBER_FAILED || reason.kind() == Reason.Kind.STALLED);
+        return new Trouble(
+                since, verdict.toCause(), reason == Reason.MEMBER_FAILED || reason.kind() == Reason.Kind.STALLED);
     }
 }

@@ -52,8 +52,10 @@ final class SandboxActions implements SandboxReconciler.Cluster {
     public void take(Decision.Step step, Sandbox sandbox) {
         if (step instanceof Decision.AskNode ask) {
             var annotations = ask.pod().request(ask.state()).toAnnotations();
-            caches.cacheOf(ask.pod().pod()).updateSilently(
-                    ask.pod().pod(), pod -> Writes.patchMetadata(client, pod, Map.of("annotations", annotations)));
+            caches.cacheOf(ask.pod().pod())
+                    .updateSilently(
+                            ask.pod().pod(),
+                            pod -> Writes.patchMetadata(client, pod, Map.of("annotations", annotations)));
         } else if (step instanceof Decision.DeletePod delete) {
             Writes.delete(client, delete.pod().pod());
         } else if (step instanceof Decision.DeleteSave delete) {

@@ -41,7 +41,8 @@ final class SandboxObserver {
         caches.ownPods.onChange(this::podChanged);
         caches.members.onChange(this::podChanged);
         caches.onWarning(sandboxes::reconcile);
-        caches.nodes.onChange(node -> sandboxes.list().filter(sandbox -> mayStartOn(sandbox, node)).forEach(sandboxes::reconcile));
+        caches.nodes.onChange(node ->
+                sandboxes.list().filter(sandbox -> mayStartOn(sandbox, node)).forEach(sandboxes::reconcile));
         caches.snapshots.onChange(snapshot -> {
             sandboxes.reconcile(sibling(snapshot, new SnapshotView(snapshot).source()));
             bySnapshot.referringTo(ResourceID.fromResource(snapshot)).forEach(sandboxes::reconcile);
@@ -49,8 +50,7 @@ final class SandboxObserver {
     }
 
     Observed observe(Sandbox sandbox) {
-        PodView pod =
-                Leases.hasNoPodName(sandbox) ? binder.memberOf(sandbox).orElse(null) : podOf(sandbox);
+        PodView pod = Leases.hasNoPodName(sandbox) ? binder.memberOf(sandbox).orElse(null) : podOf(sandbox);
         return new Observed(pod, caches.surroundingsOf(pod), snapshotsOf(sandbox), null);
     }
 

@@ -52,11 +52,17 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     private final Cluster cluster;
     private final Clock clock;
 
-    public SandboxReconciler(Caches caches, LeaseBinder binder, EventRecorder events, MeterRegistry meters, Clock clock) {
+    public SandboxReconciler(
+            Caches caches, LeaseBinder binder, EventRecorder events, MeterRegistry meters, Clock clock) {
         this.caches = caches;
         this.cluster = new SandboxActions(caches, new SandboxObserver(caches, binder), binder, events);
         this.clock = clock;
-        Watches.countPhases(meters, "sandglass.sandboxes", caches.sandboxes, Phase.values(), sandbox -> sandbox.readStatus().phase());
+        Watches.countPhases(
+                meters,
+                "sandglass.sandboxes",
+                caches.sandboxes,
+                Phase.values(),
+                sandbox -> sandbox.readStatus().phase());
     }
 
     public void register(Operator operator, Scope scope) {

@@ -31,7 +31,8 @@ final class SnapshotObserver {
     SnapshotObserver(Caches caches) {
         client = caches.client;
         nodes = caches.nodes.nodes();
-        sandboxesByRestored = caches.sandboxes.index(sandbox -> sandbox.readStatus().restoring());
+        sandboxesByRestored =
+                caches.sandboxes.index(sandbox -> sandbox.readStatus().restoring());
         poolsByRestored = caches.pools.index(pool -> SnapshotView.namedBy(pool.getSpec()));
         PrimaryCache<SandboxSnapshot> snapshots = caches.snapshots;
         var bySource = snapshots.index(snapshot -> new SnapshotView(snapshot).source());
@@ -42,7 +43,10 @@ final class SnapshotObserver {
             restorable(sandbox).forEach(snapshots::reconcile);
         });
         caches.pools.onChange(pool -> snapshots.reconcile(sibling(pool, SnapshotView.namedBy(pool.getSpec()))));
-        caches.nodes.onChange(node -> snapshots.list().filter(snapshot -> node.equals(snapshot.readStatus().nodeName())).forEach(snapshots::reconcile));
+        caches.nodes.onChange(node -> snapshots
+                .list()
+                .filter(snapshot -> node.equals(snapshot.readStatus().nodeName()))
+                .forEach(snapshots::reconcile));
     }
 
     /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */

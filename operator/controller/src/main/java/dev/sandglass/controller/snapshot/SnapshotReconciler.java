@@ -43,7 +43,12 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
         this.observer = new SnapshotObserver(caches);
         this.events = events;
         this.clock = clock;
-        Watches.countPhases(meters, "sandglass.snapshots", caches.snapshots, SnapshotPhase.values(), snapshot -> snapshot.readStatus().phase());
+        Watches.countPhases(
+                meters,
+                "sandglass.snapshots",
+                caches.snapshots,
+                SnapshotPhase.values(),
+                snapshot -> snapshot.readStatus().phase());
     }
 
     @Override
@@ -78,7 +83,8 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
             return snapshot;
         }
         SandboxSnapshot updated = Writes.withStatus(new SandboxSnapshot(), snapshot, decision.status());
-        SandboxSnapshot stored = caches.snapshots.remember(context.getClient().resource(updated).updateStatus());
+        SandboxSnapshot stored =
+                caches.snapshots.remember(context.getClient().resource(updated).updateStatus());
         events.recordIfNew(snapshot, decision.verdict(), snapshot.readStatus().conditions());
         return stored;
     }

@@ -48,7 +48,8 @@ class SharedCacheTest {
     @Test
     void anotherUidUnderTheSameNameEndsTheObjectBefore() {
         List<String> told = new ArrayList<>();
-        cache.onChange(pool -> told.add((cache.hasGone(pool) ? "gone " : "seen ") + pool.getSpec().get("size")));
+        cache.onChange(pool -> told.add(
+                (cache.hasGone(pool) ? "gone " : "seen ") + pool.getSpec().get("size")));
         create("pool", "size: 1");
         start();
 
@@ -64,14 +65,17 @@ class SharedCacheTest {
 
     @Test
     void objectThatBreaksAnIndexIsStoredAndStopsNoOther() {
-        var bySize = cache.index(pool -> "size-" + Integer.parseInt(pool.getSpec().get("size").asText()));
+        var bySize = cache.index(
+                pool -> "size-" + Integer.parseInt(pool.getSpec().get("size").asText()));
         create("bad", "size: many");
         create("good", "size: 1");
 
         start();
 
         assertThat(cache.list()).hasSize(2);
-        assertThat(bySize.referringTo(new ResourceID("size-1", "test"))).map(pool -> pool.getMetadata().getName()).containsExactly("good");
+        assertThat(bySize.referringTo(new ResourceID("size-1", "test")))
+                .map(pool -> pool.getMetadata().getName())
+                .containsExactly("good");
     }
 
     private SandboxPool create(String name, String spec) {

@@ -106,7 +106,9 @@ class PoolInvariantsTest {
         cluster.pass(Duration.ofMillis(random.nextInt(200)));
         int die = random.nextInt(100);
         if (die < 37) {
-            any(List.of("sandboxpools", "sandboxes", "pods"), kind -> api.watchOf(kind).advance(1 + random.nextInt(4)));
+            any(
+                    List.of("sandboxpools", "sandboxes", "pods"),
+                    kind -> api.watchOf(kind).advance(1 + random.nextInt(4)));
         } else if (die < 45) {
             controller.endDelay();
         } else if (die < 70) {

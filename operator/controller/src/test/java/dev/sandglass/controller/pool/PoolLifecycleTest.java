@@ -202,31 +202,42 @@ class PoolLifecycleTest {
     void statusOfTheFirstReleaseIsUnderstood(String history, Reason ready, Reason degraded) {
         play(history);
         assertThat(Verdict.in(status().conditions()).map(Verdict::reason)).contains(ready);
-        assertThat(Verdict.in(status().conditions(), Conditions.DEGRADED).map(Verdict::reason)).isEqualTo(Optional.ofNullable(degraded));
+        assertThat(Verdict.in(status().conditions(), Conditions.DEGRADED).map(Verdict::reason))
+                .isEqualTo(Optional.ofNullable(degraded));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"apply run lease lease", "apply exit wait=2 sweep", "size=1&warm=1 run deletePod wait=61 wait=31"})
+    @ValueSource(
+            strings = {"apply run lease lease", "apply exit wait=2 sweep", "size=1&warm=1 run deletePod wait=61 wait=31"
+            })
     void conditionsAreNoMemory(String history) {
         play(history);
         PoolStatus before = status();
 
         play("noConditions restart");
 
-        assertThat(status()).usingRecursiveComparison().ignoringFields("conditions.lastTransitionTime").isEqualTo(before);
+        assertThat(status())
+                .usingRecursiveComparison()
+                .ignoringFields("conditions.lastTransitionTime")
+                .isEqualTo(before);
     }
 
     @Test
     void leaseIsTimedAsWarmOrColdUntilThePoolHasGone() {
         play("warm=1 run lease lease wait=3 run");
         assertThat(Stream.of("warm", "cold"))
-                .map(start -> controller.meters.get("sandglass.pool.lease").tag("start", start).timer())
+                .map(start -> controller
+                        .meters
+                        .get("sandglass.pool.lease")
+                        .tag("start", start)
+                        .timer())
                 .map(timer -> timer.count() + " in " + timer.totalTime(TimeUnit.SECONDS))
                 .containsExactly("1 in 0.0", "1 in 3.0");
 
         play("deletePool");
 
-        assertThat(controller.meters.getMeters()).noneMatch(meter -> "pool".equals(meter.getId().getTag("pool")));
+        assertThat(controller.meters.getMeters())
+                .noneMatch(meter -> "pool".equals(meter.getId().getTag("pool")));
     }
 
     @Test
@@ -293,7 +304,8 @@ class PoolLifecycleTest {
                 controller = new SimulatedController(cluster, api, random, 0);
             }
             case "oldStatus" -> cluster.pools.update(cluster.pool(), pool -> pool.setStatus(status().with(null, null)));
-            case "noConditions" -> cluster.pools.update(cluster.pool(), pool -> pool.setStatus(withoutConditions(status())));
+            case "noConditions" ->
+                cluster.pools.update(cluster.pool(), pool -> pool.setStatus(withoutConditions(status())));
             case "wait" -> cluster.pass(Duration.ofSeconds(Long.parseLong(words[1])));
             case "quota" -> cluster.refusal = "exceeded quota: pods";
             case "room" -> cluster.refusal = null;
@@ -351,8 +363,8 @@ class PoolLifecycleTest {
 
     private void capture() {
         cluster.snapshots.all().forEach(cluster.snapshots::remove);
-        cluster.snapshots.create(new KubernetesSerialization()
-                .unmarshal("""
+        cluster.snapshots.create(
+                new KubernetesSerialization().unmarshal("""
                 metadata: {name: base, namespace: test, finalizers: [%s]}
                 spec: {sandbox: box}
                 status:

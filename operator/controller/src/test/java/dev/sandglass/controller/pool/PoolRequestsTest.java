@@ -110,7 +110,9 @@ class PoolRequestsTest {
         assertThat(phases()).containsExactly(Phase.PENDING);
         controller.settle(false);
         assertThat(phases()).containsExactly(Phase.RUNNING);
-        assertThat(cluster.pods.all()).filteredOn(pod -> SimulatedCluster.leaseOf(pod).isPresent()).hasSize(1);
+        assertThat(cluster.pods.all())
+                .filteredOn(pod -> SimulatedCluster.leaseOf(pod).isPresent())
+                .hasSize(1);
     }
 
     @Test
@@ -132,8 +134,11 @@ class PoolRequestsTest {
     void memberStaysWithALeaseThatTheWatchHasYetToShow() {
         cluster.apply("");
         controller.settle(true);
-        Sandbox lease = cluster.leases.create(SimulatedCluster.named(new Sandbox(), "unseen", SimulatedCluster.yaml("from: {pool: pool}")));
-        cluster.pods.update(cluster.pods.all().get(0), claimed -> claimed.getMetadata().setOwnerReferences(List.of(Blueprint.controlledBy(lease))));
+        Sandbox lease = cluster.leases.create(
+                SimulatedCluster.named(new Sandbox(), "unseen", SimulatedCluster.yaml("from: {pool: pool}")));
+        cluster.pods.update(
+                cluster.pods.all().get(0),
+                claimed -> claimed.getMetadata().setOwnerReferences(List.of(Blueprint.controlledBy(lease))));
 
         api.watchOf("pods").catchUp();
         controller.reconcilePool();
@@ -154,9 +159,7 @@ class PoolRequestsTest {
     /** No other watch moves, and the pool is not reconciled. */
     private void serveLeases() {
         api.watchOf("sandboxes").catchUp();
-        controller.due().stream()
-                .filter(task -> !task.isOfPool())
-                .forEach(controller::reconcile);
+        controller.due().stream().filter(task -> !task.isOfPool()).forEach(controller::reconcile);
     }
 
     private List<Phase> phases() {

@@ -28,8 +28,7 @@ class ReleasedMembersTest {
         assertThat(Plan.of(pool, Instant.now())).isInstanceOfSatisfying(Plan.Valid.class, plan -> {
             assertThat(plan.blueprint().revision()).isEqualTo(revision);
             assertThat(plan.blueprint().templateRevision()).isEqualTo(templateRevision);
-            assertThat(Member.of(new PodView(pod), plan).map(Member::state))
-                    .contains(Member.State.STARTING);
+            assertThat(Member.of(new PodView(pod), plan).map(Member::state)).contains(Member.State.STARTING);
         });
     }
 }

@@ -20,7 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Takes a Kubernetes client's requests straight to a simulated API server, on the caller's thread. */
-final class DirectHttpClient extends StandardHttpClient<DirectHttpClient, HttpClient.Factory, DirectHttpClient.Builder> {
+final class DirectHttpClient
+        extends StandardHttpClient<DirectHttpClient, HttpClient.Factory, DirectHttpClient.Builder> {
     private final SimulatedApi api;
 
     private DirectHttpClient(Builder builder, SimulatedApi api) {
@@ -55,11 +56,13 @@ final class DirectHttpClient extends StandardHttpClient<DirectHttpClient, HttpCl
     }
 
     @Override
-    public CompletableFuture<WebSocketResponse> buildWebSocketDirect(StandardWebSocketBuilder builder, WebSocket.Listener listener) {
+    public CompletableFuture<WebSocketResponse> buildWebSocketDirect(
+            StandardWebSocketBuilder builder, WebSocket.Listener listener) {
         WebSocket socket = new Socket();
         listener.onOpen(socket);
         api.watch(builder.asHttpRequest().uri(), event -> listener.onMessage(socket, event));
-        return CompletableFuture.completedFuture(new WebSocketResponse(new WebSocketUpgradeResponse(builder.asHttpRequest()), socket));
+        return CompletableFuture.completedFuture(
+                new WebSocketResponse(new WebSocketUpgradeResponse(builder.asHttpRequest()), socket));
     }
 
     @Override

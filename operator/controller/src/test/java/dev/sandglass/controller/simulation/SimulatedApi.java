@@ -41,8 +41,8 @@ import java.util.stream.Stream;
 /** The API server of a simulated cluster, for a real Kubernetes client. Its watches move only when they are told to. */
 public final class SimulatedApi {
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
-    private static final Pattern PATH =
-            Pattern.compile(".*/v1[a-z0-9]*(?:/namespaces/(?<namespace>[^/]+))?/(?<kind>\\w+)(?:/(?<name>[^/]+))?(?:/status)?");
+    private static final Pattern PATH = Pattern.compile(
+            ".*/v1[a-z0-9]*(?:/namespaces/(?<namespace>[^/]+))?/(?<kind>\\w+)(?:/(?<name>[^/]+))?(?:/status)?");
 
     private final SimulatedCluster cluster;
     private final Runnable meanwhile;
@@ -100,7 +100,9 @@ public final class SimulatedApi {
             this.listener = listener;
             changes = kinds.get(target.kind()).changes();
             long version = Long.parseLong(target.query().get("resourceVersion"));
-            next = (int) changes.stream().filter(change -> change.version() <= version).count();
+            next = (int) changes.stream()
+                    .filter(change -> change.version() <= version)
+                    .count();
         }
 
         /** Takes up to that many changes. */
@@ -108,7 +110,8 @@ public final class SimulatedApi {
             for (int end = Math.min(changes.size(), next + count); next < end; next++) {
                 Stored.Change<?> change = changes.get(next);
                 if (target.selects(change.resource())) {
-                    listener.accept(JSON.asJson(Map.of("type", change.gone() ? "DELETED" : "MODIFIED", "object", change.resource())));
+                    listener.accept(JSON.asJson(
+                            Map.of("type", change.gone() ? "DELETED" : "MODIFIED", "object", change.resource())));
                     runClientTasks();
                 }
             }
@@ -171,7 +174,10 @@ public final class SimulatedApi {
 
     /** The first watch of a kind. Of pods, that is the members'. */
     public Watch watchOf(String kind) {
-        return watches().stream().filter(watch -> watch.target.kind().equals(kind)).findFirst().orElseThrow();
+        return watches().stream()
+                .filter(watch -> watch.target.kind().equals(kind))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Throws what has ended the controller, such as a failed assertion, which the client would take for a failed request. */
@@ -209,18 +215,24 @@ public final class SimulatedApi {
         return switch (request.method() + " " + target.kind()) {
             case "POST pods" -> request(() -> create(JSON.unmarshal(body, Pod.class)));
             case "POST events" -> request(() -> record(JSON.unmarshal(body, Event.class)));
-            case "PATCH pods" -> write(() -> patch(target.name(), JSON.unmarshal(body, Pod.class).getMetadata()));
+            case "PATCH pods" ->
+                write(() -> patch(target.name(), JSON.unmarshal(body, Pod.class).getMetadata()));
             case "DELETE pods" -> write(() -> delete(target.name(), JSON.unmarshal(body, DeleteOptions.class)));
-            case "PUT sandboxpools" -> request(() -> writeStatus(cluster.pools, JSON.unmarshal(body, SandboxPool.class)));
+            case "PUT sandboxpools" ->
+                request(() -> writeStatus(cluster.pools, JSON.unmarshal(body, SandboxPool.class)));
             case "PUT sandboxes" -> request(() -> writeStatus(cluster.leases, JSON.unmarshal(body, Sandbox.class)));
             case "GET pods", "GET sandboxes", "GET sandboxpools" ->
-                request(() -> target.name() == null ? list(target, cluster.version()) : kinds.get(target.kind()).require(target.name()));
+                request(() -> target.name() == null
+                        ? list(target, cluster.version())
+                        : kinds.get(target.kind()).require(target.name()));
             default -> throw new AssertionError("Not simulated: " + request.method() + " " + request.uri());
         };
     }
 
     private Object list(Target target, long version) {
-        List<?> items = kinds.get(target.kind()).allAt(version).stream().filter(target::selects).toList();
+        List<?> items = kinds.get(target.kind()).allAt(version).stream()
+                .filter(target::selects)
+                .toList();
         return Map.of("metadata", Map.of("resourceVersion", Long.toString(version)), "items", items);
     }
 
@@ -251,7 +263,9 @@ public final class SimulatedApi {
 
     private Pod delete(String name, DeleteOptions options) {
         return cluster.pods.update(name, options.getPreconditions().getResourceVersion(), deleted -> {
-            if (!deleted.getMetadata().getUid().equals(options.getPreconditions().getUid())) {
+            if (!deleted.getMetadata()
+                    .getUid()
+                    .equals(options.getPreconditions().getUid())) {
                 throw Stored.failure(HttpURLConnection.HTTP_CONFLICT, "another UID");
             }
             deleted.getMetadata().setDeletionTimestamp(cluster.instant().toString());
@@ -263,7 +277,10 @@ public final class SimulatedApi {
     }
 
     private static Answer failure(int code, String message) {
-        return new Answer(code, JSON.asJson(new StatusBuilder().withCode(code).withMessage(message).build()));
+        return new Answer(
+                code,
+                JSON.asJson(
+                        new StatusBuilder().withCode(code).withMessage(message).build()));
     }
 
     private <T> T write(Supplier<T> serve) {

@@ -63,8 +63,13 @@ public final class Stored<T extends HasMetadata> {
     /** A list as it was then, in the order of names. */
     List<T> allAt(long version) {
         Map<String, Change<T>> latest = new TreeMap<>();
-        changes.stream().filter(change -> change.version() <= version).forEach(change -> latest.put(change.resource().getMetadata().getName(), change));
-        return latest.values().stream().filter(change -> !change.gone()).map(Change::resource).toList();
+        changes.stream()
+                .filter(change -> change.version() <= version)
+                .forEach(change -> latest.put(change.resource().getMetadata().getName(), change));
+        return latest.values().stream()
+                .filter(change -> !change.gone())
+                .map(Change::resource)
+                .toList();
     }
 
     T require(String name) {
