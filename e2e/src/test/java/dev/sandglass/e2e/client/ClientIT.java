@@ -32,9 +32,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -160,7 +160,13 @@ class ClientIT {
 
     @Test
     @Slow
-    void sandboxOfAKilledClientEndsByItself(UserShell user, TestNamespace namespace) throws Exception {
+    void allThatAKilledClientHasNotKeptGoesByItself(UserShell user, TestNamespace namespace) throws Exception {
+        namespace.apply("""
+                apiVersion: sandglass.dev/v1alpha1
+                kind: Sandbox
+                metadata: {name: unscheduled}
+                spec: {image: "busybox:stable", nodeSelector: {place: nowhere}}
+                """);
         Process holder = Command.of()
                 .withAll(Jvm.launch(Holder.class))
                 .with(user.kubeconfig())
@@ -168,30 +174,44 @@ class ClientIT {
         try {
             assertThat(holder.inputReader(UTF_8).lines().anyMatch("holding"::equals))
                     .isTrue();
-            Callable<String> ttl =
-                    () -> namespace.get("sandbox/held").at("/spec/ttl").asText();
-            String first = ttl.call();
-            eventually("a longer ttl").until(ttl, latest -> !latest.equals(first));
+            eventually("the last snapshot")
+                    .until(() -> namespace.names("sbxsnap").size() == 3);
+            for (String resource : List.of("sandbox/held", "sandboxsnapshot/unkept", "sandboxsnapshot/awaited")) {
+                Callable<String> end =
+                        () -> namespace.get(resource).at("/status/expiresAt").asText();
+                String first = eventually("the end of " + resource).until(end, text -> !text.isEmpty());
+                eventually("a later end of " + resource).until(end, latest -> !latest.equals(first));
+                assertThat(namespace.get(resource).at("/metadata/generation").asInt())
+                        .isOne();
+            }
         } finally {
             holder.destroyForcibly();
         }
 
-        eventually("the sandbox and its pod to go")
-                .until(() -> namespace.names("sandboxes,pods").isEmpty());
+        eventually("the sandbox, its pod and two snapshots to go")
+                .untilAsserted(() -> assertThat(namespace.names("sandboxes,pods,sbxsnap"))
+                        .containsOnly(
+                                "sandbox.sandglass.dev/unscheduled",
+                                "pod/unscheduled",
+                                "sandboxsnapshot.sandglass.dev/kept"));
+        assertThat(namespace.get("sandboxsnapshot/kept").at("/metadata").has("deletionTimestamp"))
+                .isFalse();
     }
 
-    /** Holds a sandbox until it is killed. */
+    /** Holds a sandbox and its snapshots, and waits for a capture that cannot begin, until it is killed. */
     static final class Holder {
         private Holder() {}
 
-        public static void main(String[] arguments) throws InterruptedException {
-            Sandglass.builder()
+        public static void main(String[] arguments) {
+            Sandglass client = Sandglass.builder()
                     .kubeconfig(Path.of(arguments[0]))
-                    .abandonAfter(Duration.ofSeconds(10))
-                    .connect()
-                    .create(BUSYBOX.name("held"));
+                    .abandonAfter(Duration.ofSeconds(15))
+                    .connect();
+            SandboxHandle held = client.create(BUSYBOX.name("held"));
+            held.snapshot(SnapshotType.FILESYSTEM, "kept").keep();
+            held.snapshot(SnapshotType.FILESYSTEM, "unkept");
             System.out.println("holding");
-            new CountDownLatch(1).await();
+            client.attach("unscheduled").snapshot(SnapshotType.FILESYSTEM, "awaited");
         }
     }
 

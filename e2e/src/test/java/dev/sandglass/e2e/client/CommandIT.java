@@ -80,15 +80,21 @@ class CommandIT {
         // This one may give up before the controller has answered, and then leaves its choice behind.
         user.sandglass("stop", "box", "--save=memory", "--timeout=1ms");
         assertThat(succeed(user, "stop", "box", "--save=memory")).contains("saved as snapshot/");
-        assertThat(namespace.get("sandbox/box").at("/spec/saveOnStop").asText()).isNotEqualTo("memory");
+        JsonNode stopped = namespace.get("sandbox/box");
+        assertThat(stopped.at("/spec/saveOnStop").asText()).isNotEqualTo("memory");
+        String save = "sandboxsnapshot/" + stopped.at("/status/savedSnapshot").asText();
+        assertThat(namespace.get(save).at("/spec/type").asText()).isEqualTo("memory");
         assertFails(user.sandglass("resume", "box"), 1, "is stopped; start it");
         assertThat(user.sandglass("start", "box").stderr()).contains("captured at the guest's", "its date");
+        assertThat(namespace.get("sandbox/box").path("spec").has("saveOnce")).isFalse();
         assertThat(succeed(user, "info", "box")).contains("Restored:", "captured at the guest's");
         assertThat(succeed(user, "exec", "box", "--", "cat", "/kept")).isEqualTo("from stdin");
     }
 
     private static void snapshotAndEdit(UserShell user, TestNamespace namespace) {
         Result captured = user.sandglass("snapshot", "box", "--name=base");
+        assertThat(namespace.get("sandboxsnapshot/base").path("spec").has("ttl"))
+                .isFalse();
         namespace
                 .kubectl(
                         "patch", "sandbox/box", "--type=merge", "--patch={\"spec\": {\"clock\": {\"offset\": \"1d\"}}}")

@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.soak;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
@@ -110,6 +111,7 @@ final class Edits implements AutoCloseable {
         List<String> patches = new ArrayList<>(List.of(
                 "spec: {ttl: %dh}".formatted(24 + number),
                 "spec: {startTimeout: %dh}".formatted(24 + number),
+                "metadata: {annotations: {%s: '%d'}}".formatted(Names.RENEWAL_ANNOTATION, random.nextLong()),
                 "metadata: {labels: {edit: '%d'}}".formatted(number)));
         if (spec.fromPool() == null) {
             patches.add("spec: {clock: {offset: %dd, start: null, pause: null}}".formatted(number - 50));
@@ -121,6 +123,8 @@ final class Edits implements AutoCloseable {
                                     "{pause: continue}",
                                     "null"))));
             patches.add("spec: {saveOnStop: %s}".formatted(Workload.pick(random, Workload.TYPES)));
+            patches.add("spec: {saveOnce: {type: %s, id: '%d'}}"
+                    .formatted(Workload.pick(random, Workload.TYPES), random.nextLong()));
         }
         // The others have theirs in a podTemplate, whose edit asks to discard a save.
         if (spec.fromSnapshot() != null) {

@@ -5,7 +5,7 @@ import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Sandboxes;
-import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waits;
 import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
@@ -52,7 +52,7 @@ final class RunVerb extends GuestVerb {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Waits waits = waits(cluster, timeout);
-            Temporaries temporaries = new Temporaries(waits, Temporaries.DEFAULT_ABANDON_AFTER);
+            TemporaryResources temporaries = new TemporaryResources(waits, TemporaryResources.DEFAULT_ABANDON_AFTER);
             Cleanup cleanup = new Cleanup(() -> delete(temporaries));
             return cleanup.after(() -> {
                 Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(draft));
@@ -63,7 +63,7 @@ final class RunVerb extends GuestVerb {
     }
 
     /** A failure here must not replace the command's exit code. */
-    private void delete(Temporaries temporaries) {
+    private void delete(TemporaryResources temporaries) {
         try {
             temporaries.close();
         } catch (SandglassException e) {

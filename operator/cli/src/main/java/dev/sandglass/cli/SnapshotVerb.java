@@ -65,7 +65,7 @@ final class SnapshotVerb extends Verb {
             Waits waits = waits(cluster, timeout);
             Sandboxes sandboxes = new Sandboxes(waits);
             Resource source = cluster.get(Kind.SANDBOX, sandbox);
-            Resource submitted = sandboxes.submitSnapshot(source, name, type, mode, Map.of());
+            Resource submitted = sandboxes.submitSnapshot(source, name, type, mode, null, Map.of());
             Resource ready = awaitLasting(sandboxes, submitted);
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             if (type == SnapshotType.FILESYSTEM) {

@@ -126,6 +126,7 @@ record Views(Instant now) {
                 column("Size", Views::size),
                 column("Sandbox", at("/spec/sandbox")),
                 detail("Captured", time("/status/capturedAt")),
+                detail("Expires", time("/status/expiresAt")),
                 detail("Storage", at("/status/storage")),
                 detail("Node", at("/status/nodeName")),
                 detail("Engine", at("/status/engine/version")));

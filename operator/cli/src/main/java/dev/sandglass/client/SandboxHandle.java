@@ -5,7 +5,7 @@ import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.Sandboxes;
-import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waits;
 import dev.sandglass.client.internal.guest.FileCopies;
 import dev.sandglass.client.internal.guest.Guest;
@@ -20,11 +20,11 @@ import java.util.Objects;
 public final class SandboxHandle implements AutoCloseable {
     private final Waits waits;
     private final Sandboxes sandboxes;
-    private final Temporaries temporaries;
+    private final TemporaryResources temporaries;
     private final Resource sandbox;
     private final boolean owned;
 
-    SandboxHandle(Waits waits, Temporaries temporaries, Resource sandbox, boolean owned) {
+    SandboxHandle(Waits waits, TemporaryResources temporaries, Resource sandbox, boolean owned) {
         this.waits = waits;
         this.sandboxes = new Sandboxes(waits);
         this.temporaries = temporaries;
@@ -98,7 +98,7 @@ public final class SandboxHandle implements AutoCloseable {
     /** Saves the guest's files, or its memory too, or nothing, and releases its pod. */
     public void stop(SaveOnStop save) {
         Objects.requireNonNull(save, "save");
-        temporaries.withoutRenewal(sandbox, () -> sandboxes.stop(current(), save));
+        sandboxes.stop(current(), save);
     }
 
     /** Starts a stopped sandbox from what it has saved, and applies its clock anew. */
@@ -106,7 +106,7 @@ public final class SandboxHandle implements AutoCloseable {
         sandboxes.start(current());
     }
 
-    /** Captures a snapshot under a new name. It lasts until its handle or the client is closed. */
+    /** Captures a snapshot under a new name. Unless it is kept, it lasts until its handle or the client is closed. */
     public SnapshotHandle snapshot(SnapshotType type) {
         return new SnapshotHandle(temporaries, temporaries.snapshot(current(), null, type));
     }

@@ -6,7 +6,7 @@ import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Target;
-import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waits;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sandglass implements AutoCloseable {
     private final Waits waits;
-    private final Temporaries temporaries;
+    private final TemporaryResources temporaries;
 
     private Sandglass(Waits waits, Duration abandonAfter) {
         this.waits = waits;
-        this.temporaries = new Temporaries(waits, abandonAfter);
+        this.temporaries = new TemporaryResources(waits, abandonAfter);
     }
 
     /** Uses the cluster and namespace that kubectl would use, or inside a pod that pod's. */
@@ -75,7 +75,7 @@ public final class Sandglass implements AutoCloseable {
         private @Nullable String context;
         private @Nullable String namespace;
         private Duration timeout = Waits.DEFAULT_TIMEOUT;
-        private Duration abandonAfter = Temporaries.DEFAULT_ABANDON_AFTER;
+        private Duration abandonAfter = TemporaryResources.DEFAULT_ABANDON_AFTER;
 
         private Builder() {}
 
@@ -102,8 +102,8 @@ public final class Sandglass implements AutoCloseable {
         }
 
         /**
-         * How long a sandbox runs on, at most, once this client has died or lost the cluster. The default is 10 minutes.
-         * A silence of half this length, as at a debugger's breakpoint, does no harm.
+         * How long a sandbox, or a snapshot that is not kept, lasts once this client has died or lost the cluster. The
+         * default is 10 minutes. A silence of half this length, as at a debugger's breakpoint, does no harm.
          */
         public Builder abandonAfter(Duration length) {
             abandonAfter = checked("abandonAfter", length);

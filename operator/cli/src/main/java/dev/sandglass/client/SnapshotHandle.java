@@ -1,15 +1,15 @@
 package dev.sandglass.client;
 
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Temporaries;
+import dev.sandglass.client.internal.TemporaryResources;
 import java.time.Instant;
 
 /** A captured SandboxSnapshot, which {@link SandboxRequest#fromSnapshot} restores. It outlives its sandbox. */
 public final class SnapshotHandle implements AutoCloseable {
-    private final Temporaries temporaries;
+    private final TemporaryResources temporaries;
     private final Resource snapshot;
 
-    SnapshotHandle(Temporaries temporaries, Resource snapshot) {
+    SnapshotHandle(TemporaryResources temporaries, Resource snapshot) {
         this.temporaries = temporaries;
         this.snapshot = snapshot;
     }
@@ -23,7 +23,11 @@ public final class SnapshotHandle implements AutoCloseable {
         return Instant.parse(snapshot.text("/status/guestTime"));
     }
 
-    /** Lets the snapshot last when this handle and its client are closed. */
+    /**
+     * Lets the snapshot last when this handle and its client are closed, or the client dies.
+     *
+     * @throws SandglassException if the cluster cannot be told, or the snapshot has gone. It is not kept then
+     */
     public void keep() {
         temporaries.keep(snapshot);
     }

@@ -23,7 +23,7 @@ import java.util.function.Function;
 
 /** An API server on loopback that gives set answers, and the command aimed at it. It cannot watch. */
 public final class FakeCluster implements AutoCloseable {
-    static final String RESOURCES = "/apis/sandglass.dev/v1alpha1/namespaces/team/";
+    public static final String RESOURCES = "/apis/sandglass.dev/v1alpha1/namespaces/team/";
 
     record Outcome(int exitCode, String stdout, String stderr) {}
 
@@ -70,12 +70,12 @@ public final class FakeCluster implements AutoCloseable {
         answers.put(path, request -> new Answer(200, reply.apply(request).toString()));
     }
 
-    void refuse(String path, int code, String message) {
+    public void refuse(String path, int code, String message) {
         answers.put(path, request -> refusal(code, message));
     }
 
     /** Unlike a 404 for an unknown kind, this one names the object. */
-    void refuseAsMissing(String path) {
+    public void refuseAsMissing(String path) {
         String status = "{apiVersion: v1, kind: Status, status: Failure, code: 404, details: {name: it}}";
         answers.put(path, request -> new Answer(404, yaml(status).toString()));
     }

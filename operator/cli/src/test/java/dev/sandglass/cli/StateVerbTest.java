@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +37,7 @@ class StateVerbTest {
             status: {phase: Running}
             """);
     private final List<String> stopsWith = new ArrayList<>();
+    private final List<String> usedIds = new ArrayList<>();
     private volatile Controller controller = Controller.OBEYS;
 
     StateVerbTest(@TempDir Path folder) throws IOException {
@@ -51,16 +54,36 @@ class StateVerbTest {
     void choiceOfSaveIsForOneStop() {
         assertThat(cluster.run("stop box --save=none").exitCode()).isZero();
 
-        assertThat(stopsWith).containsExactly("none");
+        assertThat(cluster.requests())
+                .filteredOn(request -> request.method().equals("PATCH"))
+                .hasSize(1);
+        assertThat(box.path("spec").fieldNames()).toIterable().containsOnly("state", "saveOnce");
+
+        cluster.run("start box");
+        cluster.run("stop box");
+
+        assertThat(stopsWith).containsExactly("none", "filesystem");
         assertLeft("{state: Stopped}");
     }
 
+    @Test
+    void sameChoiceCountsAgainAfterAStartThatLeftTheFirstInPlace() {
+        cluster.run("stop box --save=memory");
+        box.withObject("/spec").put("state", "Running");
+        reconcile();
+
+        cluster.run("stop box --save=memory");
+
+        assertThat(stopsWith).containsExactly("memory", "memory");
+    }
+
     @ParameterizedTest
-    @CsvSource({"start, Running", "stop, Stopped", "pause, Paused", "resume, Running", "stop --save=none, Stopped"})
+    @CsvSource({"start, Running", "stop, Stopped", "pause, Paused", "resume, Running"})
     void nextVerbEndsTheChoiceOfAnAbandonedStop(String verb, String state) {
         box.withObject("/spec").put("saveOnStop", "memory");
         abandon("stop box --save=none");
-        assertThat(box.at("/spec/saveOnStop").asText()).isEqualTo("none");
+        assertThat(box.at("/spec/saveOnce/type").asText()).isEqualTo("none");
+        assertThat(box.at("/spec/saveOnStop").asText()).isEqualTo("memory");
 
         assertThat(cluster.run(verb + " box").exitCode()).isZero();
 
@@ -76,14 +99,28 @@ class StateVerbTest {
         assertThat(stopsWith).containsExactly("filesystem");
     }
 
-    @Test
-    void editSinceAnAbandonedStopIsKept() {
-        abandon("stop box --save=none");
-        box.withObject("/spec").put("saveOnStop", "memory");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            start            | memory | none   | memory |
+            resume           | memory | none   | memory |
+            pause            | memory | none   | memory |
+            stop             | memory | none   | memory | memory
+            stop --save=none | memory | none   | memory | none
+            stop             | ''     | none   |        | filesystem
+            start            | ''     | memory | memory |
+            """)
+    void nextVerbRestoresTheSaveOnStopThatTheFirstReleaseLeftUnlessItWasEdited(
+            String verb, String original, String present, @Nullable String restored, @Nullable String saved) {
+        box.withObject("/spec").put("state", "Stopped").put("saveOnStop", present);
+        box.withObject("/metadata/annotations")
+                .put("client.sandglass.dev/save-once", "none")
+                .put("client.sandglass.dev/save-otherwise", original);
 
-        cluster.run("start box");
+        assertThat(cluster.run(verb + " box").exitCode()).isZero();
 
-        assertLeft("{state: Running, saveOnStop: memory}");
+        assertThat(box.at("/spec/saveOnStop").textValue()).isEqualTo(restored);
+        assertThat(box.at("/metadata/annotations")).isEmpty();
+        assertThat(stopsWith).isEqualTo(Stream.ofNullable(saved).toList());
     }
 
     @ParameterizedTest
@@ -151,10 +188,16 @@ class StateVerbTest {
         }
         String state = box.at("/spec/state").asText();
         boolean refused = controller == Controller.REFUSES && !state.equals("Running");
+        JsonNode once = box.at("/spec/saveOnce");
+        if (!state.equals("Stopped")) {
+            usedIds.add(once.path("id").asText());
+        }
         if (!refused
                 && state.equals("Stopped")
                 && !box.at("/status/phase").asText().equals(state)) {
-            stopsWith.add(box.at("/spec/saveOnStop").asText("filesystem"));
+            boolean overridden =
+                    once.isObject() && !usedIds.contains(once.path("id").asText());
+            stopsWith.add((overridden ? once.path("type") : box.at("/spec/saveOnStop")).asText("filesystem"));
         }
         String conditions = refused
                 ? "{type: Ready, status: 'False', reason: %s}, {type: Stalled, status: 'True'}"

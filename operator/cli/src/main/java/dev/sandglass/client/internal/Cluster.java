@@ -101,12 +101,7 @@ public final class Cluster implements AutoCloseable {
         return new Resource(kind, post(path(kind), manifest));
     }
 
-    /** Merges fields into the spec. The API server refuses it if another object has taken the name. */
-    Resource edit(Resource known, ObjectNode fields) {
-        return edit(known, fields, JsonNodeFactory.instance.objectNode());
-    }
-
-    /** Merges annotations too, in the same write. */
+    /** Merges into the spec and the annotations. The API server refuses it if another object has taken the name. */
     Resource edit(Resource known, ObjectNode fields, ObjectNode annotations) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").put("uid", known.uid()).set("annotations", annotations);

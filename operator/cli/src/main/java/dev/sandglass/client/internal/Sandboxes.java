@@ -2,11 +2,13 @@ package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +41,7 @@ public final class Sandboxes {
             @Nullable String name,
             SnapshotType type,
             @Nullable PauseMode pause,
+            @Nullable Duration ttl,
             Map<String, String> labels) {
         require(sandbox, "capture", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
         ObjectNode spec = JsonNodeFactory.instance
@@ -47,6 +50,9 @@ public final class Sandboxes {
                 .put("type", type.text());
         if (pause != null) {
             spec.putObject("clock").put("pause", pause.text());
+        }
+        if (ttl != null) {
+            spec.put("ttl", Durations.format(ttl));
         }
         return cluster.create(
                 Kind.SNAPSHOT, name == null ? SandboxDraft.uniqueName(sandbox.name()) : name, spec, labels);
@@ -87,11 +93,7 @@ public final class Sandboxes {
     /** Stops it. A choice of what to save is for this stop alone, so that no later one discards files unasked. */
     public Resource stop(Resource sandbox, @Nullable SaveOnStop save) {
         require(sandbox, "stop", Phase.PENDING, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
-        Resource stopped =
-                reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
-        return save == null
-                ? stopped
-                : waits.untilReady(StateChange.endingChoice(stopped).apply(cluster, stopped));
+        return reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
     }
 
     /** Says what to do about a phase in which something cannot be done. */
@@ -116,7 +118,7 @@ public final class Sandboxes {
         boolean wasRefused = REFUSALS.contains(sandbox.reason())
                 && sandbox.text("/spec/state").equals(state);
         Resource before = wasRefused ? takeBack(sandbox, sandbox) : sandbox;
-        Resource asked = StateChange.to(state, before, save).apply(cluster, before);
+        Resource asked = new StateChange(state, save).apply(cluster, before);
         Resource reached;
         try {
             reached = waits.untilReady(asked);
@@ -135,7 +137,7 @@ public final class Sandboxes {
     private Resource takeBack(Resource asked, Resource before) {
         boolean wasPaused =
                 before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
-        return StateChange.to(wasPaused ? "Paused" : "Running", asked, null).apply(cluster, asked);
+        return new StateChange(wasPaused ? "Paused" : "Running", null).apply(cluster, asked);
     }
 
     /** The controller would wait for a missing source to appear, where a person has mistyped its name. */

@@ -1,0 +1,191 @@
+package dev.sandglass.client.internal;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.node.Names;
+import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.SandglassException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sandboxes and snapshots that must not outlive this process. Closing deletes them. In case the process dies instead,
+ * each has a ttl, which is renewed meanwhile.
+ */
+public final class TemporaryResources implements AutoCloseable {
+    public static final Duration DEFAULT_ABANDON_AFTER = Duration.ofMinutes(10);
+
+    /** After a silence of half the ttl, a renewal still comes in time. */
+    private static final int RENEWALS_PER_TTL = 5;
+
+    private static final Logger log = LoggerFactory.getLogger(TemporaryResources.class);
+    private static final Map<String, String> LABELS = Map.of("app.kubernetes.io/managed-by", "sandglass-client");
+
+    private record Entry(Resource resource, Future<?> renewals) {}
+
+    private final Cluster cluster;
+    private final Sandboxes sandboxes;
+    private final Duration timeout;
+    private final Duration abandonAfter;
+    private final Map<String, Entry> byUid = new ConcurrentHashMap<>();
+    /** Closing waits for requests in flight, so that it misses no new resource and deletes none that is being kept. */
+    private final ReadWriteLock closeLock = new ReentrantReadWriteLock();
+
+    private final ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "sandglass-renewals");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    public TemporaryResources(Waits waits, Duration abandonAfter) {
+        this.cluster = waits.cluster();
+        this.sandboxes = new Sandboxes(waits);
+        this.timeout = waits.timeout();
+        this.abandonAfter = abandonAfter;
+    }
+
+    /** Returns the sandbox once it is ready. One that does not get there is deleted. */
+    public Resource create(SandboxDraft draft) {
+        // The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far.
+        SandboxDraft expiring = draft.failingWhenLost()
+                .withLifetime("startTimeout", timeout.plus(abandonAfter))
+                .withLifetime("ttl", abandonAfter)
+                .withLifetime("deleteAfterFinished", abandonAfter);
+        return readyOrDeleted(register(() -> sandboxes.submit(expiring, LABELS)));
+    }
+
+    /** Returns the snapshot once it is ready. One that does not get there is deleted. */
+    public Resource snapshot(Resource sandbox, @Nullable String name, SnapshotType type) {
+        return readyOrDeleted(
+                register(() -> sandboxes.submitSnapshot(sandbox, name, type, null, abandonAfter, LABELS)));
+    }
+
+    /** Removes a snapshot's ttl, if it is one of these. If that fails, it is still one of these. */
+    public void keep(Resource snapshot) {
+        release(snapshot, () -> {
+            if (cluster.edit(snapshot, object().putNull("ttl"), object()).isBeingDeleted()) {
+                throw Cluster.deleted(snapshot);
+            }
+        });
+    }
+
+    /** Deletes the resource, if it is one of these. */
+    public void delete(Resource resource) {
+        try {
+            release(resource, () -> cluster.delete(resource));
+        } catch (SandglassException e) {
+            // It is left to expire, unless closing the client gets to delete it.
+            stopRenewing(resource);
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        closeLock.writeLock().lock();
+        try {
+            scheduler.shutdownNow();
+            SandglassException failure = null;
+            for (Entry entry : List.copyOf(byUid.values())) {
+                try {
+                    delete(entry.resource());
+                } catch (SandglassException e) {
+                    failure = failure == null ? e : failure;
+                }
+            }
+            byUid.clear();
+            if (failure != null) {
+                throw failure;
+            }
+        } finally {
+            closeLock.writeLock().unlock();
+        }
+    }
+
+    private Resource register(Supplier<Resource> creation) {
+        closeLock.readLock().lock();
+        try {
+            if (scheduler.isShutdown()) {
+                throw ClientReason.CLOSED.because("the client has been closed");
+            }
+            Resource created = creation.get();
+            long period = abandonAfter.dividedBy(RENEWALS_PER_TTL).toMillis();
+            Future<?> renewals =
+                    scheduler.scheduleWithFixedDelay(() -> renew(created), period, period, TimeUnit.MILLISECONDS);
+            byUid.put(created.uid(), new Entry(created, renewals));
+            return created;
+        } finally {
+            closeLock.readLock().unlock();
+        }
+    }
+
+    /** Sends the last request for a resource. That works on an interrupted thread too, as after a test's timeout. */
+    private void release(Resource resource, Runnable request) {
+        boolean interrupted = Thread.interrupted();
+        closeLock.readLock().lock();
+        try {
+            if (byUid.containsKey(resource.uid())) {
+                request.run();
+                stopRenewing(resource);
+                byUid.remove(resource.uid());
+            }
+        } finally {
+            closeLock.readLock().unlock();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private Resource readyOrDeleted(Resource submitted) {
+        try {
+            return sandboxes.awaitReady(submitted);
+        } catch (RuntimeException e) {
+            try {
+                delete(submitted);
+            } catch (SandglassException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+    }
+
+    private void renew(Resource resource) {
+        try {
+            cluster.edit(
+                    resource,
+                    object(),
+                    object().put(Names.RENEWAL_ANNOTATION, UUID.randomUUID().toString()));
+        } catch (RuntimeException e) {
+            if (e instanceof SandglassException refusal && ClientReason.NOT_FOUND.matches(refusal)) {
+                stopRenewing(resource);
+            } else if (byUid.containsKey(resource.uid()) && !scheduler.isShutdown()) {
+                log.warn("Could not renew the ttl of {}, and will try again: {}", resource, e.getMessage());
+            }
+        }
+    }
+
+    private void stopRenewing(Resource resource) {
+        Entry entry = byUid.get(resource.uid());
+        if (entry != null) {
+            entry.renewals().cancel(false);
+        }
+    }
+
+    private static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+}
