@@ -1,9 +1,14 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.options.SandboxOptions;
+import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.output.ClockNotes;
+import dev.sandglass.cli.output.Summaries;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxDraft;
-import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.SandboxOperations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +25,7 @@ import picocli.CommandLine.Parameters;
         description = "Creates a sandbox that lasts, and waits until it is ready.",
         customSynopsis = "${ROOT-COMMAND-NAME} create [OPTIONS] [-- COMMAND...]")
 final class CreateVerb extends Verb {
-    private static final Duration SHORTEST_KEEP = Duration.ofHours(1);
+    private static final Duration MIN_RETENTION = Duration.ofHours(1);
 
     @Mixin
     private SandboxOptions options = new SandboxOptions();
@@ -44,14 +49,14 @@ final class CreateVerb extends Verb {
     private List<String> command = new ArrayList<>();
 
     private SandboxDraft draft() {
-        SandboxDraft draft = options.toDraft(this, afterSeparator(command));
+        SandboxDraft draft = options.toDraft(afterSeparator(command));
         if (ttl == null) {
             return draft;
         }
         Duration length = TimeoutOption.positive("--ttl", ttl);
         // A job that ends early must still have its logs when its owner comes back at the end of the ttl.
         return draft.withLifetime("ttl", length)
-                .withLifetime("deleteAfterFinished", length.compareTo(SHORTEST_KEEP) > 0 ? length : SHORTEST_KEEP);
+                .withLifetime("deleteAfterFinished", length.compareTo(MIN_RETENTION) > 0 ? length : MIN_RETENTION);
     }
 
     @Override
@@ -59,8 +64,8 @@ final class CreateVerb extends Verb {
         SandboxDraft draft = draft();
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Sandboxes sandboxes = new Sandboxes(waits(cluster, timeout));
-            Resource ready = awaitLasting(sandboxes, sandboxes.submit(draft, Map.of()));
+            SandboxOperations sandboxes = new SandboxOperations(waiter(cluster, timeout));
+            Resource ready = awaitReadyOrLeave(sandboxes, sandboxes.submit(draft, Map.of()));
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             ClockNotes.ofRestore(ready).ifPresent(this::warn);
             return 0;

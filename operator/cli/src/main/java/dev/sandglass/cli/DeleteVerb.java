@@ -1,10 +1,12 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.options.TimeoutOption;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.Waiter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,27 +24,27 @@ final class DeleteVerb extends Verb {
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
 
-    @Parameters(arity = "1..*", paramLabel = "NAME", description = Reference.DESCRIPTION)
-    private List<Reference> references = new ArrayList<>();
+    @Parameters(arity = "1..*", paramLabel = "NAME", description = ResourceName.DESCRIPTION)
+    private List<ResourceName> references = new ArrayList<>();
 
     @Override
     public Integer call() {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             // All are asked for before any is awaited, since a snapshot stays for as long as a pool names it.
-            List<Reference> distinct = references.stream().distinct().toList();
+            List<ResourceName> distinct = references.stream().distinct().toList();
             List<Resource> deleted = new ArrayList<>();
             distinct.forEach(reference -> delete(cluster, reference).ifPresent(deleted::add));
             boolean succeeded = ignoreNotFound || deleted.size() == distinct.size();
             for (Resource resource : deleted) {
-                succeeded &= awaitGone(waits(cluster, timeout), resource);
+                succeeded &= awaitGone(waiter(cluster, timeout), resource);
             }
             return succeeded ? 0 : 1;
         }
     }
 
     /** Empty if it does not exist. */
-    private Optional<Resource> delete(Cluster cluster, Reference reference) {
+    private Optional<Resource> delete(Cluster cluster, ResourceName reference) {
         try {
             Resource resource = cluster.get(reference.kind(), reference.name());
             cluster.delete(resource);
@@ -59,9 +61,9 @@ final class DeleteVerb extends Verb {
     }
 
     /** False if it stays, because a pool names it. */
-    private boolean awaitGone(Waits waits, Resource resource) {
+    private boolean awaitGone(Waiter waiter, Resource resource) {
         try {
-            waits.untilGone(resource);
+            waiter.untilGone(resource);
             out().println(resource + " is deleted");
             return true;
         } catch (SandglassException e) {

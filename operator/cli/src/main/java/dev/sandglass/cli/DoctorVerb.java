@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.cli.doctor.Doctor;
 import dev.sandglass.cli.doctor.Finding;
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.output.Formats;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.kubeconfig.Connection;
@@ -32,10 +34,10 @@ final class DoctorVerb extends Verb {
     @Override
     public Integer call() {
         if (!Connection.isNamespace(releaseNamespace)) {
-            throw misuse("--release-namespace \"" + releaseNamespace + "\" cannot name a namespace");
+            throw usageError("--release-namespace \"" + releaseNamespace + "\" cannot name a namespace");
         }
         List<Finding> findings = examine();
-        String table = Text.table(findings.stream()
+        String table = Formats.table(findings.stream()
                 .map(finding -> List.of(status(finding), finding.check(), finding.message()))
                 .toList());
         List<String> faults = findings.stream()

@@ -1,9 +1,12 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.process.Cleanup;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +23,11 @@ final class ExecVerb extends GuestVerb {
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
 
-    @Parameters(index = "0", paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    @Parameters(
+            index = "0",
+            paramLabel = "SANDBOX",
+            converter = ResourceName.SandboxName.class,
+            description = "Its name.")
     private String name = "";
 
     @Parameters(index = "1..*", paramLabel = "COMMAND", description = "The program and its arguments.")
@@ -31,10 +38,11 @@ final class ExecVerb extends GuestVerb {
         requireCommand(command);
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Resource sandbox = new Sandboxes(waits(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
+            Resource sandbox =
+                    new SandboxOperations(waiter(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
             // The node would end the command anyway, but only after the user has the prompt back.
             Cleanup cleanup = new Cleanup(cluster.commands()::close);
-            return cleanup.after(() -> execute(new Guest(cluster, sandbox), command));
+            return cleanup.after(() -> execute(new Guest(cluster, sandbox), command), OWN_FAILURE);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.process.UserTerminal;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.guest.Guest;
@@ -40,7 +41,7 @@ abstract class GuestVerb extends Verb {
 
     final List<String> requireCommand(List<String> command) {
         if (afterSeparator(command).isEmpty()) {
-            throw misuse("the command is missing; put it after --, such as -- date -u");
+            throw usageError("the command is missing; put it after --, such as -- date -u");
         }
         return command;
     }

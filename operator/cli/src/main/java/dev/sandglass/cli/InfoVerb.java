@@ -1,5 +1,8 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.output.ResourceFormatter;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
@@ -13,14 +16,14 @@ final class InfoVerb extends Verb {
     @Mixin
     private OutputOption output = new OutputOption();
 
-    @Parameters(paramLabel = "NAME", description = Reference.DESCRIPTION)
-    private Reference reference = new Reference(Kind.SANDBOX, "");
+    @Parameters(paramLabel = "NAME", description = ResourceName.DESCRIPTION)
+    private ResourceName reference = new ResourceName(Kind.SANDBOX, "");
 
     @Override
     public Integer call() {
         try (Cluster cluster = connect()) {
             Resource resource = cluster.get(reference.kind(), reference.name());
-            output.print(out(), resource, new Views(Instant.now()).description(resource));
+            output.print(out(), resource, new ResourceFormatter(Instant.now()).description(resource));
             return 0;
         }
     }

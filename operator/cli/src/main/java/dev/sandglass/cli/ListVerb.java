@@ -1,5 +1,8 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.CompletionCandidates;
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.output.ResourceFormatter;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
@@ -30,7 +33,7 @@ final class ListVerb extends Verb {
     @Parameters(
             arity = "0..1",
             paramLabel = "KIND",
-            completionCandidates = Choices.Kinds.class,
+            completionCandidates = CompletionCandidates.Kinds.class,
             description = "Only one of ${COMPLETION-CANDIDATES}.")
     private @Nullable Kind only;
 
@@ -44,7 +47,7 @@ final class ListVerb extends Verb {
                 err().println("Nothing found in "
                         + (allNamespaces ? "any namespace" : "the namespace " + cluster.namespace()));
             }
-            output.print(out(), found, new Views(Instant.now()).tables(found, allNamespaces));
+            output.print(out(), found, new ResourceFormatter(Instant.now()).tables(found, allNamespaces));
             return 0;
         }
     }

@@ -1,6 +1,10 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.cli.options.MissingQuotes;
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.output.Formats;
+import dev.sandglass.cli.process.Stdout;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.kubeconfig.Proxies;
@@ -55,10 +59,10 @@ public final class Main {
     }
 
     private static CommandLine parser(Shell shell) {
-        CommandLine parser = new CommandLine(new Root(shell))
+        CommandLine parser = new CommandLine(new RootCommand(shell))
                 .setCommandName(shell.name())
-                .registerConverter(Reference.class, Reference::parse)
-                .registerConverter(Kind.class, Reference::kind)
+                .registerConverter(ResourceName.class, ResourceName::parse)
+                .registerConverter(Kind.class, ResourceName::kind)
                 // An argument such as @file is the guest's.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -67,7 +71,7 @@ public final class Main {
                 .setUsageHelpLongOptionsMaxWidth(28)
                 .setErr(new PrintWriter(shell.stderr(), true, Charset.defaultCharset()));
         return parser.setParameterExceptionHandler(
-                        (misuse, arguments) -> explain(MissingQuotes.behind(misuse, arguments)))
+                        (usageError, arguments) -> explain(MissingQuotes.explain(usageError, arguments)))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
                     if (failure instanceof InvalidClockException) {
                         return explain(new ParameterException(command, failure.getMessage()));
@@ -75,7 +79,7 @@ public final class Main {
                     if (!(failure instanceof SandglassException expected)) {
                         throw failure;
                     }
-                    command.getErr().println("sandglass: " + Text.printable(expected.getMessage()));
+                    command.getErr().println("sandglass: " + Formats.printable(expected.getMessage()));
                     return command.getCommandSpec().exitCodeOnExecutionException();
                 });
     }
@@ -90,11 +94,11 @@ public final class Main {
         return commands.get(commands.size() - 1).getCommandSpec().exitCodeOnExecutionException();
     }
 
-    private static int explain(ParameterException misuse) {
-        CommandLine command = misuse.getCommandLine();
+    private static int explain(ParameterException usageError) {
+        CommandLine command = usageError.getCommandLine();
         PrintWriter err = command.getErr();
-        err.println("sandglass: " + misuse.getMessage());
-        UnmatchedArgumentException.printSuggestions(misuse, err);
+        err.println("sandglass: " + usageError.getMessage());
+        UnmatchedArgumentException.printSuggestions(usageError, err);
         err.println("See " + command.getCommandSpec().qualifiedName() + " --help");
         return command.getCommandSpec().exitCodeOnInvalidInput();
     }

@@ -1,12 +1,16 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.SandboxOptions;
+import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.output.ClockNotes;
+import dev.sandglass.cli.process.Cleanup;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxDraft;
-import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.TemporaryResources;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.Waiter;
 import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,9 +45,9 @@ final class RunVerb extends GuestVerb {
     private SandboxDraft draft() {
         requireCommand(command);
         if (main != null) {
-            return options.toDraft(this, List.of(main));
+            return options.toDraft(List.of(main));
         }
-        return options.toDraft(this, options.isFromImage() ? List.of("sh") : List.of());
+        return options.toDraft(options.isFromImage() ? List.of("sh") : List.of());
     }
 
     @Override
@@ -51,14 +55,16 @@ final class RunVerb extends GuestVerb {
         SandboxDraft draft = draft();
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Waits waits = waits(cluster, timeout);
-            TemporaryResources temporaries = new TemporaryResources(waits, TemporaryResources.DEFAULT_ABANDON_AFTER);
+            Waiter waiter = waiter(cluster, timeout);
+            TemporaryResources temporaries = new TemporaryResources(waiter, TemporaryResources.DEFAULT_ABANDON_AFTER);
             Cleanup cleanup = new Cleanup(() -> delete(temporaries));
-            return cleanup.after(() -> {
-                Resource sandbox = new Sandboxes(waits).awaitRunning(temporaries.create(draft));
-                ClockNotes.ofRestore(sandbox).ifPresent(this::warn);
-                return execute(new Guest(cluster, sandbox), command);
-            });
+            return cleanup.after(
+                    () -> {
+                        Resource sandbox = new SandboxOperations(waiter).awaitRunning(temporaries.create(draft));
+                        ClockNotes.ofRestore(sandbox).ifPresent(this::warn);
+                        return execute(new Guest(cluster, sandbox), command);
+                    },
+                    OWN_FAILURE);
         }
     }
 

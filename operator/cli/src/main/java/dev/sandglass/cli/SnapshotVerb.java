@@ -5,11 +5,17 @@ import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.cli.options.CompletionCandidates;
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.output.ClockNotes;
+import dev.sandglass.cli.output.Summaries;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.SandboxOperations;
+import dev.sandglass.client.internal.Waiter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -24,21 +30,21 @@ final class SnapshotVerb extends Verb {
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            converter = Reference.SnapshotName.class,
+            converter = ResourceName.SnapshotName.class,
             description = "The default is a new name.")
     private @Nullable String name;
 
     @Option(
             names = "--type",
             paramLabel = "TYPE",
-            completionCandidates = Choices.SnapshotTypes.class,
+            completionCandidates = CompletionCandidates.SnapshotTypes.class,
             description = "filesystem (the default) saves files; memory saves processes too.")
     private SnapshotType type = SnapshotType.FILESYSTEM;
 
     @Option(
             names = "--clock-pause",
             paramLabel = "MODE",
-            completionCandidates = Choices.PauseModes.class,
+            completionCandidates = CompletionCandidates.PauseModes.class,
             description = "What the guest's clocks do during a filesystem capture: freeze or continue.")
     private @Nullable String pause;
 
@@ -48,7 +54,7 @@ final class SnapshotVerb extends Verb {
     @Mixin
     private OutputOption output = new OutputOption();
 
-    @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    @Parameters(paramLabel = "SANDBOX", converter = ResourceName.SandboxName.class, description = "Its name.")
     private String sandbox = "";
 
     @Override
@@ -58,18 +64,18 @@ final class SnapshotVerb extends Verb {
                 .map(ClockOptions::pause)
                 .orElse(null);
         if (mode != null && type == SnapshotType.MEMORY) {
-            throw misuse("--clock-pause " + SnapshotSpec.FILESYSTEM_ONLY);
+            throw usageError("--clock-pause " + SnapshotSpec.FILESYSTEM_ONLY);
         }
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Waits waits = waits(cluster, timeout);
-            Sandboxes sandboxes = new Sandboxes(waits);
+            Waiter waiter = waiter(cluster, timeout);
+            SandboxOperations sandboxes = new SandboxOperations(waiter);
             Resource source = cluster.get(Kind.SANDBOX, sandbox);
             Resource submitted = sandboxes.submitSnapshot(source, name, type, mode, null, Map.of());
-            Resource ready = awaitLasting(sandboxes, submitted);
+            Resource ready = awaitReadyOrLeave(sandboxes, submitted);
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             if (type == SnapshotType.FILESYSTEM) {
-                ClockNotes.ofFileCapture(source, ready, waits).ifPresent(this::warn);
+                ClockNotes.ofFileCapture(source, ready, waiter).ifPresent(this::warn);
             }
             return 0;
         }

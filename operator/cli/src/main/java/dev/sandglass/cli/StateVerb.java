@@ -1,10 +1,16 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.cli.options.CompletionCandidates;
+import dev.sandglass.cli.options.OutputOption;
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.output.ClockNotes;
+import dev.sandglass.cli.output.Summaries;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.SandboxOperations;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -21,17 +27,17 @@ abstract class StateVerb extends Verb {
     @Mixin
     private OutputOption output = new OutputOption();
 
-    @Parameters(paramLabel = "SANDBOX", converter = Reference.SandboxName.class, description = "Its name.")
+    @Parameters(paramLabel = "SANDBOX", converter = ResourceName.SandboxName.class, description = "Its name.")
     private String name = "";
 
-    abstract Resource change(Sandboxes sandboxes, Resource sandbox);
+    abstract Resource change(SandboxOperations sandboxes, Resource sandbox);
 
     @Override
     public final Integer call() {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Resource before = cluster.get(Kind.SANDBOX, name);
-            Resource changed = change(new Sandboxes(waits(cluster, timeout)), before);
+            Resource changed = change(new SandboxOperations(waiter(cluster, timeout)), before);
             output.print(out(), changed, Summaries.of(changed, Instant.now()));
             ClockNotes.ofRestoreSince(before, changed).ifPresent(this::warn);
             return 0;
@@ -41,7 +47,7 @@ abstract class StateVerb extends Verb {
     @Command(name = "pause", description = "Suspends a sandbox in memory.")
     static final class Pause extends StateVerb {
         @Override
-        Resource change(Sandboxes sandboxes, Resource sandbox) {
+        Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.pause(sandbox);
         }
     }
@@ -49,7 +55,7 @@ abstract class StateVerb extends Verb {
     @Command(name = "resume", description = "Lets a paused sandbox go on.")
     static final class Resume extends StateVerb {
         @Override
-        Resource change(Sandboxes sandboxes, Resource sandbox) {
+        Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.resume(sandbox);
         }
     }
@@ -59,13 +65,13 @@ abstract class StateVerb extends Verb {
         @Option(
                 names = "--save",
                 paramLabel = "WHAT",
-                completionCandidates = Choices.Saves.class,
+                completionCandidates = CompletionCandidates.Saves.class,
                 description =
                         "For this stop, one of ${COMPLETION-CANDIDATES}. The default is the sandbox's saveOnStop.")
         private @Nullable SaveOnStop save;
 
         @Override
-        Resource change(Sandboxes sandboxes, Resource sandbox) {
+        Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.stop(sandbox, save);
         }
     }
@@ -73,7 +79,7 @@ abstract class StateVerb extends Verb {
     @Command(name = "start", description = "Starts a stopped sandbox from what it has saved.")
     static final class Start extends StateVerb {
         @Override
-        Resource change(Sandboxes sandboxes, Resource sandbox) {
+        Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.start(sandbox);
         }
     }

@@ -1,12 +1,15 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.options.ResourceName;
+import dev.sandglass.cli.output.Formats;
+import dev.sandglass.cli.output.ProgressLine;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.SandboxOperations;
+import dev.sandglass.client.internal.Waiter;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +25,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 abstract class Verb implements Callable<Integer> {
     @ParentCommand
-    private Root root;
+    private RootCommand root;
 
     @Spec
     private CommandSpec spec;
@@ -31,8 +34,8 @@ abstract class Verb implements Callable<Integer> {
         return new Cluster(root.target());
     }
 
-    final Waits waits(Cluster cluster, Duration timeout) {
-        return new Waits(cluster, timeout, shell().stderrIsTerminal() ? new ProgressLine(err()) : Progress.NONE);
+    final Waiter waiter(Cluster cluster, Duration timeout) {
+        return new Waiter(cluster, timeout, shell().stderrIsTerminal() ? new ProgressLine(err()) : Progress.NONE);
     }
 
     final Shell shell() {
@@ -48,10 +51,10 @@ abstract class Verb implements Callable<Integer> {
     }
 
     final void warn(String message) {
-        err().println("sandglass: " + Text.printable(message));
+        err().println("sandglass: " + Formats.printable(message));
     }
 
-    final ParameterException misuse(String message) {
+    final ParameterException usageError(String message) {
         return new ParameterException(spec.commandLine(), message);
     }
 
@@ -60,14 +63,14 @@ abstract class Verb implements Callable<Integer> {
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         int separator = typed.indexOf("--");
         if (!command.equals(separator < 0 ? List.of() : typed.subList(separator + 1, typed.size()))) {
-            throw misuse("\"" + command.stream().findFirst().orElse("--")
+            throw usageError("\"" + command.stream().findFirst().orElse("--")
                     + "\" is out of place; a command for the guest goes last, after --, such as -- date -u");
         }
         return command;
     }
 
-    /** What does not become ready is left, to be looked at or mended, and the error says so. */
-    static Resource awaitLasting(Sandboxes sandboxes, Resource submitted) {
+    /** What does not become ready is left, to be looked at or fixed, and the error says so. */
+    static Resource awaitReadyOrLeave(SandboxOperations sandboxes, Resource submitted) {
         try {
             return sandboxes.awaitReady(submitted);
         } catch (SandglassException e) {
@@ -76,7 +79,7 @@ abstract class Verb implements Callable<Integer> {
                     : new SandglassException(
                             e.reason(),
                             e.getMessage() + "\nIt still exists; to remove it: sandglass delete "
-                                    + Reference.to(submitted),
+                                    + ResourceName.to(submitted),
                             e);
         }
     }

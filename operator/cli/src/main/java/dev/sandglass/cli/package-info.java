@@ -1,5 +1,5 @@
 /**
- * The sandglass command. Its classes are no API, and change without notice.
+ * The sandglass command and its verbs. Its classes are no API, and change without notice.
  */
 @NullMarked
 package dev.sandglass.cli;

@@ -4,9 +4,9 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
+import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.TemporaryResources;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.Waiter;
 import dev.sandglass.client.internal.guest.FileCopies;
 import dev.sandglass.client.internal.guest.Guest;
 import dev.sandglass.client.internal.guest.OutputBuffer;
@@ -18,15 +18,15 @@ import java.util.Objects;
 
 /** One sandbox, and never a later one of the same name. Threads may share it. */
 public final class SandboxHandle implements AutoCloseable {
-    private final Waits waits;
-    private final Sandboxes sandboxes;
+    private final Waiter waiter;
+    private final SandboxOperations sandboxes;
     private final TemporaryResources temporaries;
     private final Resource sandbox;
     private final boolean owned;
 
-    SandboxHandle(Waits waits, TemporaryResources temporaries, Resource sandbox, boolean owned) {
-        this.waits = waits;
-        this.sandboxes = new Sandboxes(waits);
+    SandboxHandle(Waiter waiter, TemporaryResources temporaries, Resource sandbox, boolean owned) {
+        this.waiter = waiter;
+        this.sandboxes = new SandboxOperations(waiter);
         this.temporaries = temporaries;
         this.sandbox = sandbox;
         this.owned = owned;
@@ -46,7 +46,8 @@ public final class SandboxHandle implements AutoCloseable {
      */
     public Instant guestTime() {
         Resource current = current();
-        return current.guestTime(Instant.now()).orElseThrow(() -> Sandboxes.wrongPhase(current, "read the clock of"));
+        return current.guestTime(Instant.now())
+                .orElseThrow(() -> SandboxOperations.wrongPhase(current, "read the clock of"));
     }
 
     /** Runs a program with its arguments, and waits for its end. An exit code other than 0 is no exception. */
@@ -73,7 +74,7 @@ public final class SandboxHandle implements AutoCloseable {
      * @throws IOException if the source cannot be read
      */
     public void upload(Path source, String target) throws IOException {
-        new FileCopies(guest(), waits.timeout()).upload(source, target);
+        new FileCopies(guest(), waiter.timeout()).upload(source, target);
     }
 
     /**
@@ -83,7 +84,7 @@ public final class SandboxHandle implements AutoCloseable {
      * @throws IOException if the target cannot be written, or the guest has sent a name outside it
      */
     public void download(String source, Path target) throws IOException {
-        new FileCopies(guest(), waits.timeout()).download(source, target);
+        new FileCopies(guest(), waiter.timeout()).download(source, target);
     }
 
     /** Suspends the guest in memory. Its time stands still if its clock freezes. */
@@ -131,10 +132,10 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     private Resource current() {
-        return waits.cluster().refresh(sandbox);
+        return waiter.cluster().refresh(sandbox);
     }
 
     private Guest guest() {
-        return new Guest(waits.cluster(), sandboxes.awaitRunning(current()));
+        return new Guest(waiter.cluster(), sandboxes.awaitRunning(current()));
     }
 }

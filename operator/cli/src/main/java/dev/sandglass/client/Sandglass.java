@@ -7,7 +7,7 @@ import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Target;
 import dev.sandglass.client.internal.TemporaryResources;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.Waiter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * {@link SandglassException}.
  */
 public final class Sandglass implements AutoCloseable {
-    private final Waits waits;
+    private final Waiter waiter;
     private final TemporaryResources temporaries;
 
-    private Sandglass(Waits waits, Duration abandonAfter) {
-        this.waits = waits;
-        this.temporaries = new TemporaryResources(waits, abandonAfter);
+    private Sandglass(Waiter waiter, Duration abandonAfter) {
+        this.waiter = waiter;
+        this.temporaries = new TemporaryResources(waiter, abandonAfter);
     }
 
     /** Uses the cluster and namespace that kubectl would use, or inside a pod that pod's. */
@@ -49,8 +49,8 @@ public final class Sandglass implements AutoCloseable {
 
     /** Gives a handle for a sandbox that exists, in whatever phase. Closing that handle leaves the sandbox alone. */
     public SandboxHandle attach(String sandbox) {
-        Resource found = waits.cluster().get(Kind.SANDBOX, sandbox);
-        return new SandboxHandle(waits, temporaries, found, false);
+        Resource found = waiter.cluster().get(Kind.SANDBOX, sandbox);
+        return new SandboxHandle(waiter, temporaries, found, false);
     }
 
     /** Deletes what this client has created and is still open. */
@@ -59,12 +59,12 @@ public final class Sandglass implements AutoCloseable {
         try {
             temporaries.close();
         } finally {
-            waits.cluster().close();
+            waiter.cluster().close();
         }
     }
 
     private SandboxHandle handle(Resource created) {
-        return new SandboxHandle(waits, temporaries, created, true);
+        return new SandboxHandle(waiter, temporaries, created, true);
     }
 
     /** The settings of a client. */
@@ -74,7 +74,7 @@ public final class Sandglass implements AutoCloseable {
         private @Nullable Path kubeconfig;
         private @Nullable String context;
         private @Nullable String namespace;
-        private Duration timeout = Waits.DEFAULT_TIMEOUT;
+        private Duration timeout = Waiter.DEFAULT_TIMEOUT;
         private Duration abandonAfter = TemporaryResources.DEFAULT_ABANDON_AFTER;
 
         private Builder() {}
@@ -113,7 +113,7 @@ public final class Sandglass implements AutoCloseable {
         /** Reads the kubeconfig. The first request to the cluster comes later. */
         public Sandglass connect() {
             Cluster cluster = new Cluster(new Target(kubeconfig, context, namespace, false));
-            return new Sandglass(new Waits(cluster, timeout, Progress.NONE), abandonAfter);
+            return new Sandglass(new Waiter(cluster, timeout, Progress.NONE), abandonAfter);
         }
 
         private static Duration checked(String setting, Duration length) {

@@ -16,7 +16,7 @@ record NodesCheck(Installation installation, Instant now) {
 
     List<Finding> beforeInstall(String check) {
         List<Finding> findings = new ArrayList<>();
-        installation.nodes().forEach(node -> findings.add(NodeVerdict.beforeInstall(node)));
+        installation.nodes().forEach(node -> findings.add(NodeDiagnosis.beforeInstall(node)));
         if (!anyOk(findings)) {
             findings.add(Finding.fault(check, NONE + ADD_ONE));
         }
@@ -42,21 +42,21 @@ record NodesCheck(Installation installation, Instant now) {
                 .pods("agent")
                 .forEach(pod -> agents.merge(
                         nodeOf(pod), pod, (first, second) -> Resource.holds(first, "Ready") ? first : second));
-        NodeVerdict verdict = new NodeVerdict(selector(), now);
+        NodeDiagnosis diagnosis = new NodeDiagnosis(selector(), now);
         List<Finding> findings = new ArrayList<>();
         boolean selectedNodeFails = false;
         for (Node node : nodes) {
-            Finding finding = verdict.of(node, agents.get(node.name()));
+            Finding finding = diagnosis.of(node, agents.get(node.name()));
             findings.add(finding);
-            selectedNodeFails |= finding.status() == Finding.Status.FAULT && node.matches(verdict.selector());
+            selectedNodeFails |= finding.status() == Finding.Status.FAULT && node.matches(diagnosis.selector());
         }
         if (anyOk(findings)) {
             return findings;
         }
-        if (verdict.scalesFromZero() && !selectedNodeFails && hasDaemonSet()) {
+        if (diagnosis.scalesFromZero() && !selectedNodeFails && hasDaemonSet()) {
             findings.add(Finding.note(
                     check,
-                    "no node takes sandboxes yet; they wait for one with " + verdict.labels()
+                    "no node takes sandboxes yet; they wait for one with " + diagnosis.labels()
                             + ", as an autoscaler may add"));
         } else if (!nodes.isEmpty() && nodes.stream().noneMatch(NodeSupport::fitsImage)) {
             findings.add(Finding.fault(check, NONE + ADD_ONE));
@@ -66,7 +66,7 @@ record NodesCheck(Installation installation, Instant now) {
                     NONE
                             + (agents.isEmpty()
                                     ? Doctor.INSTALL + ", and check its agent.nodeSelector and agent.tolerations"
-                                    : "mend one of those above")));
+                                    : "fix one of those above")));
         }
         return findings;
     }
@@ -81,7 +81,7 @@ record NodesCheck(Installation installation, Instant now) {
         Installation.ifAllowed(installation::runtimeClass)
                 .ifPresent(found -> found.at("/scheduling/nodeSelector")
                         .forEachEntry((key, value) -> labels.put(key, value.asText())));
-        return labels.isEmpty() ? NodeVerdict.DEFAULT_SELECTOR : labels;
+        return labels.isEmpty() ? NodeDiagnosis.DEFAULT_SELECTOR : labels;
     }
 
     private static String nodeOf(JsonNode pod) {

@@ -13,7 +13,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,11 +85,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     public List<Resource> list(Kind kind, boolean allNamespaces) {
-        List<Resource> found = new ArrayList<>();
-        read(allNamespaces ? "/apis/" + Kind.API_VERSION + "/" + kind.plural() : path(kind))
+        return read(allNamespaces ? "/apis/" + Kind.API_VERSION + "/" + kind.plural() : path(kind))
                 .path("items")
-                .forEach(item -> found.add(new Resource(kind, item)));
-        return found;
+                .valueStream()
+                .map(item -> new Resource(kind, item))
+                .toList();
     }
 
     Resource create(Kind kind, String name, JsonNode spec, Map<String, String> labels) {

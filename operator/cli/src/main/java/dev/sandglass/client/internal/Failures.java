@@ -8,6 +8,7 @@ import java.net.ConnectException;
 import java.nio.channels.UnresolvedAddressException;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Words what went wrong with a request for the user who made it. */
@@ -15,20 +16,17 @@ public final class Failures {
     private Failures() {}
 
     public static SandglassException of(Throwable failure, String server) {
-        if (causes(failure)
+        if (ExceptionUtils.stream(failure)
                 .anyMatch(cause ->
                         cause instanceof InterruptedException || cause.getClass() == InterruptedIOException.class)) {
             return interrupted(failure);
         }
         // A login can fail in the middle of a request.
-        if (causes(failure)
-                        .filter(SandglassException.class::isInstance)
-                        .findFirst()
-                        .orElse(null)
-                instanceof SandglassException worded) {
+        SandglassException worded = ExceptionUtils.throwableOfType(failure, SandglassException.class);
+        if (worded != null) {
             return worded;
         }
-        return causes(failure)
+        return ExceptionUtils.stream(failure)
                 .flatMap(cause -> cause instanceof KubernetesClientException refused && refused.getStatus() != null
                         ? Stream.of(refused.getStatus())
                         : Stream.empty())
@@ -78,17 +76,13 @@ public final class Failures {
     }
 
     private static String rootCause(Throwable failure) {
-        if (causes(failure).anyMatch(UnresolvedAddressException.class::isInstance)) {
+        if (ExceptionUtils.stream(failure).anyMatch(UnresolvedAddressException.class::isInstance)) {
             return "its host name is unknown";
         }
-        if (causes(failure).anyMatch(ConnectException.class::isInstance)) {
+        if (ExceptionUtils.stream(failure).anyMatch(ConnectException.class::isInstance)) {
             return "no connection";
         }
-        Throwable root = causes(failure).reduce((outer, inner) -> inner).orElse(failure);
+        Throwable root = ExceptionUtils.getRootCause(failure);
         return Objects.requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20);
     }
 }

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 /** The commands that one client is running in guests, which end when it closes. */
 public final class OpenCommands {
     /** How long a caller waits for a command to end, once it has been told to. The node kills it after two seconds. */
-    public static final Duration END_PATIENCE = Duration.ofSeconds(5);
+    public static final Duration END_TIMEOUT = Duration.ofSeconds(5);
 
     /** A command that another thread is waiting for. */
     public interface Command {
@@ -35,7 +35,7 @@ public final class OpenCommands {
     public synchronized void close() {
         closed = true;
         open.forEach(Command::abandon);
-        long deadline = System.nanoTime() + END_PATIENCE.toNanos();
+        long deadline = System.nanoTime() + END_TIMEOUT.toNanos();
         try {
             while (!open.isEmpty() && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());

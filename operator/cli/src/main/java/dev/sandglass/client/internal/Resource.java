@@ -7,8 +7,8 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Restored;
 import java.math.BigDecimal;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Optional;
+import org.apache.commons.lang3.EnumUtils;
 
 /** A resource as the API server gave it. It stays JSON, because the operator may be newer than this client. */
 public record Resource(Kind kind, JsonNode json) {
@@ -58,10 +58,7 @@ public record Resource(Kind kind, JsonNode json) {
 
     /** A sandbox's phase. */
     public Phase phase() {
-        return Arrays.stream(Phase.values())
-                .filter(phase -> phase.name().equalsIgnoreCase(text("/status/phase")))
-                .findFirst()
-                .orElse(Phase.PENDING);
+        return EnumUtils.getEnumIgnoreCase(Phase.class, text("/status/phase"), Phase.PENDING);
     }
 
     /** What a sandbox's guest reads when its node reads {@code now}; empty while it has no guest. */

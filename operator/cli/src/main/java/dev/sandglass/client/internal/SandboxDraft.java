@@ -61,15 +61,11 @@ public final class SandboxDraft {
 
     /** A later value of a variable replaces an earlier one. */
     public SandboxDraft withEnv(String variable, String value) {
-        return edited(copy -> {
-            ArrayNode env = copy.withArrayProperty("env");
-            for (int i = env.size() - 1; i >= 0; i--) {
-                if (env.path(i).path("name").asText().equals(variable)) {
-                    env.remove(i);
-                }
-            }
-            env.addObject().put("name", variable).put("value", literal(value));
-        });
+        return edited(copy -> copy.withArrayProperty("env")
+                .removeIf(entry -> entry.path("name").asText().equals(variable))
+                .addObject()
+                .put("name", variable)
+                .put("value", literal(value)));
     }
 
     public SandboxDraft withoutNetwork() {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,23 +38,20 @@ public final class TemporaryResources implements AutoCloseable {
     private record Entry(Resource resource, Future<?> renewals) {}
 
     private final Cluster cluster;
-    private final Sandboxes sandboxes;
+    private final SandboxOperations sandboxes;
     private final Duration timeout;
     private final Duration abandonAfter;
     private final Map<String, Entry> byUid = new ConcurrentHashMap<>();
     /** Closing waits for requests in flight, so that it misses no new resource and deletes none that is being kept. */
     private final ReadWriteLock closeLock = new ReentrantReadWriteLock();
 
-    private final ScheduledExecutorService scheduler = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "sandglass-renewals");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService scheduler =
+            Executors.newSingleThreadScheduledExecutor(Utils.daemonThreadFactory(this));
 
-    public TemporaryResources(Waits waits, Duration abandonAfter) {
-        this.cluster = waits.cluster();
-        this.sandboxes = new Sandboxes(waits);
-        this.timeout = waits.timeout();
+    public TemporaryResources(Waiter waiter, Duration abandonAfter) {
+        this.cluster = waiter.cluster();
+        this.sandboxes = new SandboxOperations(waiter);
+        this.timeout = waiter.timeout();
         this.abandonAfter = abandonAfter;
     }
 

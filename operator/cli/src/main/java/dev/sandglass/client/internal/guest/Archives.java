@@ -19,6 +19,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.io.file.PathUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,10 +68,8 @@ final class Archives {
      */
     static void unpack(InputStream in, Path folder) throws IOException {
         Path root = (Files.isDirectory(folder) ? folder : Files.createDirectories(folder)).toRealPath();
-        try (Stream<Path> present = Files.list(root)) {
-            if (present.findAny().isPresent()) {
-                throw new FileSystemException(folder.toString(), null, "is not empty; name a new or empty folder");
-            }
+        if (!PathUtils.isEmptyDirectory(root)) {
+            throw new FileSystemException(folder.toString(), null, "is not empty; name a new or empty folder");
         }
         Map<Path, Path> links = new LinkedHashMap<>();
         var tar = new TarArchiveInputStream(in, UTF_8.name());

@@ -11,8 +11,8 @@ import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Failures;
 import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.Sandboxes;
-import dev.sandglass.client.internal.Waits;
+import dev.sandglass.client.internal.SandboxOperations;
+import dev.sandglass.client.internal.Waiter;
 import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
@@ -54,7 +54,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
         if (ENDS_WITH_SANDBOX.contains(code) && !answers(invocation.container())) {
             Resource after = awaitEnd();
             if (after.phase() == Phase.FAILED) {
-                throw Sandboxes.wrongPhase(after, "run a command in");
+                throw SandboxOperations.wrongPhase(after, "run a command in");
             }
         }
         return code;
@@ -73,7 +73,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
 
     private Resource awaitEnd() {
         try {
-            return new Waits(cluster, STATUS_DELAY, Progress.NONE)
+            return new Waiter(cluster, STATUS_DELAY, Progress.NONE)
                     .untilItShows(sandbox, latest -> latest.phase() != Phase.RUNNING);
         } catch (SandglassException e) {
             return sandbox;
@@ -84,70 +84,71 @@ public record Guest(Cluster cluster, Resource sandbox) {
         String pod = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + sandbox.text("/status/podName");
         String url = cluster.server() + pod + "/exec?stdout=true&container="
                 + URLEncoder.encode(container(pod, invocation.container()), UTF_8);
-        return attempt(invocation, url, true);
+        return tryToRun(invocation, url, true);
     }
 
     /** A tether that the node or an admission policy refuses has started nothing, so the command can run without one. */
-    private int attempt(Invocation invocation, String url, boolean tethered) {
+    private int tryToRun(Invocation invocation, String url, boolean tethered) {
         Duration limit = invocation.timeout() == null ? Durations.LIMIT : invocation.timeout();
-        Exchange exchange = new Exchange(
+        ExecAttempt attempt = new ExecAttempt(
                 invocation,
-                (command, stdin, terminal, listener) -> dial(url, command, stdin, terminal, listener),
+                (command, stdin, terminal, listener) -> connect(url, command, stdin, terminal, listener),
                 tethered);
-        Exchange.Outcome outcome;
+        ExecAttempt.Outcome outcome;
         try {
-            outcome = whileOpen(exchange, limit);
+            outcome = runRegistered(attempt, limit);
         } catch (ExecutionException e) {
             if (!(e.getCause() instanceof WebSocketHandshakeException refusal) || refusal.getResponse() == null) {
                 throw Failures.of(e, cluster.server());
             }
             int code = refusal.getResponse().code();
             if (tethered && POLICY_REFUSALS.contains(code)) {
-                return attempt(invocation, url, false);
+                return tryToRun(invocation, url, false);
             }
             throw refused(code, invocation);
         }
 
-        if (outcome instanceof Exchange.Exited exited) {
+        if (outcome instanceof ExecAttempt.Exited exited) {
             return exited.code();
-        } else if (outcome instanceof Exchange.Status answer) {
+        } else if (outcome instanceof ExecAttempt.Status answer) {
             JsonNode status = cluster.serialization().unmarshal(answer.json(), JsonNode.class);
             OptionalInt code = exitCode(status);
-            if (code.isPresent() && exchange.isFramed()) {
+            if (code.isPresent() && attempt.isFramed()) {
                 throw broken(invocation, "on its way to the node");
             } else if (code.isPresent()) {
                 return code.getAsInt();
             }
             String message = status.path("message").asText();
             if (tethered && Tether.isUnknownIn(message)) {
-                return attempt(invocation, url, false);
+                return tryToRun(invocation, url, false);
             }
             throw notStarted(invocation, message);
-        } else if (outcome instanceof Exchange.Broken broken) {
+        } else if (outcome instanceof ExecAttempt.Broken broken) {
             throw broken(invocation, broken.cause());
         }
         String program = invocation.command().get(0);
-        String fate = (exchange.isOver() ? "has been ended in " : "may still be running in ") + sandbox;
-        throw outcome instanceof Exchange.TimedOut
+        String fate = (attempt.isOver() ? "has been ended in " : "may still be running in ") + sandbox;
+        throw outcome instanceof ExecAttempt.TimedOut
                 ? ClientReason.TIMEOUT.because(
                         "%s did not end within %s, and %s".formatted(program, Durations.format(limit), fate))
                 : ClientReason.CLOSED.because("the client has been closed, and %s %s".formatted(program, fate));
     }
 
-    private Exchange.Outcome whileOpen(Exchange exchange, Duration limit) throws ExecutionException {
-        cluster.commands().add(exchange);
+    private ExecAttempt.Outcome runRegistered(ExecAttempt attempt, Duration limit) throws ExecutionException {
+        cluster.commands().add(attempt);
         try {
-            return exchange.run(TimeUnit.NANOSECONDS.convert(limit));
+            return attempt.run(TimeUnit.NANOSECONDS.convert(limit));
         } catch (InterruptedException e) {
             throw Failures.interrupted(e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            cluster.commands().remove(exchange);
+            cluster.commands().remove(attempt);
         }
     }
 
-    private WebSocket dial(String execUrl, List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
+    private WebSocket connect(
+            String execUrl, List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
             throws InterruptedException, ExecutionException {
         StringBuilder url = new StringBuilder(execUrl)
                 .append(terminal ? "&tty=true" : "&stderr=true")
@@ -241,6 +242,6 @@ public record Guest(Cluster cluster, Resource sandbox) {
         return now.phase() == Phase.RUNNING
                 ? ClientReason.EXEC_FAILED.because(
                         "cannot run " + invocation.command().get(0) + " in " + sandbox + ": " + cause)
-                : Sandboxes.wrongPhase(now, "run a command in");
+                : SandboxOperations.wrongPhase(now, "run a command in");
     }
 }

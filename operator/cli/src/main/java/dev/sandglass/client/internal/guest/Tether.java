@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 final class Tether implements Invocation.Feed {
     private static final String TETHERED = "sandglass:tethered";
-    private static final int BEAT_SECONDS = 5;
+    private static final int KEEP_ALIVE_SECONDS = 5;
 
     private final CountDownLatch cut = new CountDownLatch(1);
     private final String token = UUID.randomUUID().toString().replace("-", "");
@@ -40,11 +40,11 @@ final class Tether implements Invocation.Feed {
         return failure.contains(TETHERED);
     }
 
-    /** The beat keeps proxies and containerd from dropping the connection as idle. */
+    /** The keep-alive stops proxies and containerd from dropping the connection as idle. */
     @Override
     public void into(OutputStream stdin) throws IOException {
         try {
-            while (!cut.await(BEAT_SECONDS, TimeUnit.SECONDS)) {
+            while (!cut.await(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)) {
                 stdin.write(0);
             }
         } catch (InterruptedException e) {

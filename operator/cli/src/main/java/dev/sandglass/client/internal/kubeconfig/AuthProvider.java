@@ -18,18 +18,18 @@ import java.util.concurrent.TimeoutException;
 /** A user's {@code auth-provider}. Fabric8 refreshes its token, and writes the new one to the kubeconfig. */
 record AuthProvider(Kubeconfig.Context context) {
     Optional<String> authorization() {
-        Fields provider = context.user().map("auth-provider");
+        Section provider = context.user().map("auth-provider");
         if (!provider.text("name").equals("oidc")) {
             throw provider.refuse("name", "is not oidc, the only provider that kubectl still has; use an exec plugin");
         }
-        Fields settings = provider.map("config");
+        Section settings = provider.map("config");
         Config config = Config.empty();
         config.setAuthProvider(new AuthProviderConfig(strings(settings), "oidc"));
         boolean refresh = settings.has("refresh-token") && OpenIDConnectionUtils.idTokenExpired(config);
         return Credential.bearer(refresh ? refreshed(settings) : settings.text("id-token"), settings, "id-token");
     }
 
-    private String refreshed(Fields settings) {
+    private String refreshed(Section settings) {
         Map<String, String> values = strings(settings);
         // Fabric8 reads no such file, and would trust the cluster's authority in its place.
         values.put(
@@ -62,7 +62,7 @@ record AuthProvider(Kubeconfig.Context context) {
                 + settings.text("idp-issuer-url") + "; log in again");
     }
 
-    private static Map<String, String> strings(Fields settings) {
+    private static Map<String, String> strings(Section settings) {
         Map<String, String> values = new HashMap<>();
         settings.names().forEach(name -> values.put(name, settings.text(name)));
         return values;

@@ -62,7 +62,7 @@ record ClientCertificate(List<Certificate> chain, List<KeyManager> keyManagers) 
         return List.of(factory.getKeyManagers());
     }
 
-    static Optional<ClientCertificate> of(Fields user) {
+    static Optional<ClientCertificate> of(Section user) {
         return user.content("client-certificate").map(certificate -> {
             byte[] key = user.content("client-key").orElseThrow(() -> user.refuse("client-key", "is missing"));
             return parse(certificate, key)

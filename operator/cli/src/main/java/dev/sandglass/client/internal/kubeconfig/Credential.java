@@ -12,7 +12,7 @@ record Credential(Optional<String> authorization, Optional<ClientCertificate> ce
     static final Credential NONE = new Credential(Optional.empty(), Optional.empty(), Instant.MAX);
 
     /** The field is where the token came from. The HTTP client would quote a token that it cannot send. */
-    static Optional<String> bearer(String token, Fields source, String field) {
+    static Optional<String> bearer(String token, Section source, String field) {
         if (!token.strip().matches("\\p{Print}+")) {
             throw source.refuse(field, "gives a token that is empty, or not one line of ASCII");
         }

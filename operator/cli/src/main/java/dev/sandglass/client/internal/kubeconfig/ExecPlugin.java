@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Failures;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -27,7 +28,7 @@ final class ExecPlugin {
     private static final String CLUSTER_EXTENSION = "client.authentication.k8s.io/exec";
 
     private final Kubeconfig.Context context;
-    private final Fields exec;
+    private final Section exec;
     private final boolean interactive;
 
     ExecPlugin(Kubeconfig.Context context, boolean mayAskUser) {
@@ -50,9 +51,7 @@ final class ExecPlugin {
             process.getOutputStream().close();
             return process.getInputStream().readAllBytes();
         });
-        Thread reader = new Thread(output, "sandglass-login");
-        reader.setDaemon(true);
-        reader.start();
+        Utils.daemonThreadFactory(this).newThread(output).start();
         try {
             String printed = new String(output.get(), UTF_8);
             if (process.waitFor() != 0) {
@@ -104,7 +103,7 @@ final class ExecPlugin {
         return info;
     }
 
-    private static void describe(Fields cluster, ObjectNode info) {
+    private static void describe(Section cluster, ObjectNode info) {
         for (String field : List.of("server", "tls-server-name", "proxy-url")) {
             if (cluster.has(field)) {
                 info.put(field, cluster.text(field));

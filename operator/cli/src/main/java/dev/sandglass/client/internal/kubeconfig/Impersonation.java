@@ -14,7 +14,7 @@ import java.util.Map;
 final class Impersonation implements Interceptor {
     private final List<Map.Entry<String, String>> headers = new ArrayList<>();
 
-    Impersonation(Fields user) {
+    Impersonation(Section user) {
         if (user.has("as")) {
             add("User", user, "as", List.of(user.text("as")));
         }
@@ -22,7 +22,7 @@ final class Impersonation implements Interceptor {
             add("Uid", user, "as-uid", List.of(user.text("as-uid")));
         }
         add("Group", user, "as-groups", user.texts("as-groups"));
-        Fields extra = user.map("as-user-extra");
+        Section extra = user.map("as-user-extra");
         for (String key : extra.names()) {
             add("Extra-" + URLEncoder.encode(key, UTF_8).replace("+", "%20"), extra, key, extra.texts(key));
         }
@@ -36,7 +36,7 @@ final class Impersonation implements Interceptor {
         headers.forEach(header -> builder.header(header.getKey(), header.getValue()));
     }
 
-    private void add(String header, Fields fields, String field, List<String> values) {
+    private void add(String header, Section fields, String field, List<String> values) {
         for (String value : values) {
             // Java would send other bytes than kubectl, and so name someone else.
             if (!value.matches("\\p{Print}*")) {

@@ -20,7 +20,7 @@ public final class Kubeconfig {
     private final List<Path> files;
 
     /** A context with the entries that it names. */
-    public record Context(Kubeconfig kubeconfig, String name, String namespace, Fields cluster, Fields user) {
+    public record Context(Kubeconfig kubeconfig, String name, String namespace, Section cluster, Section user) {
         /** Fabric8 would leave it out, and act with more rights than the user chose. */
         public void requireNoImpersonation() {
             if (user.has("as")) {
@@ -35,7 +35,7 @@ public final class Kubeconfig {
 
     /** Reads the files. Empty if no context is asked for and none is current. */
     public Optional<Context> context(@Nullable String asked) {
-        List<Fields> documents = files.stream().map(this::read).toList();
+        List<Section> documents = files.stream().map(this::read).toList();
         return Optional.ofNullable(asked)
                 .or(() -> documents.stream()
                         .map(document -> document.text("current-context"))
@@ -52,37 +52,37 @@ public final class Kubeconfig {
         return serialization;
     }
 
-    private Context context(List<Fields> documents, String name) {
-        Fields context = entry(documents, "context", name)
+    private Context context(List<Section> documents, String name) {
+        Section context = entry(documents, "context", name)
                 .orElseThrow(() -> ClientReason.INVALID_CONFIG.because(
                         "the kubeconfig has no context \"" + name + "\"; see kubectl config get-contexts"));
-        Fields cluster = entry(documents, "cluster", context.text("cluster"))
+        Section cluster = entry(documents, "cluster", context.text("cluster"))
                 .orElseThrow(() -> context.refuse("cluster", "names no cluster; see kubectl config get-clusters"));
         // kubectl takes a user that is missing for one without credentials.
-        Fields user = entry(documents, "user", context.text("user"))
-                .orElseGet(() -> new Fields(context.file(), "", "", MissingNode.getInstance()));
+        Section user = entry(documents, "user", context.text("user"))
+                .orElseGet(() -> new Section(context.file(), "", "", MissingNode.getInstance()));
         return new Context(this, name, context.text("namespace"), cluster, user);
     }
 
-    private static Optional<Fields> entry(List<Fields> documents, String kind, String name) {
-        List<Fields> named = new ArrayList<>();
+    private static Optional<Section> entry(List<Section> documents, String kind, String name) {
+        List<Section> named = new ArrayList<>();
         documents.forEach(document -> named.addAll(document.maps(kind + "s")));
         return named.stream()
                 .filter(entry -> entry.text("name").equals(name))
                 .findFirst()
-                .map(entry -> new Fields(
+                .map(entry -> new Section(
                         entry.file(),
                         " of the " + kind + " \"" + name + "\"",
                         "",
                         entry.map(kind).json()));
     }
 
-    private Fields read(Path file) {
+    private Section read(Path file) {
         try {
             String text = new String(Files.readAllBytes(file), StandardCharsets.UTF_8);
             JsonNode document = text.isBlank() ? null : serialization.unmarshal(text, JsonNode.class);
             if (document == null || document.isNull() || document.isObject()) {
-                return new Fields(file, "", "", document == null ? MissingNode.getInstance() : document);
+                return new Section(file, "", "", document == null ? MissingNode.getInstance() : document);
             }
         } catch (IOException | RuntimeException e) {
             // Left out even as a cause: the parser's message quotes the file, which holds credentials.

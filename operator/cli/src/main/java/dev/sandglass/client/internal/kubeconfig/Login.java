@@ -94,7 +94,7 @@ final class Login implements Interceptor {
 
     /** What the kubeconfig and its files hold. Empty if the credential must be fetched. */
     private Optional<Credential> stored() {
-        Fields user = context.user();
+        Section user = context.user();
         Optional<String> authorization = authorization(user);
         Optional<ClientCertificate> certificate = ClientCertificate.of(user);
         boolean fetched =
@@ -109,7 +109,7 @@ final class Login implements Interceptor {
                 : new ExecPlugin(context, interactive).run();
     }
 
-    private static Optional<String> authorization(Fields user) {
+    private static Optional<String> authorization(Section user) {
         if (user.has("tokenFile") && (!user.has("token") || Files.isReadable(user.path("tokenFile")))) {
             return Credential.bearer(new String(user.fileContent("tokenFile"), UTF_8), user, "tokenFile");
         }

@@ -44,7 +44,7 @@ public final class Proxies {
     }
 
     private static String ofKubeconfig(Server server, boolean jdkClient) {
-        Fields cluster = server.cluster();
+        Section cluster = server.cluster();
         URI proxy = parse(cluster);
         String scheme = proxy.getScheme().toLowerCase(Locale.ROOT);
         // Fabric8 would speak in the clear to an https proxy.
@@ -62,7 +62,7 @@ public final class Proxies {
         return scheme + "://" + proxy.getRawAuthority() + port;
     }
 
-    private static URI parse(Fields cluster) {
+    private static URI parse(Section cluster) {
         try {
             URI proxy = new URI(cluster.text(FIELD));
             if (proxy.getScheme() != null && proxy.getHost() != null) {

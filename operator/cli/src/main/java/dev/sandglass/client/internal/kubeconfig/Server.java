@@ -15,7 +15,7 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Where a kubeconfig's cluster is, and how to know it. */
-record Server(Fields cluster) {
+record Server(Section cluster) {
     private static final String AUTHORITY = "certificate-authority";
 
     /** Without a slash at its end. */

@@ -24,7 +24,7 @@ final class ServerName {
     private final String name;
     private final List<SNIServerName> indication;
 
-    ServerName(Fields cluster) {
+    ServerName(Section cluster) {
         name = cluster.text(FIELD).replaceFirst("\\.$", "");
         try {
             // TLS has no way to ask for an address.

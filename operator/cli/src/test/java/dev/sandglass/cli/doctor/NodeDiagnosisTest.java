@@ -13,9 +13,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class NodeVerdictTest {
+class NodeDiagnosisTest {
     private static final Instant CREATED = Instant.parse("2030-01-01T00:00:00Z");
-    private static final NodeVerdict USUAL = new NodeVerdict(NodeVerdict.DEFAULT_SELECTOR, CREATED);
+    private static final NodeDiagnosis USUAL = new NodeDiagnosis(NodeDiagnosis.DEFAULT_SELECTOR, CREATED);
     private static final String STARTUP_TAINT =
             "[{key: startup-taint.cluster-autoscaler.kubernetes.io/sandglass, effect: NoSchedule}]";
 
@@ -52,16 +52,16 @@ class NodeVerdictTest {
     void nodeIsJudgedByWhatItsKubeletReports(String field, String value, Finding.Status status, String words) {
         report(field, value);
 
-        assertIs(NodeVerdict.beforeInstall(node), status, words);
+        assertIs(NodeDiagnosis.beforeInstall(node), status, words);
     }
 
     @Test
     void agentIsToBeKeptOffOnlyWhereTheChartWouldPutIt() {
         json.withObject("/metadata/labels").put("eks.amazonaws.com/compute-type", "fargate");
-        assertThat(NodeVerdict.beforeInstall(node).message()).contains("virtual node", "agent.nodeSelector");
+        assertThat(NodeDiagnosis.beforeInstall(node).message()).contains("virtual node", "agent.nodeSelector");
 
         report("architecture", "arm64");
-        assertThat(NodeVerdict.beforeInstall(node).message()).doesNotContain("agent.nodeSelector");
+        assertThat(NodeDiagnosis.beforeInstall(node).message()).doesNotContain("agent.nodeSelector");
     }
 
     @Test
@@ -72,7 +72,8 @@ class NodeVerdictTest {
                 - {key: node.kubernetes.io/not-ready, effect: NoExecute}
                 """);
 
-        assertThat(NodeVerdict.beforeInstall(node).message()).endsWith("runtimeClass.tolerations must cover dedicated");
+        assertThat(NodeDiagnosis.beforeInstall(node).message())
+                .endsWith("runtimeClass.tolerations must cover dedicated");
     }
 
     @Test
@@ -121,9 +122,9 @@ class NodeVerdictTest {
         if (passed != null) {
             selfTest(passed);
         }
-        NodeVerdict verdict = new NodeVerdict(Map.of("pool", "sand"), CREATED.plusSeconds(60L * minutesOld));
+        NodeDiagnosis diagnosis = new NodeDiagnosis(Map.of("pool", "sand"), CREATED.plusSeconds(60L * minutesOld));
 
-        assertIs(verdict.of(node, hasAgent ? agent : null), status, words);
+        assertIs(diagnosis.of(node, hasAgent ? agent : null), status, words);
     }
 
     private void report(String field, String value) {

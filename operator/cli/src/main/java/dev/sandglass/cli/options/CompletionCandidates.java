@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.sandbox.SaveOnStop;
@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** The values of an option, in lower case, for help and completion. */
-abstract class Choices implements Iterable<String> {
+public abstract class CompletionCandidates implements Iterable<String> {
     private final List<Enum<?>> values;
 
-    Choices(Enum<?>... values) {
+    CompletionCandidates(Enum<?>... values) {
         this.values = List.of(values);
     }
 
@@ -23,25 +23,25 @@ abstract class Choices implements Iterable<String> {
                 .iterator();
     }
 
-    static final class PauseModes extends Choices {
+    public static final class PauseModes extends CompletionCandidates {
         PauseModes() {
             super(PauseMode.values());
         }
     }
 
-    static final class Saves extends Choices {
+    public static final class Saves extends CompletionCandidates {
         Saves() {
             super(SaveOnStop.values());
         }
     }
 
-    static final class SnapshotTypes extends Choices {
+    public static final class SnapshotTypes extends CompletionCandidates {
         SnapshotTypes() {
             super(SnapshotType.values());
         }
     }
 
-    static final class Kinds extends Choices {
+    public static final class Kinds extends CompletionCandidates {
         Kinds() {
             super(Kind.values());
         }

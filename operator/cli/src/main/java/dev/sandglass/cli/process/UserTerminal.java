@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.process;
 
 import dev.sandglass.client.internal.guest.Invocation;
 import java.io.IOException;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The terminal on stdin, which stty reads and sets, since Java cannot. */
-final class UserTerminal implements Invocation.Terminal, AutoCloseable {
+public final class UserTerminal implements Invocation.Terminal, AutoCloseable {
     private static final Invocation.Size USUAL_SIZE = new Invocation.Size(80, 24);
 
     private final boolean present;
@@ -27,7 +27,7 @@ final class UserTerminal implements Invocation.Terminal, AutoCloseable {
     }
 
     /** With {@code raw}, each key goes to the guest as it is, Ctrl-C included, until this is closed. */
-    static UserTerminal open(boolean present, boolean raw) {
+    public static UserTerminal open(boolean present, boolean raw) {
         if (!raw) {
             return new UserTerminal(present, null);
         }

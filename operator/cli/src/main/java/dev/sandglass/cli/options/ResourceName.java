@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.options;
 
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Kind;
@@ -8,24 +8,24 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** A resource as users name it: NAME for a sandbox, or KIND/NAME with any of kubectl's spellings of the kind. */
-record Reference(Kind kind, String name) {
-    static final String DESCRIPTION = "A sandbox's name, pool/NAME or snapshot/NAME.";
+public record ResourceName(Kind kind, String name) {
+    public static final String DESCRIPTION = "A sandbox's name, pool/NAME or snapshot/NAME.";
 
-    static Reference parse(String text) {
+    public static ResourceName parse(String text) {
         int slash = text.indexOf('/');
         Kind kind = slash < 0 ? Kind.SANDBOX : kind(text.substring(0, slash));
         try {
-            return new Reference(kind, kind.checked(text.substring(slash + 1)));
+            return new ResourceName(kind, kind.checked(text.substring(slash + 1)));
         } catch (SandglassException e) {
             throw new TypeConversionException(e.getMessage());
         }
     }
 
-    static String to(Resource resource) {
+    public static String to(Resource resource) {
         return resource.kind().noun() + "/" + resource.name();
     }
 
-    static Kind kind(String word) {
+    public static Kind kind(String word) {
         return switch (word.toLowerCase(Locale.ROOT).replace("." + Kind.GROUP, "")) {
             case "sandbox", "sandboxes", "sbx" -> Kind.SANDBOX;
             case "pool", "pools", "sandboxpool", "sandboxpools", "sbxpool" -> Kind.POOL;
@@ -45,7 +45,7 @@ record Reference(Kind kind, String name) {
 
         @Override
         public String convert(String text) {
-            Reference reference = parse(text.contains("/") ? text : kind.noun() + "/" + text);
+            ResourceName reference = parse(text.contains("/") ? text : kind.noun() + "/" + text);
             if (reference.kind() != kind) {
                 throw new TypeConversionException(text + " is no " + kind.noun() + "; name one");
             }
@@ -53,19 +53,19 @@ record Reference(Kind kind, String name) {
         }
     }
 
-    static final class SandboxName extends NameOf {
+    public static final class SandboxName extends NameOf {
         SandboxName() {
             super(Kind.SANDBOX);
         }
     }
 
-    static final class PoolName extends NameOf {
+    public static final class PoolName extends NameOf {
         PoolName() {
             super(Kind.POOL);
         }
     }
 
-    static final class SnapshotName extends NameOf {
+    public static final class SnapshotName extends NameOf {
         SnapshotName() {
             super(Kind.SNAPSHOT);
         }

@@ -15,16 +15,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of a sandbox. Each request for a state returns once that state is reached. */
-public final class Sandboxes {
+public final class SandboxOperations {
     /** After these the sandbox runs on, and the request would keep it Stalled. */
     private static final Set<String> REFUSALS = Set.of("PauseRefused", "SaveFailed");
 
     private final Cluster cluster;
-    private final Waits waits;
+    private final Waiter waiter;
 
-    public Sandboxes(Waits waits) {
-        this.cluster = waits.cluster();
-        this.waits = waits;
+    public SandboxOperations(Waiter waiter) {
+        this.cluster = waiter.cluster();
+        this.waiter = waiter;
     }
 
     /** Creates the resource, and does not wait. */
@@ -60,7 +60,7 @@ public final class Sandboxes {
 
     /** A sandbox whose command has already completed counts as ready. */
     public Resource awaitReady(Resource submitted) {
-        return waits.untilReady(submitted);
+        return waiter.untilReady(submitted);
     }
 
     /** Waits for a sandbox that is on its way to running, and refuses any other that does not run. */
@@ -70,7 +70,7 @@ public final class Sandboxes {
                 || (wantsToRun && List.of(Phase.PAUSED, Phase.STOPPED).contains(sandbox.phase()));
         // A command that began now would hang as soon as the pause took hold.
         boolean isLeaving = !wantsToRun && sandbox.phase() == Phase.RUNNING && !sandbox.holds("Stalled");
-        Resource settled = isComing || isLeaving ? waits.untilReady(sandbox) : sandbox;
+        Resource settled = isComing || isLeaving ? waiter.untilReady(sandbox) : sandbox;
         require(settled, "run a command in", Phase.RUNNING);
         return settled;
     }
@@ -117,16 +117,16 @@ public final class Sandboxes {
         // controller would make no new attempt.
         boolean wasRefused = REFUSALS.contains(sandbox.reason())
                 && sandbox.text("/spec/state").equals(state);
-        Resource before = wasRefused ? takeBack(sandbox, sandbox) : sandbox;
+        Resource before = wasRefused ? revert(sandbox, sandbox) : sandbox;
         Resource asked = new StateChange(state, save).apply(cluster, before);
         Resource reached;
         try {
-            reached = waits.untilReady(asked);
+            reached = waiter.untilReady(asked);
         } catch (SandglassException e) {
             if (!REFUSALS.contains(e.reason())) {
                 throw e;
             }
-            takeBack(asked, before);
+            revert(asked, before);
             throw new SandglassException(e.reason(), e.getMessage() + ". The request has been taken back", e);
         }
         require(reached, action, phase);
@@ -134,7 +134,7 @@ public final class Sandboxes {
     }
 
     /** Asks for the state that the sandbox really had. Its earlier spec may hold a request that was never met. */
-    private Resource takeBack(Resource asked, Resource before) {
+    private Resource revert(Resource asked, Resource before) {
         boolean wasPaused =
                 before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
         return new StateChange(wasPaused ? "Paused" : "Running", null).apply(cluster, asked);

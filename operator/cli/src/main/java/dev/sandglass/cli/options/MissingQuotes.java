@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.Durations;
 import java.util.List;
@@ -14,7 +14,7 @@ import picocli.CommandLine.ParameterException;
  * Finds a duration or a date that the shell has split at a space. It looks only once a command line has been refused,
  * since in {@code pause --timeout 30 days} the last word may well be a sandbox's name.
  */
-final class MissingQuotes {
+public final class MissingQuotes {
     private static final Pattern TERMS = Pattern.compile("\\d[\\d.]*([a-zA-Z]+[\\d.]*)*");
     private static final Pattern TIME_OR_ZONE = Pattern.compile("(?i)[+-]?\\d\\d[\\d:.,+-]*(Z|UTC)?|Z|UTC");
 
@@ -24,13 +24,13 @@ final class MissingQuotes {
 
     private MissingQuotes() {}
 
-    /** Returns the misuse itself if quotes are not its cause. */
-    static ParameterException behind(ParameterException misuse, String[] arguments) {
+    /** Returns the error itself if quotes are not its cause. */
+    public static ParameterException explain(ParameterException usageError, String[] arguments) {
         List<String> words = Stream.of(arguments)
                 .takeWhile(word -> !word.equals("--"))
                 .flatMap(word -> word.startsWith("--") ? Stream.of(word.split("=", 2)) : Stream.of(word))
                 .toList();
-        for (OptionSpec option : misuse.getCommandLine().getCommandSpec().options()) {
+        for (OptionSpec option : usageError.getCommandLine().getCommandSpec().options()) {
             Predicate<String> continues = CONTINUATIONS.get(option.paramLabel());
             int at = words.indexOf(option.longestName());
             if (continues == null || at < 0) {
@@ -39,12 +39,12 @@ final class MissingQuotes {
             String rest = words.stream().skip(at + 2L).takeWhile(continues).collect(Collectors.joining(" "));
             if (!rest.isEmpty()) {
                 return new ParameterException(
-                        misuse.getCommandLine(),
+                        usageError.getCommandLine(),
                         "a value with a space needs quotes; write %s \"%s %s\""
                                 .formatted(option.longestName(), words.get(at + 1), rest),
-                        misuse);
+                        usageError);
             }
         }
-        return misuse;
+        return usageError;
     }
 }

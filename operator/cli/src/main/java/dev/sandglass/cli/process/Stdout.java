@@ -1,38 +1,34 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.process;
 
-import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.util.Optional;
+import org.apache.commons.io.output.ProxyOutputStream;
 
 /** The command's own output. It keeps the cause of a failed write, which a PrintWriter drops. */
-final class Stdout {
+public final class Stdout {
     private final PrintWriter writer;
     private String cause = "a write has failed";
 
-    Stdout(OutputStream stream) {
-        OutputStream watched = new FilterOutputStream(stream) {
+    public Stdout(OutputStream stream) {
+        OutputStream watched = new ProxyOutputStream(stream) {
             @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                try {
-                    out.write(bytes, offset, length);
-                } catch (IOException e) {
-                    cause = String.valueOf(e.getMessage());
-                    throw e;
-                }
+            protected void handleIOException(IOException e) throws IOException {
+                cause = String.valueOf(e.getMessage());
+                throw e;
             }
         };
         writer = new PrintWriter(watched, true, Charset.defaultCharset());
     }
 
-    PrintWriter writer() {
+    public PrintWriter writer() {
         return writer;
     }
 
     /** Flushes, and tells why any output is lost. */
-    Optional<String> failure() {
+    public Optional<String> failure() {
         return writer.checkError() ? Optional.of(cause) : Optional.empty();
     }
 }

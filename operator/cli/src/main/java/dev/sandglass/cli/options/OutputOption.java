@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.options;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
 /** The option -o, and its formats. */
-final class OutputOption {
+public final class OutputOption {
     enum Format {
         TEXT,
         JSON,
@@ -42,12 +42,12 @@ final class OutputOption {
             description = "One of ${COMPLETION-CANDIDATES}.")
     private Format format = Format.TEXT;
 
-    void print(PrintWriter out, Resource resource, String text) {
+    public void print(PrintWriter out, Resource resource, String text) {
         print(out, text, List.of(resource.name()), () -> withGuestTime(resource, Instant.now()));
     }
 
-    void print(PrintWriter out, List<Resource> resources, String text) {
-        print(out, text, resources.stream().map(Reference::to).toList(), () -> {
+    public void print(PrintWriter out, List<Resource> resources, String text) {
+        print(out, text, resources.stream().map(ResourceName::to).toList(), () -> {
             ObjectNode list = JsonNodeFactory.instance
                     .objectNode()
                     .put("apiVersion", "v1")
@@ -61,7 +61,7 @@ final class OutputOption {
         });
     }
 
-    void print(PrintWriter out, String text, List<String> names, Supplier<JsonNode> data) {
+    public void print(PrintWriter out, String text, List<String> names, Supplier<JsonNode> data) {
         out.print(
                 switch (format) {
                     case TEXT -> text;
@@ -72,7 +72,7 @@ final class OutputOption {
         out.flush();
     }
 
-    boolean isText() {
+    public boolean isText() {
         return format == Format.TEXT;
     }
 

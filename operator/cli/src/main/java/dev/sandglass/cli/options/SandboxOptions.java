@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.client.internal.Kind;
@@ -9,14 +9,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 /** The options by which create and run describe a new sandbox. */
-final class SandboxOptions {
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class SandboxOptions {
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec verb;
+
     @Option(
             names = "--name",
             paramLabel = "NAME",
-            converter = Reference.SandboxName.class,
+            converter = ResourceName.SandboxName.class,
             description = "The default is a new name.")
     private @Nullable String name;
 
@@ -26,14 +33,14 @@ final class SandboxOptions {
     @Option(
             names = "--snapshot",
             paramLabel = "NAME",
-            converter = Reference.SnapshotName.class,
+            converter = ResourceName.SnapshotName.class,
             description = "Restores this snapshot, in place of an image.")
     private @Nullable String snapshot;
 
     @Option(
             names = "--pool",
             paramLabel = "NAME",
-            converter = Reference.PoolName.class,
+            converter = ResourceName.PoolName.class,
             description = "Leases a member of this pool, with the pool's clock.")
     private @Nullable String pool;
 
@@ -52,7 +59,7 @@ final class SandboxOptions {
     @Option(
             names = "--clock-pause",
             paramLabel = "MODE",
-            completionCandidates = Choices.PauseModes.class,
+            completionCandidates = CompletionCandidates.PauseModes.class,
             description = "What the guest's clocks do during a pause: freeze or continue.")
     private @Nullable String pause;
 
@@ -65,31 +72,31 @@ final class SandboxOptions {
     @Option(names = "--no-network", description = "Leaves the guest only its loopback interface.")
     private boolean noNetwork;
 
-    boolean isFromImage() {
+    public boolean isFromImage() {
         return snapshot == null && pool == null;
     }
 
     /** Checks the options together. An empty command leaves the image's or the snapshot's. */
-    SandboxDraft toDraft(Verb verb, List<String> command) {
+    public SandboxDraft toDraft(List<String> command) {
         if (Stream.of(image, snapshot, pool).filter(Objects::nonNull).count() > 1) {
-            throw verb.misuse("more than one of --image, --snapshot and --pool is set; keep one");
+            throw usageError("more than one of --image, --snapshot and --pool is set; keep one");
         }
         if (image != null && image.isBlank()) {
-            throw verb.misuse("--image is empty; name one, such as " + SandboxDraft.DEFAULT_IMAGE);
+            throw usageError("--image is empty; name one, such as " + SandboxDraft.DEFAULT_IMAGE);
         }
-        SandboxDraft draft = pool == null ? own(verb, command) : lease(verb, pool, command);
+        SandboxDraft draft = pool == null ? fromImageOrSnapshot(command) : lease(pool, command);
         return name == null ? draft : draft.named(name);
     }
 
-    private SandboxDraft lease(Verb verb, String from, List<String> command) {
+    private SandboxDraft lease(String from, List<String> command) {
         if (offset != null || start != null || pause != null || noNetwork || !env.isEmpty() || !command.isEmpty()) {
-            throw verb.misuse("a lease has its pool's clock, network, environment and main command;"
+            throw usageError("a lease has its pool's clock, network, environment and main command;"
                     + " set them on the pool, or leave out --pool");
         }
         return SandboxDraft.from(Kind.POOL, from);
     }
 
-    private SandboxDraft own(Verb verb, List<String> command) {
+    private SandboxDraft fromImageOrSnapshot(List<String> command) {
         SandboxDraft source = snapshot == null
                 ? SandboxDraft.ofImage(Objects.requireNonNullElse(image, SandboxDraft.DEFAULT_IMAGE))
                 : SandboxDraft.from(Kind.SNAPSHOT, snapshot);
@@ -100,11 +107,15 @@ final class SandboxOptions {
         for (String variable : env) {
             int equals = variable.indexOf('=');
             if (equals < 1) {
-                throw verb.misuse("--env \"" + variable + "\" is not NAME=VALUE; write one such as TZ=UTC");
+                throw usageError("--env \"" + variable + "\" is not NAME=VALUE; write one such as TZ=UTC");
             }
             draft = draft.withEnv(variable.substring(0, equals), variable.substring(equals + 1));
         }
         draft = command.isEmpty() ? draft : draft.withCommand(command);
         return noNetwork ? draft.withoutNetwork() : draft;
+    }
+
+    private ParameterException usageError(String message) {
+        return new ParameterException(verb.commandLine(), message);
     }
 }

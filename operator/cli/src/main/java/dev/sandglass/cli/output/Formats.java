@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.output;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -8,13 +8,13 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Writes values for people. */
-final class Text {
+public final class Formats {
     private static final List<String> SIZE_UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 
-    private Text() {}
+    private Formats() {}
 
     /** Messages quote guests, which must not get to steer the user's terminal. */
-    static String printable(String text) {
+    public static String printable(String text) {
         return text.replaceAll("[\\p{Cc}&&[^\\n]]", " ");
     }
 
@@ -50,7 +50,7 @@ final class Text {
     }
 
     /** Aligns the columns of rows of one length. */
-    static String table(List<List<String>> rows) {
+    public static String table(List<List<String>> rows) {
         StringBuilder text = new StringBuilder();
         int[] widths = IntStream.range(0, rows.isEmpty() ? 0 : rows.get(0).size())
                 .map(column -> rows.stream()

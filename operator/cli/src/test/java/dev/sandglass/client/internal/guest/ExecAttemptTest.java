@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each message of the server's begins with its channel. */
 @Timeout(120)
-class ExchangeTest {
+class ExecAttemptTest {
     private static final String SUCCESS = "\3{\"status\":\"Success\"}";
     private static final String EXIT_7 = "\377\377\377\370";
 
@@ -36,7 +36,7 @@ class ExchangeTest {
         }
         messages.add(SUCCESS);
 
-        assertThat(run(null, messages)).isEqualTo(new Exchange.Exited(7));
+        assertThat(run(null, messages)).isEqualTo(new ExecAttempt.Exited(7));
         assertThat(stdout.toString(ISO_8859_1)).isEqualTo("abc\377\0");
         assertThat(stderr.toString(ISO_8859_1)).isEqualTo("e");
         assertThat(dialed).containsExactly(List.of("sandglass:tethered", "cat"));
@@ -44,7 +44,7 @@ class ExchangeTest {
 
     @Test
     void successBeforeTheEndOfTheOutputIsNoExit() throws Exception {
-        assertThat(run(null, List.of("\2" + EXIT_7, "\1\0\0\0\3abc", SUCCESS))).isInstanceOf(Exchange.Status.class);
+        assertThat(run(null, List.of("\2" + EXIT_7, "\1\0\0\0\3abc", SUCCESS))).isInstanceOf(ExecAttempt.Status.class);
     }
 
     @Test
@@ -52,22 +52,22 @@ class ExchangeTest {
         CountDownLatch read = new CountDownLatch(1);
 
         assertThat(run(stdin -> read.countDown(), List.of("\3{\"status\":\"Failure\"}")))
-                .isInstanceOf(Exchange.Status.class);
+                .isInstanceOf(ExecAttempt.Status.class);
 
         assertThat(dialed).hasSize(2);
         assertThat(read.await(200, TimeUnit.MILLISECONDS)).as("read").isFalse();
     }
 
     /** Each connection gets the messages. */
-    private Exchange.Outcome run(Invocation.@Nullable Feed stdin, List<String> messages) throws Exception {
-        Exchange.Dialer server = (command, withStdin, terminal, listener) -> {
+    private ExecAttempt.Outcome run(Invocation.@Nullable Feed stdin, List<String> messages) throws Exception {
+        ExecAttempt.Connector server = (command, withStdin, terminal, listener) -> {
             dialed.add(command);
             WebSocket socket = new Sink();
             messages.forEach(message -> listener.onMessage(socket, ISO_8859_1.encode(message)));
             return socket;
         };
         Invocation cat = new Invocation(List.of("cat"), null, stdin, stdout, stderr, null, null);
-        return new Exchange(cat, server, true).run(Long.MAX_VALUE);
+        return new ExecAttempt(cat, server, true).run(Long.MAX_VALUE);
     }
 
     private static final class Sink implements WebSocket {

@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
         description = "Runs gVisor sandboxes on Kubernetes, each with its own wall clock.",
         synopsisSubcommandLabel = "COMMAND",
         abbreviateSynopsis = true,
-        versionProvider = Root.Version.class,
+        versionProvider = RootCommand.Version.class,
         subcommands = {
             CreateVerb.class,
             RunVerb.class,
@@ -36,7 +36,7 @@ import picocli.CommandLine.Spec;
             DoctorVerb.class
         })
 @SuppressWarnings({"NullAway.Init", "UnusedVariable"}) // picocli sets the fields, and reads those for help.
-final class Root implements Callable<Integer> {
+final class RootCommand implements Callable<Integer> {
     private final Shell shell;
 
     @Spec
@@ -73,7 +73,7 @@ final class Root implements Callable<Integer> {
     @Option(names = "--version", versionHelp = true, description = "Shows the command's version.")
     private boolean version;
 
-    Root(Shell shell) {
+    RootCommand(Shell shell) {
         this.shell = shell;
     }
 
@@ -118,7 +118,7 @@ final class Root implements Callable<Integer> {
     static final class Version implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            String version = Root.class.getPackage().getImplementationVersion();
+            String version = RootCommand.class.getPackage().getImplementationVersion();
             return new String[] {"sandglass " + Objects.requireNonNullElse(version, "(not packaged)")};
         }
     }

@@ -1,17 +1,18 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.cli.FakeCluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ViewsTest {
+class ResourceFormatterTest {
     private static final String READY = "observedGeneration: 1, conditions: [{type: Ready, status: 'True'}]";
 
-    private final Views views = new Views(Instant.parse("2026-06-01T12:00:00Z"));
+    private final ResourceFormatter formatter = new ResourceFormatter(Instant.parse("2026-06-01T12:00:00Z"));
 
     @Test
     void tableShowsEachGuestsPresentTime() {
@@ -26,7 +27,7 @@ class ViewsTest {
                 sandbox("stopped", READY + ", phase: Stopped"),
                 sandbox("new", "observedGeneration: -1"));
 
-        assertThat(views.tables(sandboxes, false)).isEqualTo("""
+        assertThat(formatter.tables(sandboxes, false)).isEqualTo("""
                 SANDBOX   STATUS                 GUEST TIME                      CLOCK   FROM   AGE
                 plain     Running                2026-06-01T12:00:00Z            -       a      60m
                 lagging   Running                2026-06-02T11:59:00Z            +1d     a      60m
@@ -46,13 +47,13 @@ class ViewsTest {
                 edited,
                 sandbox("older", waiting));
 
-        assertThat(views.tables(sandboxes, false)).isEqualTo("""
+        assertThat(formatter.tables(sandboxes, false)).isEqualTo("""
                 SANDBOX   STATUS    GUEST TIME             CLOCK   FROM   AGE   LAG    WAITING EDIT
                 lagging   Running   2026-06-01T12:00:00Z   +1m     a      60m   3.5s   -
                 edited    Running   2026-06-01T12:00:00Z   -       a      60m   -      clock +2d
                 older     Running   2026-06-01T12:00:00Z   -       a      60m   -      spec
                 """);
-        assertThat(views.description(edited)).containsPattern("Waiting edit: +clock \\+2d. It waits");
+        assertThat(formatter.description(edited)).containsPattern("Waiting edit: +clock \\+2d. It waits");
     }
 
     @Test
@@ -62,7 +63,7 @@ class ViewsTest {
                 "observedGeneration: 1, phase: Failed, conditions: [{type: Ready, status: 'False', reason: PodFailed,"
                         + " message: \"boom\\e[2J\\nnext\"}]");
 
-        assertThat(views.description(failed)).contains("Failed (PodFailed)", "boom [2J next");
+        assertThat(formatter.description(failed)).contains("Failed (PodFailed)", "boom [2J next");
     }
 
     private static Resource sandbox(String name, String status) {

@@ -1,27 +1,27 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.process;
 
 import dev.sandglass.client.SandglassException;
 import java.util.function.IntSupplier;
 
 /** Work that is done once: when it is asked for, or before that when a signal such as Ctrl-C ends the process. */
-final class Cleanup {
+public final class Cleanup {
     private final Runnable work;
     private final Thread hook = new Thread(this::atExit, "sandglass-cleanup");
     private volatile boolean exiting;
     private boolean done;
 
-    Cleanup(Runnable work) {
+    public Cleanup(Runnable work) {
         this.work = work;
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Returns a guest command's exit code. After Ctrl-C the work pulls the command away, which needs no message. */
-    int after(IntSupplier command) {
+    /** Runs a guest's command and then the work. After Ctrl-C the work makes the command fail, which needs no message. */
+    public int after(IntSupplier command, int exitCodeAfterSignal) {
         try {
             return command.getAsInt();
         } catch (SandglassException e) {
             if (exiting) {
-                return GuestVerb.OWN_FAILURE;
+                return exitCodeAfterSignal;
             }
             throw e;
         } finally {
@@ -29,7 +29,7 @@ final class Cleanup {
         }
     }
 
-    void run() {
+    public void run() {
         once();
         try {
             Runtime.getRuntime().removeShutdownHook(hook);

@@ -8,19 +8,19 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class WaitsTest {
+class WaiterTest {
     private static final Duration LONG = Duration.ofHours(1);
 
     @Test
     void statusOfAnEarlierSpecDecidesNothing() {
-        assertThat(Waits.isReady(sandbox(1, "Ready", "Running"), LONG)).isFalse();
-        assertThat(Waits.isReady(sandbox(1, "Stalled", "InvalidPod"), LONG)).isFalse();
-        assertThat(Waits.isReady(sandbox(2, "Ready", "Running"), LONG)).isTrue();
+        assertThat(Waiter.isReady(sandbox(1, "Ready", "Running"), LONG)).isFalse();
+        assertThat(Waiter.isReady(sandbox(1, "Stalled", "InvalidPod"), LONG)).isFalse();
+        assertThat(Waiter.isReady(sandbox(2, "Ready", "Running"), LONG)).isTrue();
     }
 
     @Test
     void stallEndsTheWaitAtOnce() {
-        assertThatThrownBy(() -> Waits.isReady(sandbox(2, "Stalled", "InvalidPod"), Duration.ZERO))
+        assertThatThrownBy(() -> Waiter.isReady(sandbox(2, "Stalled", "InvalidPod"), Duration.ZERO))
                 .hasMessage("sandbox box: The cause (InvalidPod)");
     }
 
@@ -29,7 +29,7 @@ class WaitsTest {
         Resource failed = sandbox(2, "Stalled", "OutOfMemory");
         failed.json().withObject("/status").put("phase", "Failed");
 
-        assertThat(Sandboxes.wrongPhase(failed, "run a command in"))
+        assertThat(SandboxOperations.wrongPhase(failed, "run a command in"))
                 .hasMessage("cannot run a command in sandbox box, which has failed (OutOfMemory): The cause");
     }
 
@@ -37,21 +37,21 @@ class WaitsTest {
     void failingPullEndsTheWaitOnlyIfItLasts() {
         Resource pulling = sandbox(2, "Reconciling", "ImagePullFailed");
 
-        assertThat(Waits.isReady(pulling, Duration.ofSeconds(29))).isFalse();
-        assertThatThrownBy(() -> Waits.isReady(pulling, Duration.ofSeconds(30)))
+        assertThat(Waiter.isReady(pulling, Duration.ofSeconds(29))).isFalse();
+        assertThatThrownBy(() -> Waiter.isReady(pulling, Duration.ofSeconds(30)))
                 .hasMessageContaining("ImagePullFailed");
-        assertThat(Waits.isReady(sandbox(2, "Reconciling", "PoolExhausted"), LONG))
+        assertThat(Waiter.isReady(sandbox(2, "Reconciling", "PoolExhausted"), LONG))
                 .isFalse();
     }
 
     @Test
     void deletionThatIsHeldUpGetsNoAdviceToWaitLonger() {
         Resource held = sandbox(2, "Ready", "Captured");
-        assertThat(Waits.wayOut(held)).contains("longer timeout");
+        assertThat(Waiter.advice(held)).contains("longer timeout");
 
         held.json().withObject("/metadata").put("deletionTimestamp", "2026-01-01T00:00:00Z");
 
-        assertThat(Waits.wayOut(new Resource(Kind.SNAPSHOT, held.json()))).contains("once no pool names it");
+        assertThat(Waiter.advice(new Resource(Kind.SNAPSHOT, held.json()))).contains("once no pool names it");
     }
 
     private static Resource sandbox(int observed, String holding, String reason) {

@@ -18,7 +18,7 @@ import java.util.Optional;
  * @param owner the entry that the map is in, as words that follow a field's name
  * @param prefix the way from that entry to the map, such as {@code exec.}
  */
-record Fields(Path file, String owner, String prefix, JsonNode json) {
+record Section(Path file, String owner, String prefix, JsonNode json) {
     private static final String MERGE_KEY = "<<";
 
     boolean has(String field) {
@@ -50,16 +50,16 @@ record Fields(Path file, String owner, String prefix, JsonNode json) {
         return text(field).matches("(?i)true|yes|y|on");
     }
 
-    Fields map(String field) {
+    Section map(String field) {
         if (has(field) && !get(field).isObject()) {
             throw refuse(field, "must be a map");
         }
-        return new Fields(file, owner, prefix + field + ".", get(field));
+        return new Section(file, owner, prefix + field + ".", get(field));
     }
 
-    List<Fields> maps(String field) {
+    List<Section> maps(String field) {
         return list(field).stream()
-                .map(item -> new Fields(file, owner, prefix + field + ".", item))
+                .map(item -> new Section(file, owner, prefix + field + ".", item))
                 .toList();
     }
 

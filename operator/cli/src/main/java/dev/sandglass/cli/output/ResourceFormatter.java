@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.AppliedClock;
@@ -17,11 +17,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Shows resources as they are at one moment: a table for each kind, or all about one. */
-record Views(Instant now) {
+public record ResourceFormatter(Instant now) {
     /** An empty value is a dash in a table, and left out of a description. */
     private record Field(String label, boolean inTable, Function<Resource, String> value) {}
 
-    String tables(List<Resource> resources, boolean withNamespace) {
+    public String tables(List<Resource> resources, boolean withNamespace) {
         return Stream.of(Kind.values())
                 .map(kind -> resources.stream()
                         .filter(resource -> resource.kind() == kind)
@@ -31,7 +31,7 @@ record Views(Instant now) {
                 .collect(Collectors.joining("\n"));
     }
 
-    String description(Resource resource) {
+    public String description(Resource resource) {
         List<List<String>> rows = new ArrayList<>();
         for (Field field : fields(resource.kind(), false)) {
             String value = field.value().apply(resource);
@@ -39,7 +39,7 @@ record Views(Instant now) {
                 rows.add(List.of(field.label() + ":", value));
             }
         }
-        return Text.table(rows);
+        return Formats.table(rows);
     }
 
     private String table(List<Resource> group, boolean withNamespace) {
@@ -56,12 +56,12 @@ record Views(Instant now) {
                     .map(value -> value.isEmpty() ? "-" : value)
                     .toList());
         }
-        return Text.table(rows);
+        return Formats.table(rows);
     }
 
     /** These come last, and only if a row has something in them. */
     private static Stream<Field> rareColumns(List<Resource> group) {
-        return Stream.of(column("Lag", Views::lag), column("Waiting edit", Views::waitingEdit))
+        return Stream.of(column("Lag", ResourceFormatter::lag), column("Waiting edit", ResourceFormatter::waitingEdit))
                 .filter(column -> group.stream()
                         .anyMatch(resource -> resource.kind() == Kind.SANDBOX
                                 && !column.value().apply(resource).isEmpty()));
@@ -71,7 +71,7 @@ record Views(Instant now) {
         List<Field> fields = new ArrayList<>();
         fields.add(new Field("Namespace", namespaceInTable, at("/metadata/namespace")));
         fields.add(column(kind.apiName().replaceFirst("^Sandbox(?=.)", ""), Resource::name));
-        fields.add(column("Status", Views::status));
+        fields.add(column("Status", ResourceFormatter::status));
         fields.add(detail("Message", Resource::message));
         fields.addAll(
                 switch (kind) {
@@ -81,22 +81,22 @@ record Views(Instant now) {
                 });
         fields.add(column(
                 "Age",
-                resource ->
-                        Text.age(Duration.between(Instant.parse(resource.text("/metadata/creationTimestamp")), now))));
+                resource -> Formats.age(
+                        Duration.between(Instant.parse(resource.text("/metadata/creationTimestamp")), now))));
         return fields;
     }
 
     private List<Field> sandboxFields() {
         return List.of(
                 column("Guest time", this::guestTime),
-                column("Clock", Views::clock),
+                column("Clock", ResourceFormatter::clock),
                 detail("While paused", at("/status/clock/pause")),
-                detail("Frozen for", Views::lag),
-                column("From", Views::source),
+                detail("Frozen for", ResourceFormatter::lag),
+                column("From", ResourceFormatter::source),
                 detail(
                         "Restored",
                         sandbox -> sandbox.restored().map(Restored::describe).orElse("")),
-                detail("Waiting edit", Views::waitingEditInFull),
+                detail("Waiting edit", ResourceFormatter::waitingEditInFull),
                 detail("Pod", at("/status/podName")),
                 detail("Address", at("/status/podIP")),
                 detail("Node", at("/status/nodeName")),
@@ -115,15 +115,15 @@ record Views(Instant now) {
                 column("Waiting", pool -> count(pool, "/status/waiting")),
                 column("Size", at("/spec/size")),
                 detail("Idle", at("/spec/idle")),
-                column("Clock", Views::clock),
-                column("From", Views::source));
+                column("Clock", ResourceFormatter::clock),
+                column("From", ResourceFormatter::source));
     }
 
     private static List<Field> snapshotFields() {
         return List.of(
                 column("Guest time", time("/status/guestTime")),
                 column("Type", snapshot -> snapshot.json().at("/spec/type").asText(SnapshotType.FILESYSTEM.text())),
-                column("Size", Views::size),
+                column("Size", ResourceFormatter::size),
                 column("Sandbox", at("/spec/sandbox")),
                 detail("Captured", time("/status/capturedAt")),
                 detail("Expires", time("/status/expiresAt")),
@@ -147,7 +147,7 @@ record Views(Instant now) {
 
     private String guestTime(Resource sandbox) {
         String frozen = sandbox.text("/status/clock/frozenAt").isEmpty() ? "" : " (frozen)";
-        return sandbox.guestTime(now).map(time -> Text.time(time) + frozen).orElse("");
+        return sandbox.guestTime(now).map(time -> Formats.time(time) + frozen).orElse("");
     }
 
     /** What the node has applied, and never the spec. */
@@ -191,7 +191,7 @@ record Views(Instant now) {
 
     private static String size(Resource snapshot) {
         JsonNode bytes = snapshot.json().at("/status/sizeBytes");
-        return bytes.isNumber() ? Text.size(bytes.asLong()) : "";
+        return bytes.isNumber() ? Formats.size(bytes.asLong()) : "";
     }
 
     private static String lag(Resource sandbox) {
@@ -207,7 +207,7 @@ record Views(Instant now) {
     }
 
     private static Function<Resource, String> time(String pointer) {
-        return at(pointer).andThen(text -> text.isEmpty() ? "" : Text.time(Instant.parse(text)));
+        return at(pointer).andThen(text -> text.isEmpty() ? "" : Formats.time(Instant.parse(text)));
     }
 
     private static Field column(String label, Function<Resource, String> value) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selector the labels by which the RuntimeClass sends sandboxes to nodes
  */
-record NodeVerdict(Map<String, String> selector, Instant now) {
+record NodeDiagnosis(Map<String, String> selector, Instant now) {
     static final Map<String, String> DEFAULT_SELECTOR = Map.of(Names.NODE_READY_LABEL, "true");
 
     /** As long as the Cluster Autoscaler gives a new node by default. */

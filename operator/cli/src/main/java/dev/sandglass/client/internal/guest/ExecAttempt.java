@@ -14,12 +14,12 @@ import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to run a command: its connections, and what passes over them. */
-final class Exchange implements OpenCommands.Command {
+final class ExecAttempt implements OpenCommands.Command {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
 
     /** Opens an exec in the command's container. */
-    interface Dialer {
-        WebSocket dial(List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
+    interface Connector {
+        WebSocket connect(List<String> command, boolean stdin, boolean terminal, ExecSocket listener)
                 throws InterruptedException, ExecutionException;
     }
 
@@ -39,15 +39,15 @@ final class Exchange implements OpenCommands.Command {
     record Abandoned() implements Outcome {}
 
     private final Invocation invocation;
-    private final Dialer dialer;
+    private final Connector connector;
     private final boolean tethered;
     private final Tether tether = new Tether();
     private final ExecSocket exec = new ExecSocket(LONGEST_SILENCE);
     private boolean over;
 
-    Exchange(Invocation invocation, Dialer dialer, boolean tethered) {
+    ExecAttempt(Invocation invocation, Connector connector, boolean tethered) {
         this.invocation = invocation;
-        this.dialer = dialer;
+        this.connector = connector;
         this.tethered = tethered;
     }
 
@@ -70,16 +70,16 @@ final class Exchange implements OpenCommands.Command {
     /** However this ends, a tethered command ends too. */
     Outcome run(long nanos) throws InterruptedException, ExecutionException, IOException {
         if (!tethered) {
-            return converse(invocation.command(), invocation.stdin(), nanos);
+            return execute(invocation.command(), invocation.stdin(), nanos);
         }
         if (invocation.stdin() == null && invocation.terminal() == null) {
-            return converse(Tether.onStdinOf(invocation.command()), tether, nanos);
+            return execute(Tether.onStdinOf(invocation.command()), tether, nanos);
         }
         ExecSocket holder = new ExecSocket(LONGEST_SILENCE);
-        WebSocket socket = dialer.dial(tether.holder(), true, false, holder);
+        WebSocket socket = connector.connect(tether.holder(), true, false, holder);
         try {
             holder.feed(socket, tether);
-            return converse(tether.apartFrom(invocation.command()), inputOnceMet(holder, socket), nanos);
+            return execute(tether.apartFrom(invocation.command()), inputOnceTethered(holder, socket), nanos);
         } finally {
             tether.cut();
             holder.close(socket);
@@ -87,7 +87,7 @@ final class Exchange implements OpenCommands.Command {
     }
 
     /** Input can be read only once, so none is spent on an attempt that an older launcher refuses. */
-    private Invocation.@Nullable Feed inputOnceMet(ExecSocket holder, WebSocket socket) {
+    private Invocation.@Nullable Feed inputOnceTethered(ExecSocket holder, WebSocket socket) {
         Invocation.Feed input = invocation.stdin();
         if (input == null) {
             return null;
@@ -105,9 +105,9 @@ final class Exchange implements OpenCommands.Command {
         };
     }
 
-    private Outcome converse(List<String> command, Invocation.@Nullable Feed stdin, long nanos)
+    private Outcome execute(List<String> command, Invocation.@Nullable Feed stdin, long nanos)
             throws InterruptedException, ExecutionException, IOException {
-        WebSocket socket = dialer.dial(command, stdin != null, invocation.terminal() != null, exec);
+        WebSocket socket = connector.connect(command, stdin != null, invocation.terminal() != null, exec);
         boolean connected = true;
         try {
             if (invocation.terminal() != null) {
@@ -158,7 +158,7 @@ final class Exchange implements OpenCommands.Command {
 
     /** So that the caller's next step does not meet the command. */
     private void awaitEnd(WebSocket socket) {
-        long deadline = System.nanoTime() + OpenCommands.END_PATIENCE.toNanos();
+        long deadline = System.nanoTime() + OpenCommands.END_TIMEOUT.toNanos();
         try {
             while (!over) {
                 ExecSocket.Event event = exec.next(socket, deadline - System.nanoTime());

@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.output;
 
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
@@ -6,10 +6,10 @@ import java.time.Instant;
 import java.util.Locale;
 
 /** The one line that tells what a verb has achieved. */
-final class Summaries {
+public final class Summaries {
     private Summaries() {}
 
-    static String of(Resource resource, Instant now) {
+    public static String of(Resource resource, Instant now) {
         String state = resource.kind() == Kind.SNAPSHOT ? ofSnapshot(resource) : ofSandbox(resource, now);
         return resource + " " + state + "\n";
     }
@@ -17,12 +17,12 @@ final class Summaries {
     private static String ofSnapshot(Resource snapshot) {
         return "is ready: %s, captured at the guest's %s"
                 .formatted(
-                        Text.size(snapshot.json().at("/status/sizeBytes").asLong()),
-                        Text.time(Instant.parse(snapshot.text("/status/guestTime"))));
+                        Formats.size(snapshot.json().at("/status/sizeBytes").asLong()),
+                        Formats.time(Instant.parse(snapshot.text("/status/guestTime"))));
     }
 
     private static String ofSandbox(Resource sandbox, Instant now) {
-        String time = sandbox.guestTime(now).map(Text::time).orElse("");
+        String time = sandbox.guestTime(now).map(Formats::time).orElse("");
         boolean frozen = !sandbox.text("/status/clock/frozenAt").isEmpty();
         boolean saved = sandbox.json().at("/status/resumesSave").asBoolean();
         return switch (sandbox.phase()) {

@@ -1,11 +1,11 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.output;
 
 import dev.sandglass.client.internal.Progress;
 import java.io.PrintWriter;
 import java.time.Duration;
 
 /** One line on a terminal, which tells what is being waited for, and is wiped afterwards. */
-final class ProgressLine implements Progress {
+public final class ProgressLine implements Progress {
     private static final String WIPE = "\r\033[K";
     // A line that wrapped could not be wiped.
     private static final String NO_WRAP = "\033[?7l";
@@ -14,13 +14,13 @@ final class ProgressLine implements Progress {
     private final PrintWriter terminal;
     private String shown = "";
 
-    ProgressLine(PrintWriter terminal) {
+    public ProgressLine(PrintWriter terminal) {
         this.terminal = terminal;
     }
 
     @Override
     public void waiting(String forWhat, Duration elapsed) {
-        String line = "[" + elapsed.toSeconds() + "s] " + Text.oneLine(forWhat);
+        String line = "[" + elapsed.toSeconds() + "s] " + Formats.oneLine(forWhat);
         if (!line.equals(shown)) {
             show(NO_WRAP + line + WRAP);
             shown = line;

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /** Watches a resource until the controller has done what was asked, or will not. */
-public record Waits(Cluster cluster, Duration timeout, Progress progress) {
+public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
     public static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(5);
 
     /** The controller keeps trying after these, but their cause is mostly a typing error, so a wait gives up early. */
@@ -127,10 +127,10 @@ public record Waits(Cluster cluster, Duration timeout, Progress progress) {
 
     private SandglassException timedOut(Resource resource) {
         return ClientReason.TIMEOUT.because("gave up on %s after %s: %s; %s"
-                .formatted(resource, Durations.format(timeout), state(resource), wayOut(resource)));
+                .formatted(resource, Durations.format(timeout), state(resource), advice(resource)));
     }
 
-    static String wayOut(Resource resource) {
+    static String advice(Resource resource) {
         if (resource.isBeingDeleted()) {
             return resource.kind() == Kind.SNAPSHOT
                     ? "it goes once no pool names it, no sandbox is restoring it and its data is freed"

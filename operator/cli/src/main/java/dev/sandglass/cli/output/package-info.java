@@ -1,0 +1,7 @@
+/**
+ * The text that the command prints: tables, summaries, notes and progress.
+ */
+@NullMarked
+package dev.sandglass.cli.output;
+
+import org.jspecify.annotations.NullMarked;
