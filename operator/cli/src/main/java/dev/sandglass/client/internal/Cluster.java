@@ -13,7 +13,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,11 +85,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     public List<Resource> list(Kind kind, boolean allNamespaces) {
-        List<Resource> found = new ArrayList<>();
-        read(allNamespaces ? "/apis/" + Kind.API_VERSION + "/" + kind.plural() : path(kind))
+        return read(allNamespaces ? "/apis/" + Kind.API_VERSION + "/" + kind.plural() : path(kind))
                 .path("items")
-                .forEach(item -> found.add(new Resource(kind, item)));
-        return found;
+                .valueStream()
+                .map(item -> new Resource(kind, item))
+                .toList();
     }
 
     Resource create(Kind kind, String name, JsonNode spec, Map<String, String> labels) {
@@ -101,12 +100,7 @@ public final class Cluster implements AutoCloseable {
         return new Resource(kind, post(path(kind), manifest));
     }
 
-    /** Merges fields into the spec. The API server refuses it if another object has taken the name. */
-    Resource edit(Resource known, ObjectNode fields) {
-        return edit(known, fields, JsonNodeFactory.instance.objectNode());
-    }
-
-    /** Merges annotations too, in the same write. */
+    /** Merges into the spec and the annotations. The API server refuses it if another object has taken the name. */
     Resource edit(Resource known, ObjectNode fields, ObjectNode annotations) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
         patch.putObject("metadata").put("uid", known.uid()).set("annotations", annotations);

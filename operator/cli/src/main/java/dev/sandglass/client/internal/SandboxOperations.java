@@ -2,27 +2,29 @@ package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of a sandbox. Each request for a state returns once that state is reached. */
-public final class Sandboxes {
+public final class SandboxOperations {
     /** After these the sandbox runs on, and the request would keep it Stalled. */
     private static final Set<String> REFUSALS = Set.of("PauseRefused", "SaveFailed");
 
     private final Cluster cluster;
-    private final Waits waits;
+    private final Waiter waiter;
 
-    public Sandboxes(Waits waits) {
-        this.cluster = waits.cluster();
-        this.waits = waits;
+    public SandboxOperations(Waiter waiter) {
+        this.cluster = waiter.cluster();
+        this.waiter = waiter;
     }
 
     /** Creates the resource, and does not wait. */
@@ -39,6 +41,7 @@ public final class Sandboxes {
             @Nullable String name,
             SnapshotType type,
             @Nullable PauseMode pause,
+            @Nullable Duration ttl,
             Map<String, String> labels) {
         require(sandbox, "capture", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
         ObjectNode spec = JsonNodeFactory.instance
@@ -48,13 +51,16 @@ public final class Sandboxes {
         if (pause != null) {
             spec.putObject("clock").put("pause", pause.text());
         }
+        if (ttl != null) {
+            spec.put("ttl", Durations.format(ttl));
+        }
         return cluster.create(
                 Kind.SNAPSHOT, name == null ? SandboxDraft.uniqueName(sandbox.name()) : name, spec, labels);
     }
 
     /** A sandbox whose command has already completed counts as ready. */
     public Resource awaitReady(Resource submitted) {
-        return waits.untilReady(submitted);
+        return waiter.untilReady(submitted);
     }
 
     /** Waits for a sandbox that is on its way to running, and refuses any other that does not run. */
@@ -64,7 +70,7 @@ public final class Sandboxes {
                 || (wantsToRun && List.of(Phase.PAUSED, Phase.STOPPED).contains(sandbox.phase()));
         // A command that began now would hang as soon as the pause took hold.
         boolean isLeaving = !wantsToRun && sandbox.phase() == Phase.RUNNING && !sandbox.holds("Stalled");
-        Resource settled = isComing || isLeaving ? waits.untilReady(sandbox) : sandbox;
+        Resource settled = isComing || isLeaving ? waiter.untilReady(sandbox) : sandbox;
         require(settled, "run a command in", Phase.RUNNING);
         return settled;
     }
@@ -87,11 +93,7 @@ public final class Sandboxes {
     /** Stops it. A choice of what to save is for this stop alone, so that no later one discards files unasked. */
     public Resource stop(Resource sandbox, @Nullable SaveOnStop save) {
         require(sandbox, "stop", Phase.PENDING, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
-        Resource stopped =
-                reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
-        return save == null
-                ? stopped
-                : waits.untilReady(StateChange.endingChoice(stopped).apply(cluster, stopped));
+        return reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
     }
 
     /** Says what to do about a phase in which something cannot be done. */
@@ -115,16 +117,16 @@ public final class Sandboxes {
         // controller would make no new attempt.
         boolean wasRefused = REFUSALS.contains(sandbox.reason())
                 && sandbox.text("/spec/state").equals(state);
-        Resource before = wasRefused ? takeBack(sandbox, sandbox) : sandbox;
-        Resource asked = StateChange.to(state, before, save).apply(cluster, before);
+        Resource before = wasRefused ? revert(sandbox, sandbox) : sandbox;
+        Resource asked = new StateChange(state, save).apply(cluster, before);
         Resource reached;
         try {
-            reached = waits.untilReady(asked);
+            reached = waiter.untilReady(asked);
         } catch (SandglassException e) {
             if (!REFUSALS.contains(e.reason())) {
                 throw e;
             }
-            takeBack(asked, before);
+            revert(asked, before);
             throw new SandglassException(e.reason(), e.getMessage() + ". The request has been taken back", e);
         }
         require(reached, action, phase);
@@ -132,10 +134,10 @@ public final class Sandboxes {
     }
 
     /** Asks for the state that the sandbox really had. Its earlier spec may hold a request that was never met. */
-    private Resource takeBack(Resource asked, Resource before) {
+    private Resource revert(Resource asked, Resource before) {
         boolean wasPaused =
                 before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
-        return StateChange.to(wasPaused ? "Paused" : "Running", asked, null).apply(cluster, asked);
+        return new StateChange(wasPaused ? "Paused" : "Running", null).apply(cluster, asked);
     }
 
     /** The controller would wait for a missing source to appear, where a person has mistyped its name. */
