@@ -7,14 +7,14 @@ MINUTES ?= 20
 
 MVN := ./mvnw --batch-mode --no-transfer-progress
 JAVA := $(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java
-TOOL_JAR := e2e/target/cluster.jar
+TOOL_JAR := devtool/target/devtool.jar
 TOOL := $(JAVA) -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -jar $(TOOL_JAR)
 E2E = $(MVN) -Dquick --projects e2e --also-make verify -Dtest=$(or $(UNIT),none) -Dsurefire.failIfNoSpecifiedTests=false \
 	-Dsandglass.cluster='$(CLUSTER)' -Dsandglass.stack='$(STACK)'
 FIGURES := e2e/target/bench/results.txt
-BUILT := e2e/target/built
+BUILT := devtool/target/built
 # Folders are listed too, because their time tells of a deleted file.
-SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main e2e/src/main -type d -o -type f | sed 's/[ $$]/?/g')
+SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main devtool/src/main -type d -o -type f | sed 's/[ $$]/?/g')
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
 OLD_STACK_TAGS := old-stack | old-stack-only
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
@@ -96,7 +96,7 @@ soak: $(if $(filter up,$(CLUSTER)),,build) ## Work among crashes for MINUTES=20 
 verify:
 	scripts/bootstrap.sh $(NEEDS) lint
 	$(MAKE) --no-print-directory lint
-	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) e2e/target/$(output))
+	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) devtool/target/$(output) e2e/target/$(output))
 	runsc=$(if $(filter cluster,$(NEEDS)),$$($(TOOL) runsc current)) && \
 		$(MVN) verify -Dsandglass.cluster='$(CLUSTER)' -Dsandglass.runsc="$$runsc" -Dsandglass.tags='$(TAGS)'
 

@@ -22,6 +22,7 @@
     <module>operator/controller</module>
     <module>operator/node</module>
     <module>operator/cli</module>
+    <module>devtool</module>
     <module>e2e</module>
   </modules>
 

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>sandglass-e2e</artifactId>
-  <description>The local cluster, end-to-end tests and benchmarks.</description>
+  <description>End-to-end tests and benchmarks.</description>
 
   <properties>
     <!-- The tiers of the Makefile set this. Empty means every class. -->
@@ -32,12 +32,10 @@
       <artifactId>kubernetes-httpclient-jdk</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+      <groupId>dev.sandglass</groupId>
+      <artifactId>sandglass-devtool</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <!-- The agent's storage is tested here, where the S3 server is. -->
     <dependency>
@@ -91,22 +89,12 @@
   </dependencies>
 
   <build>
-    <finalName>cluster</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <archive>
-            <manifest>
-              <mainClass>dev.sandglass.e2e.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-            </manifest>
-          </archive>
+          <skipIfEmpty>true</skipIfEmpty>
         </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>

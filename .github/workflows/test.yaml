@@ -51,6 +51,7 @@ jobs:
           name: test-reports
           path: |
             pins.txt
+            devtool/target/*-reports/
             e2e/target/*-reports/
             e2e/target/clusters/*/log/
             operator/*/target/*-reports/

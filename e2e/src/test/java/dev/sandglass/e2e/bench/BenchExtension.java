@@ -2,9 +2,9 @@ package dev.sandglass.e2e.bench;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
+import dev.sandglass.devtool.host.Failure;
+import dev.sandglass.devtool.host.Project;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Failure;
-import dev.sandglass.e2e.host.Project;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.lang.reflect.Method;
 import java.time.Duration;

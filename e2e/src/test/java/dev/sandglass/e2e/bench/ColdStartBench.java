@@ -1,11 +1,11 @@
 package dev.sandglass.e2e.bench;
 
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.readiness.Readiness;

@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
 import java.io.BufferedReader;
 import java.io.Writer;
 import java.util.Collections;

@@ -2,10 +2,10 @@ package dev.sandglass.e2e.bench;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.Stack;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.node.v1.RuntimeClass;

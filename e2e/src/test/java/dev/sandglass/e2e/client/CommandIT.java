@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;

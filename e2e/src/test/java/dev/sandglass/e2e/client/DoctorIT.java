@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.cli.Main;
 import dev.sandglass.cli.Shell;
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Result;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.OwnCluster;
 import dev.sandglass.e2e.harness.TestCluster;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.local.Stack;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

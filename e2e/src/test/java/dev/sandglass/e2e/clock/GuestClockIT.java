@@ -7,11 +7,11 @@ import static dev.sandglass.e2e.harness.Guests.length;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,8 +3,8 @@ package dev.sandglass.e2e.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.sandglass.devtool.host.Project;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

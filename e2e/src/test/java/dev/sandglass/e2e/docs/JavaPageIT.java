@@ -3,10 +3,10 @@ package dev.sandglass.e2e.docs;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;

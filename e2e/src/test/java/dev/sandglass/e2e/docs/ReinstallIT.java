@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.api.node.Names;
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,7 @@
 package dev.sandglass.e2e.gitops;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.e2e.host.Project;
+import dev.sandglass.devtool.host.Project;
 import java.nio.file.Path;
 import org.luaj.vm2.Globals;
 import org.luaj.vm2.LuaTable;

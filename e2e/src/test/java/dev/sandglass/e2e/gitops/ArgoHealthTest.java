@@ -3,8 +3,8 @@ package dev.sandglass.e2e.gitops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.host.Project;
 import dev.sandglass.e2e.harness.Guests;
-import dev.sandglass.e2e.host.Project;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserChart;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;

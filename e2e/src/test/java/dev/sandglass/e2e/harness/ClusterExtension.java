@@ -1,6 +1,6 @@
 package dev.sandglass.e2e.harness;
 
-import dev.sandglass.e2e.local.Stack;
+import dev.sandglass.devtool.local.Stack;
 import java.io.IOException;
 import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;

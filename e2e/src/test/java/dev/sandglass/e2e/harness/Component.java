@@ -3,10 +3,10 @@ package dev.sandglass.e2e.harness;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.cluster.Cluster;
-import dev.sandglass.e2e.cluster.Release;
-import dev.sandglass.e2e.host.Command;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.cluster.Cluster;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Command;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;

@@ -1,6 +1,6 @@
 package dev.sandglass.e2e.harness;
 
-import dev.sandglass.e2e.host.Poll;
+import dev.sandglass.devtool.host.Poll;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;

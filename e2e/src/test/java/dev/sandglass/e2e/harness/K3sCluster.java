@@ -2,15 +2,15 @@ package dev.sandglass.e2e.harness;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.cluster.Cluster;
-import dev.sandglass.e2e.cluster.Units;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Failure;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.cluster.Cluster;
+import dev.sandglass.devtool.cluster.Units;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Failure;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.tools.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.sandglass.e2e.harness;
 
-import dev.sandglass.e2e.dist.Distribution;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.tools.Tool;
+import dev.sandglass.devtool.dist.Distribution;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.tools.Tool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -2,11 +2,11 @@ package dev.sandglass.e2e.harness;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Failure;
-import dev.sandglass.e2e.tools.Tool;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Failure;
+import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.devtool.tools.Tools;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

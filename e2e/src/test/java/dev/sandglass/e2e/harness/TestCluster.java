@@ -1,14 +1,14 @@
 package dev.sandglass.e2e.harness;
 
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.cluster.Cluster;
-import dev.sandglass.e2e.cluster.Release;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.LocalCluster;
-import dev.sandglass.e2e.local.Stack;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.cluster.Cluster;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.local.LocalCluster;
+import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.devtool.tools.Tools;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Result;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Result;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;

@@ -3,9 +3,9 @@ package dev.sandglass.e2e.harness;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Result;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Result;
 import java.io.IOException;
 import java.nio.file.Path;
 

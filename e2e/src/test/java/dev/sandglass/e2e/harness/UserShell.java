@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sandglass.cli.Main;
 import dev.sandglass.cli.Shell;
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.host.Result;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.host.Result;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,10 +3,10 @@ package dev.sandglass.e2e.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.tools.Tool;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.devtool.tools.Tools;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

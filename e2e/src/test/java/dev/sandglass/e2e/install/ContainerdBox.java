@@ -2,11 +2,11 @@ package dev.sandglass.e2e.install;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
-import dev.sandglass.e2e.cluster.Units;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.local.Stack;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.cluster.Units;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.host.Host;
 import dev.sandglass.node.host.NodeFolders;
 import dev.sandglass.node.install.Containerd;

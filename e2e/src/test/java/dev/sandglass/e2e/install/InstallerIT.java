@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.sandglass.e2e.cluster.Units;
+import dev.sandglass.devtool.cluster.Units;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.Eventually;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.node.install.Installer;
 import dev.sandglass.node.install.RestartTurns;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.sandglass.e2e.install;
 
-import dev.sandglass.e2e.local.Stack;
+import dev.sandglass.devtool.local.Stack;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

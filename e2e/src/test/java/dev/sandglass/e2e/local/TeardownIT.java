@@ -4,14 +4,18 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sandglass.e2e.cluster.Clients;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.local.Cgroups;
+import dev.sandglass.devtool.local.LocalCluster;
+import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.devtool.local.StateFolder;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.OwnCluster;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.tools.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +29,7 @@ import org.junit.jupiter.api.Test;
 class TeardownIT {
     private final Path folder = Project.find().temporaryCluster("teardown");
     private final Path output = folder.resolveSibling(folder.getFileName() + ".log");
-    private State state;
+    private StateFolder state;
     private Process owner;
     private String sysctls;
 
@@ -55,7 +59,7 @@ class TeardownIT {
 
     @BeforeEach
     void startOwner() throws IOException {
-        state = State.at(folder);
+        state = StateFolder.at(folder);
         sysctls = sysctls();
         Files.writeString(Disk.withParents(output), "");
         owner = Command.of("setsid", "env", "--default-signal")

@@ -2,13 +2,13 @@ package dev.sandglass.e2e.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.devtool.host.Command;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
@@ -11,7 +12,6 @@ import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Command;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

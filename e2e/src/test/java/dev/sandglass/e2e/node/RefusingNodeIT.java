@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sandglass.api.node.Names;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.Disruptive;
@@ -12,7 +13,6 @@ import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Result;
 import io.fabric8.kubernetes.api.model.Taint;
 import java.io.IOException;
 import java.time.Duration;

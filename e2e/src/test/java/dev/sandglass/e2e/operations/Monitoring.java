@@ -1,11 +1,11 @@
 package dev.sandglass.e2e.operations;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.Guests;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.tools.Tool;
-import dev.sandglass.e2e.tools.Tools;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.List;
 import java.util.Set;

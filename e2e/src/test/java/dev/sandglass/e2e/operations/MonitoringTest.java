@@ -3,10 +3,10 @@ package dev.sandglass.e2e.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.tools.Tool;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.devtool.tools.Tools;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Phase;
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Component;
 import dev.sandglass.e2e.harness.Disruptive;
@@ -15,7 +16,6 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import dev.sandglass.e2e.tools.Tools;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.time.Duration;

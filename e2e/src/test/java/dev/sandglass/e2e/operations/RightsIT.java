@@ -7,11 +7,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import dev.sandglass.node.install.RestartLease;

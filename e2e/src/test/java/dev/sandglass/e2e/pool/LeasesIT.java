@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.PoolStatus;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Result;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.util.List;
 import org.junit.jupiter.api.Test;

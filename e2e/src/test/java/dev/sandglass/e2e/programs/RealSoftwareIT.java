@@ -3,13 +3,13 @@ package dev.sandglass.e2e.programs;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.host.Result;
+import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;

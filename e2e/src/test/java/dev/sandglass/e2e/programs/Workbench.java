@@ -1,10 +1,10 @@
 package dev.sandglass.e2e.programs;
 
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
-import dev.sandglass.e2e.tools.Tools;
 import java.io.IOException;
 
 /** A Sandbox of the image with real software. */

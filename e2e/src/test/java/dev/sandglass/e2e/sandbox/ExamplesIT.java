@@ -5,11 +5,11 @@ import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import dev.sandglass.devtool.host.Project;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;

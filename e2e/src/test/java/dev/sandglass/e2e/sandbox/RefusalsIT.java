@@ -6,10 +6,10 @@ import static dev.sandglass.e2e.sandbox.SandboxHandle.manifest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.host.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.EndToEnd;
@@ -14,7 +15,6 @@ import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;

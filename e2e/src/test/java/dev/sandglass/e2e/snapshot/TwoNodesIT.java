@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.image.Images;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;

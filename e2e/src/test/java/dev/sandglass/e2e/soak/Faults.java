@@ -2,9 +2,9 @@ package dev.sandglass.e2e.soak;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
+import dev.sandglass.devtool.local.LocalCluster;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
-import dev.sandglass.e2e.local.LocalCluster;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.e2e.docs.Example;
 import dev.sandglass.e2e.docs.From;
 import dev.sandglass.e2e.harness.TestBucket;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.node.bucket.Bucket;
 import dev.sandglass.node.bucket.BucketAddress;
 import dev.sandglass.node.bucket.Identity;

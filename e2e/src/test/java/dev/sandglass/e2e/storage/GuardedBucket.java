@@ -1,8 +1,8 @@
 package dev.sandglass.e2e.storage;
 
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.e2e.harness.TestBucket;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

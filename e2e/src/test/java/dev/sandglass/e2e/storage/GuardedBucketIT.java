@@ -4,13 +4,13 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.harness.Guests.on;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Jvm;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.host.Jvm;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;

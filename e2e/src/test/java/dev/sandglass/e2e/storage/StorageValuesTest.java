@@ -3,11 +3,11 @@ package dev.sandglass.e2e.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.host.Result;
-import dev.sandglass.e2e.tools.Tool;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.host.Result;
+import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.storage.StorageOptions;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.VolumeProjection;

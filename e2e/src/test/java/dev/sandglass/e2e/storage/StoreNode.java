@@ -1,7 +1,7 @@
 package dev.sandglass.e2e.storage;
 
+import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.e2e.harness.TestBucket;
-import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;

@@ -1,10 +1,10 @@
 package dev.sandglass.e2e.upgrade;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Failure;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.tools.Cache;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Failure;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.tools.Cache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

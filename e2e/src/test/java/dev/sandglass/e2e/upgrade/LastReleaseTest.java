@@ -3,8 +3,8 @@ package dev.sandglass.e2e.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

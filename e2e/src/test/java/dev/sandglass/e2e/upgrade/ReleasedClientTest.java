@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.client.Sandglass;
-import dev.sandglass.e2e.host.Disk;
+import dev.sandglass.devtool.host.Disk;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;

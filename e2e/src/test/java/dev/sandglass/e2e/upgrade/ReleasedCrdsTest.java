@@ -3,8 +3,8 @@ package dev.sandglass.e2e.upgrade;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Project;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.sandglass.e2e.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;

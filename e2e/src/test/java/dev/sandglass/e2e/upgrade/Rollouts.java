@@ -3,12 +3,12 @@ package dev.sandglass.e2e.upgrade;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
 import dev.sandglass.api.node.SelfTestReport;
-import dev.sandglass.e2e.cluster.Release;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.TestCluster;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.image.Images;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,6 +30,7 @@ final class Rollouts {
     static Rollouts prepare(TestCluster cluster, Path scratch) throws IOException {
         Project release = LastRelease.built();
         Path archive = scratch.resolve("released.tar");
+        // This is where the release builds its own tool.
         Command.of(Jvm.home().resolve("bin/java"), "-jar", "e2e/target/cluster.jar", "image", archive)
                 .in(release.root())
                 .output();

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.snapshot.Captured;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.OwnCluster;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.LargeEnv;

@@ -1,0 +1,41 @@
+package dev.sandglass.devtool;
+
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.cluster.Cluster;
+import java.io.PrintStream;
+
+/** Applies a Sandbox that lives 400 days ago, and asks the node and the guest for the date. */
+record Demo(Cluster cluster, Clients clients, PrintStream out) {
+    static final String SANDBOX = """
+            apiVersion: sandglass.dev/v1alpha1
+            kind: Sandbox
+            metadata:
+              name: demo
+            spec:
+              image: busybox:stable
+              clock:
+                offset: -400d
+            """;
+
+    void show() {
+        out.println("\n" + SANDBOX);
+        clients.kubectl("apply", "--filename=-").input(SANDBOX).output();
+        clients.kubectl("wait", "sandbox/demo", "--for=condition=Ready", "--timeout=5m")
+                .output();
+        out.println(clients.kubectl("get", "sandbox/demo").output() + "\n");
+        String node = cluster.nodes().get(0);
+        out.println("It runs on " + runtimeOf(node) + "\n");
+        out.println("node:  " + cluster.onNode(node, "date", "-u").output());
+        out.println(
+                "guest: " + clients.kubectl("exec", "demo", "--", "date", "-u").output());
+    }
+
+    /** As the node tells it. The launch plan names the engine and the flags of the one sandbox. */
+    private String runtimeOf(String node) {
+        return cluster.onNode(node, "sh", "-ec", """
+                        plan=$(echo /run/sandglass/sandboxes/*/plan)
+                        echo "gVisor $("$(sed -n 's/^runsc //p' $plan)" --version | sed -n 's/^runsc version //p')," \\
+                          "on $(sed -n 's/^flag --platform=//p' $plan), under containerd $(containerd --version | cut -d ' ' -f 3)"
+                        """).output();
+    }
+}

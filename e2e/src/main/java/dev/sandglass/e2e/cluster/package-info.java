@@ -1,5 +1,0 @@
-/** What every kind of cluster offers, and how Sandglass gets onto one. */
-@NullMarked
-package dev.sandglass.e2e.cluster;
-
-import org.jspecify.annotations.NullMarked;

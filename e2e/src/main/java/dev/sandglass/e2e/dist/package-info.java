@@ -1,5 +1,0 @@
-/** Packages what users install: the chart, the command, the client, and the files of a release. */
-@NullMarked
-package dev.sandglass.e2e.dist;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The commands behind the Makefile's targets, such as {@code make up}, {@code demo} and {@code dist}. */
-@NullMarked
-package dev.sandglass.e2e;
-
-import org.jspecify.annotations.NullMarked;
