@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
@@ -9,7 +10,7 @@
 
 #include "checkpoint.h"
 
-enum { DESCRIPTORS_MAX = 256 };
+enum { DESCRIPTORS_MAX = 256, EXIT_KERNEL_TOO_OLD = 3 };
 
 static void grow_to_the_end(int file) {
   off_t size = 0;
@@ -21,6 +22,10 @@ static void grow_to_the_end(int file) {
 // gVisor cannot be told to give up a checkpoint, but it resumes its guest after a failed write. The process that started the
 // checkpoint shares its open files with the sentry, so those are made to append, and grown until nothing more fits.
 int spoil(int pid, const char *folder) {
+  if (syscall(SYS_pidfd_getfd, -1, 0, 0) < 0 && errno == ENOSYS) {
+    fputs("reaching the checkpoint's files takes Linux 5.6\n", stderr);
+    return EXIT_KERNEL_TOO_OLD;
+  }
   int process = (int)syscall(SYS_pidfd_open, pid, 0), spoiled = 0;
   for (int number = 0; process >= 0 && number < DESCRIPTORS_MAX; number++) {
     char link[64], path[PATH_MAX] = "";
@@ -32,7 +37,7 @@ int spoil(int pid, const char *folder) {
     grow_to_the_end(file);
     spoiled++;
   }
-  if (spoiled == 0) fputs("cannot reach the checkpoint's files, which takes Linux 5.6\n", stderr);
+  if (spoiled == 0) fputs("cannot reach the checkpoint's files\n", stderr);
   return spoiled == 0;
 }
 

@@ -21,8 +21,8 @@ bool sandbox_id_in(const char *config, char id[ID_MAX + 1]) {
 
 // Leaves `sandbox` empty when the bundle is already gone, which a late `delete` may meet.
 static void find_sandbox(struct call *call) {
-  const char *config = config_read(call->bundle);
-  if (config && !sandbox_id_in(config, call->sandbox) && call_verb_is(call, "create"))
+  call->config = config_read(call->bundle);
+  if (call->config && !sandbox_id_in(call->config, call->sandbox) && call_verb_is(call, "create"))
     fail("%s/config.json names no sandbox; this runtime runs only Kubernetes pods, through containerd's CRI plugin",
          call->bundle);
 }

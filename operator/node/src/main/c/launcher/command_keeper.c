@@ -49,8 +49,7 @@ static pid_t spawn_runsc(const struct keeper *keeper, const int guests_ends[2], 
   for (char **word = keeper->call->command + 1; *word; word++)
     if (terminal || strcmp(*word, "--detach") != 0) words[count++] = strcmp(word[-1], "--pid-file") == 0 ? runsc_file : *word;
 
-  pid_t child = fork();
-  if (child < 0) fail("cannot start runsc: %m");
+  pid_t child = fork_or_fail();
   if (child > 0) return child;
   for (int i = 0; i < 2 && !terminal; i++)
     if (syscall(SYS_dup3, guests_ends[i], STDOUT_FILENO + i, 0) < 0) fail("cannot redirect runsc: %m");

@@ -3,7 +3,6 @@
 // containerd writes it without white space and with its keys in a fixed order, and a quote inside a JSON string follows a
 // backslash. So text that a pod puts in its arguments or environment cannot pass for a key, and no JSON parser is needed.
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,14 +20,10 @@ char *config_read(const char *bundle) {
   return NULL;
 }
 
-void config_write(const char *bundle, const char *config) {
-  char path[PATH_MAX], next[PATH_MAX];
+void config_write(const char *bundle, char *config) {
+  char path[PATH_MAX];
   path_of(path, "%s/config.json", bundle);
-  path_of(next, "%s.next", path);
-  FILE *file = fopen(next, "we");
-  if (!file) fail("cannot write %s: %m", next);
-  bool written = fputs(config, file) >= 0;
-  if (fclose(file) != 0 || !written || rename(next, path) != 0) fail("cannot write %s: %m", path);
+  replace_file(path, (char *[]){config, NULL}, "");
 }
 
 // What follows this text where it begins a member of an object, or NULL. The text starts with a key's quote.

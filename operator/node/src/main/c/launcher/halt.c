@@ -1,25 +1,19 @@
 // Stops a guest's processes with SIGSTOP while its kernel runs for a capture. The file `halted` in the sandbox's folder
 // lists the containers that are still due a SIGCONT.
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "launcher.h"
 
 static void read_list(const struct call *call, char ids[PLAN_MAX]) {
   char path[PATH_MAX];
-  path_of(path, "%s/halted", call->folder);
+  sandbox_path(path, call, "halted");
   if (read_file(path, ids, PLAN_MAX) < 0) fail("cannot read %s: %m", path);
 }
 
 static void write_list(const struct call *call, char **ids) {
-  char path[PATH_MAX], next[PATH_MAX];
-  path_of(path, "%s/halted", call->folder);
-  path_of(next, "%s.next", path);
-  FILE *list = fopen(next, "we");
-  if (!list) fail("cannot write %s: %m", next);
-  while (*ids) fprintf(list, "%s\n", *ids++);
-  if (fclose(list) != 0 || rename(next, path) != 0) fail("cannot write %s: %m", path);
+  char path[PATH_MAX];
+  sandbox_path(path, call, "halted");
+  replace_file(path, ids, "\n");
 }
 
 // A container that has ended refuses the signal, and needs none.
@@ -51,8 +45,6 @@ void halt_continue_picked(const struct call *call, const struct plan *plan) {
 
 // While the sandbox is paused, so that none runs before the resume.
 void halt_end(const struct call *call, const struct plan *plan) {
-  char path[PATH_MAX];
   signal_listed(call, plan, "CONT");
-  path_of(path, "%s/halted", call->folder);
-  unlink(path);
+  sandbox_mark(call, "halted", false);
 }

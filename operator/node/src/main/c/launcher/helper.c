@@ -63,8 +63,7 @@ static _Noreturn void become_helper(const struct call *call, const struct plan *
 struct helper helper_start(const struct call *call, const struct plan *plan, const char *id, char *const *arguments) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail("cannot open a socket: %m");
-  pid_t child = fork();
-  if (child < 0) fail("cannot start runsc: %m");
+  pid_t child = fork_or_fail();
   if (child == 0) become_helper(call, plan, id, arguments, ends[1]);
   close(ends[1]);
   return (struct helper){.runsc = child, .line = ends[0], .end = nanos(CLOCK_MONOTONIC) + PATIENCE_SECONDS * 1000000000LL};

@@ -24,6 +24,7 @@ struct call {
   const char *root;
   const char *log;
   char bundle[PATH_MAX];
+  char *config;  // the bundle's config.json, until the next config_read; NULL for the agent, or if the bundle is gone
   char id[ID_MAX + 1];
   char sandbox[ID_MAX + 1];  // the id of the pod's sandbox; the same as `id` in a call for the sandbox itself
   char folder[PATH_MAX];     // the sandbox's folder, with its plan
@@ -71,16 +72,16 @@ bool sandbox_id_in(const char *config, char id[ID_MAX + 1]);
 
 // config.c
 char *config_read(const char *bundle);
-void config_write(const char *bundle, const char *config);
+void config_write(const char *bundle, char *config);
 void config_replace(char *config, const char *from, const char *to, const char *text);
 const char *json_after(const char *json, const char *member);
 long long json_number(const char *json, const char *member);
 
 // mounts.c
-void mounts_arrange(const struct call *call);
+void mounts_arrange(const struct call *call, char *config);
 
 // limits.c
-void limits_prepare(const struct call *call, const struct plan *plan);
+void limits_prepare(const struct call *call, const struct plan *plan, const char *config);
 void limits_refresh(const struct call *call, const struct plan *plan);
 int limits_update(const struct call *call, const struct plan *plan);
 
@@ -105,8 +106,12 @@ int print_features(void);
 const char *run_folder(void);
 bool plan_parse(struct plan *plan);
 bool plan_load(struct plan *plan, const struct call *call);
+
+// sandbox_files.c
+void sandbox_path(char path[PATH_MAX], const struct call *call, const char *name);
 bool sandbox_has(const struct call *call, const char *name);
-void sandbox_mark(const struct call *call, const char *name);
+void sandbox_mark(const struct call *call, const char *name, bool present);
+size_t sandbox_count(const struct call *call, const char *pattern);
 long long sandbox_number(const struct call *call, const char *name);
 
 // agent.c
@@ -119,6 +124,7 @@ void agent_notify(const struct call *call, const char *verb);
 
 // runsc.c: `command` is a verb and its arguments, ending in NULL
 _Noreturn void runsc_become(const struct call *call, const struct plan *plan, char *const *command);
+pid_t fork_or_fail(void);
 pid_t runsc_spawn(const struct call *call, const struct plan *plan, char *const *command);
 int runsc_run(const struct call *call, const struct plan *plan, char *const *command);
 int runsc_capture(const struct call *call, const struct plan *plan, char *const *command, char *output, size_t size);
@@ -161,7 +167,6 @@ bool sandbox_stays_paused(const struct call *call, const struct plan *plan);
 bool sandbox_is_being_captured(const struct call *call);
 void sandbox_await_capture(const struct call *call);
 void sandbox_hold(const struct call *call, const struct plan *plan);
-bool sandbox_is_held_for(const struct call *call);
 void sandbox_release(const struct call *call);
 
 // halt.c
@@ -184,6 +189,7 @@ void path_of(char path[PATH_MAX], const char *form, ...) __attribute__((format(p
 ssize_t read_all(int descriptor, char *buffer, size_t size);
 ssize_t read_file(const char *path, char *buffer, size_t size);
 bool write_number(const char *path, int open_flags, long number);
+void replace_file(const char *path, char *const *parts, const char *ending);
 size_t count_files(const char *pattern);
 int exit_code_of(pid_t child);
 void release_stdio(void);

@@ -21,13 +21,12 @@ static bool limits_in(const struct call *call, const char *json, struct limits *
   snprintf(limits->memory, NUMBER_MAX, "%lld", memory > 0 ? memory : LLONG_MAX);
   snprintf(limits->quota, NUMBER_MAX, "%lld", quota > 0 ? quota : -1);
   snprintf(limits->period, NUMBER_MAX, "%lld", period > 0 ? period : USUAL_PERIOD);
-  if (memory > 0 || quota > 0) sandbox_mark(call, "shows-limits");
+  if (memory > 0 || quota > 0) sandbox_mark(call, "shows-limits", true);
   return sandbox_has(call, "shows-limits");
 }
 
 static pid_t write_to_root(const struct call *call, const struct plan *plan, char *controller, char *file, char *value) {
-  pid_t child = fork();
-  if (child < 0) fail("cannot start runsc: %m");
+  pid_t child = fork_or_fail();
   if (child > 0) return child;
   release_stdio();
   runsc_become(call, plan, (char *[]){"write-control", (char *)call->sandbox, controller, "/", file, value, NULL});
@@ -35,10 +34,9 @@ static pid_t write_to_root(const struct call *call, const struct plan *plan, cha
 
 // A container's cgroup begins as a copy of the root's, and the kubelet starts one container at a time. So its first
 // program already finds the values.
-void limits_prepare(const struct call *call, const struct plan *plan) {
+void limits_prepare(const struct call *call, const struct plan *plan, const char *config) {
   struct limits limits;
-  const char *config = config_read(call->bundle);
-  if (!config || !limits_in(call, config, &limits) || restore_is_unfinished(call, plan)) return;
+  if (!limits_in(call, config, &limits) || restore_is_unfinished(call, plan)) return;
   pid_t writers[] = {write_to_root(call, plan, "memory", "memory.limit_in_bytes", limits.memory),
                      write_to_root(call, plan, "cpu", "cpu.cfs_quota_us", limits.quota),
                      write_to_root(call, plan, "cpu", "cpu.cfs_period_us", limits.period)};
@@ -66,7 +64,7 @@ void limits_refresh(const struct call *call, const struct plan *plan) {
 // runsc makes an empty cgroup for each container, and cgroup v1 refuses the pod a lower quota than a child of it has.
 static void resize_empty_cgroup(const struct call *call, const char *resources) {
   char path[PATH_MAX];
-  const char *config = config_read(call->bundle), *name = config ? json_after(config, "\"cgroupsPath\":\"") : NULL;
+  const char *name = json_after(call->config, "\"cgroupsPath\":\"");
   long long quota = json_number(resources, "\"quota\":");
   if (!name || quota == 0) return;
   path_of(path, "/sys/fs/cgroup/cpu%.*s/cpu.cfs_quota_us", (int)strcspn(name, "\""), name);

@@ -54,9 +54,7 @@ static void own_dev_shm(const struct call *call, char *config) {
   config_replace(config, type, end, mount);
 }
 
-void mounts_arrange(const struct call *call) {
-  char *config = config_read(call->bundle);
-  if (!config) return;
+void mounts_arrange(const struct call *call, char *config) {
   keep_tmp_on_disk(call, config);
   if (sandbox_has(call, "own-shm")) own_dev_shm(call, config);
   config_write(call->bundle, config);

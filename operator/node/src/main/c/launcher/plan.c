@@ -1,10 +1,8 @@
 // Reads the plan that the agent wrote for a sandbox: lines of "KEY VALUE". LaunchPlan.java is the other side.
 // The first release refuses a key that it does not know, so newer facts are files beside the plan.
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "launcher.h"
 
@@ -66,30 +64,11 @@ bool plan_load(struct plan *plan, const struct call *call) {
   memset(plan, 0, sizeof *plan);
   if (!call->sandbox[0]) return false;
   char path[PATH_MAX];
-  path_of(path, "%s/plan", call->folder);
+  sandbox_path(path, call, "plan");
   if (read_file(path, plan->text, sizeof plan->text) < 0) {
     if (errno == ENOENT) return false;
     fail("cannot read %s: %m", path);
   }
   if (!plan_parse(plan)) fail("%s is not a plan that this launcher understands", path);
   return true;
-}
-
-bool sandbox_has(const struct call *call, const char *name) {
-  char path[PATH_MAX];
-  path_of(path, "%s/%s", call->folder, name);
-  return access(path, F_OK) == 0;
-}
-
-void sandbox_mark(const struct call *call, const char *name) {
-  char path[PATH_MAX];
-  path_of(path, "%s/%s", call->folder, name);
-  if (!write_number(path, O_CREAT, 1)) fail("cannot write %s: %m", path);
-}
-
-// 0 if there is no such file.
-long long sandbox_number(const struct call *call, const char *name) {
-  char path[PATH_MAX], text[32];
-  path_of(path, "%s/%s", call->folder, name);
-  return read_file(path, text, sizeof text) < 0 ? 0 : strtoll(text, NULL, 10);
 }

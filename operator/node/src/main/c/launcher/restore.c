@@ -50,42 +50,20 @@ void restore_prepare(const struct call *call, const struct plan *plan) {
   if (plan->restores_files && !ask_about_container(call, "prepare", false, problem)) fail("%s", problem);
 }
 
-static void marker_of(char path[PATH_MAX], const struct call *call, const char *kind) {
-  path_of(path, "%s/%s.%s", call->folder, kind, call->id);
-}
-
-static bool is_marked(const struct call *call, const char *kind) {
-  char marker[PATH_MAX];
-  marker_of(marker, call, kind);
-  return access(marker, F_OK) == 0;
-}
-
-static void mark(const struct call *call, const char *kind) {
-  char marker[PATH_MAX];
-  marker_of(marker, call, kind);
-  if (!write_number(marker, O_CREAT, 1)) fail("cannot write %s: %m", marker);
-}
-
-static size_t count_marked(const struct call *call, const char *kind) {
-  char pattern[PATH_MAX];
-  path_of(pattern, "%s/%s.*", call->folder, kind);
-  return count_files(pattern);
-}
-
 // A start is not over before the files are in place, or probes and hooks would see a part of them. But the kubelet fails
 // one that takes two minutes. So a longer one returns, while the container's command waits on at its gate. The agent's
 // report, and not the pod's status, tells the controller when the files are there.
 bool restore_outlasts_start(const struct call *call, int stand_in) {
   int seconds = seconds_from("SANDGLASS_START_SECONDS", START_SECONDS);
   while (poll(&(struct pollfd){.fd = stand_in, .events = POLLIN}, 1, 1000) == 0)
-    if (--seconds <= 0 && is_marked(call, "filling")) return true;
+    if (--seconds <= 0 && sandbox_has(call, "filling.ID")) return true;
   return false;
 }
 
 bool restore_files(const struct call *call, const struct plan *plan) {
   char problem[MESSAGE_MAX], output[MESSAGE_MAX], marker[PATH_MAX];
   if (!plan->restores_files) return true;
-  marker_of(marker, call, "filling");
+  sandbox_path(marker, call, "filling.ID");
   write_number(marker, O_CREAT, 1);
   bool filled = ask_about_container(call, "fill", true, problem);
   unlink(marker);
@@ -98,32 +76,26 @@ bool restore_files(const struct call *call, const struct plan *plan) {
 // A container that is signalled while it starts may end before it has its files, which says nothing against the snapshot.
 void restore_note_signal(const struct call *call, const struct plan *plan) {
   char marker[PATH_MAX];
-  marker_of(marker, call, "signalled");
-  if (plan->restores_files && sandbox_is_held_for(call)) write_number(marker, O_CREAT, 1);
+  sandbox_path(marker, call, "signalled.ID");
+  if (plan->restores_files && sandbox_has(call, "hold.ID")) write_number(marker, O_CREAT, 1);
 }
 
 bool restore_holds_commands(const struct call *call, const struct plan *plan) {
-  return is_marked(call, "filling") || restore_is_unfinished(call, plan);
+  return sandbox_has(call, "filling.ID") || restore_is_unfinished(call, plan);
 }
 
 bool restore_is_unfinished(const struct call *call, const struct plan *plan) {
-  return plan->checkpoint && (long long)count_marked(call, "restored") < plan->checkpoint_size;
+  return plan->checkpoint && (long long)sandbox_count(call, "restored.*") < plan->checkpoint_size;
 }
 
 bool restore_ends_with_this_start(const struct call *call, const struct plan *plan) {
-  return plan->checkpoint && (long long)count_marked(call, "restored") == plan->checkpoint_size - 1;
-}
-
-static bool has_ended(const struct call *call) {
-  char pattern[PATH_MAX];
-  path_of(pattern, "%s/restore-*", call->folder);
-  return count_files(pattern) > 0;
+  return plan->checkpoint && (long long)sandbox_count(call, "restored.*") == plan->checkpoint_size - 1;
 }
 
 // The first cause stands. The pod hears of it before it hears of its container's end, if the agent is there to tell it.
 static void record_end(const struct call *call, const char *kind, const char *text) {
   char path[PATH_MAX];
-  if (has_ended(call)) return;
+  if (sandbox_count(call, "restore-*") > 0) return;
   path_of(path, "%s/restore-%s", call->folder, kind);
   FILE *file = fopen(path, "we");
   if (file) {
@@ -140,13 +112,14 @@ static void abandon(const struct plan *plan) {
 
 // The kubelet replaces a sandbox that has no containers yet by itself. With one, it takes a new pod.
 void restore_interrupt(const struct call *call, const struct plan *plan) {
-  if (!call_is_for_sandbox(call) || count_marked(call, "attempted") > 0) record_end(call, "interrupted", call->command[0]);
+  if (!call_is_for_sandbox(call) || sandbox_count(call, "attempted.*") > 0)
+    record_end(call, "interrupted", call->command[0]);
   abandon(plan);
 }
 
 // After its own restart, containerd deletes without a signal a container whose shim or processes it cannot find.
 void restore_note_deletion(const struct call *call, const struct plan *plan) {
-  bool takes_memory_along = call_is_for_sandbox(call) || is_marked(call, "attempted");
+  bool takes_memory_along = call_is_for_sandbox(call) || sandbox_has(call, "attempted.ID");
   if (takes_memory_along && restore_is_unfinished(call, plan)) restore_interrupt(call, plan);
 }
 
@@ -155,12 +128,12 @@ void restore_note_deletion(const struct call *call, const struct plan *plan) {
 // container again. The sandbox's own container is among the restored ones and not among the attempts.
 static bool begin_attempt(const struct call *call, const struct plan *plan) {
   if (call_is_for_sandbox(call)) return true;
-  if (count_marked(call, "attempted") >= count_marked(call, "restored")) {
+  if (sandbox_count(call, "attempted.*") >= sandbox_count(call, "restored.*")) {
     restore_interrupt(call, plan);
     log_error("the restore of this sandbox's memory was cut short, and must begin again in a new pod");
     return false;
   }
-  mark(call, "attempted");
+  sandbox_mark(call, "attempted.ID", true);
   return true;
 }
 
@@ -181,5 +154,5 @@ int start_or_restore(const struct call *call, const struct plan *plan) {
 // The last step of a `start`, which the shim kills if containerd dies. containerd then replaces the container, and if the
 // restore counted as finished, the new one would start from the bare image.
 void restore_confirm(const struct call *call, const struct plan *plan) {
-  if (restore_is_unfinished(call, plan)) mark(call, "restored");
+  if (restore_is_unfinished(call, plan)) sandbox_mark(call, "restored.ID", true);
 }

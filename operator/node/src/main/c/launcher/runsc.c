@@ -19,7 +19,7 @@ void runsc_become(const struct call *call, const struct plan *plan, char *const 
   fail("cannot run %s: %m", plan->runsc);
 }
 
-static pid_t fork_or_fail(void) {
+pid_t fork_or_fail(void) {
   pid_t child = fork();
   if (child < 0) fail("cannot start runsc: %m");
   return child;

@@ -72,8 +72,12 @@ int container_create(const struct call *call, const struct plan *plan) {
   held_for = call;
   atexit(release_if_holder);
   sandbox_hold(call, plan);
-  mounts_arrange(call);
-  limits_prepare(call, plan);
+  // For a restore of files, the agent has just edited it.
+  char *config = plan->restores_files ? config_read(call->bundle) : call->config;
+  if (config) {
+    mounts_arrange(call, config);
+    limits_prepare(call, plan, config);
+  }
   int code = runsc_run(call, plan, call->command);
   if (code != 0) return code;
 

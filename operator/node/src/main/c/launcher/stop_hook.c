@@ -20,13 +20,13 @@ bool stop_hook_admit(const struct call *call) {
   static char hooks[TEXT_MAX], process[TEXT_MAX];
   char path[PATH_MAX], *rest = hooks;
   const char *process_file = call_option(call, "--process");
-  path_of(path, "%s/stop-hooks", call->folder);
+  sandbox_path(path, call, "stop-hooks");
   if (!process_file || read_file(path, hooks, TEXT_MAX) < 0 || read_file(process_file, process, TEXT_MAX) < 0) return false;
   const char *asked = json_after(process, "\"args\":");
   for (char *line; asked && (line = strsep(&rest, "\n")) && *line;) {
     long grace = atol(strsep(&line, " "));
     if (!line || strncmp(asked, line, strlen(line)) != 0) continue;
-    path_of(path, "%s/stop-hook-until", call->folder);
+    sandbox_path(path, call, "stop-hook-until");
     return write_number(path, O_CREAT | O_TRUNC, seconds_now() + grace);
   }
   return false;

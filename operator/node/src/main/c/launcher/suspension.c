@@ -23,24 +23,7 @@ enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, RESUME_PATIENCE_S
 enum { CAPTURE_PATIENCE_SECONDS = 100, AGENT_PATIENCE_SECONDS = 1, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
 enum { EXIT_HELD = 3, URGENT = -10 };
 
-static void file_of(char path[PATH_MAX], const struct call *call, const char *name, const char *id) {
-  path_of(path, "%s/%s%s", call->folder, name, id);
-}
-
-static void mark(const struct call *call, const char *name, const char *id, bool present) {
-  char path[PATH_MAX];
-  file_of(path, call, name, id);
-  if (!present)
-    unlink(path);
-  else if (!write_number(path, O_CREAT, 1))
-    fail("cannot write %s: %m", path);
-}
-
-static bool is_held(const struct call *call) {
-  char pattern[PATH_MAX];
-  file_of(pattern, call, "hold.", "*");
-  return count_files(pattern) > 0 || stop_hook_may_be_running(call);
-}
+static bool is_held(const struct call *call) { return sandbox_count(call, "hold.*") > 0 || stop_hook_may_be_running(call); }
 
 static bool has_time_left(long long since, int seconds) {
   return nanos(CLOCK_MONOTONIC) - since < seconds * 1000000000LL;
@@ -71,7 +54,7 @@ static void catch_up(const struct call *call, const struct plan *plan, const str
   if (!runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
   bool paused = strcmp(status, "paused") == 0;
   if (!paused) clock_thaw(clock);
-  mark(call, "paused", "", paused);
+  sandbox_mark(call, "paused", paused);
 }
 
 // Newer releases stop calibrating while they are idle, and any call wakes them. Nothing waits for the answer, because a
@@ -109,7 +92,7 @@ static bool pause_guest(const struct call *call, const struct plan *plan, char *
 static bool resume_guest(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
   if (!pause_guest(call, plan, problem) || !bring(call, plan, "resume", "running", problem)) return false;
   clock_thaw(clock);
-  mark(call, "paused", "", false);
+  sandbox_mark(call, "paused", false);
   return true;
 }
 
@@ -120,7 +103,7 @@ static bool perform(const struct call *call, const struct plan *plan, const stru
 
   if (!pause_guest(call, plan, problem)) return false;
   bool clock_is_right = !call_verb_is(call, "freeze") || clock_freeze(clock);
-  mark(call, "paused", "", true);
+  sandbox_mark(call, "paused", true);
   if (call_verb_is(call, "pause")) clock_is_right = await_safety(call, plan, clock, problem) && clock_thaw(clock);
   if (!call_verb_is(call, "halt")) return clock_is_right;
   if (!await_safety(call, plan, clock, problem)) return false;
@@ -138,9 +121,9 @@ int suspension_serve(const struct call *call, const struct plan *plan) {
   if (!call_verb_is(call, "resume") && is_held(call)) return EXIT_HELD;
   if (!clock_open(&clock, plan)) fail("%s", problem);
   catch_up(call, plan, &clock);
-  mark(call, "changing", "", true);
+  sandbox_mark(call, "changing", true);
   bool done = perform(call, plan, &clock, problem);
-  mark(call, "changing", "", false);
+  sandbox_mark(call, "changing", false);
   if (!done) fail("%s", problem);
   return 0;
 }
@@ -152,10 +135,10 @@ static void wake(const struct call *call, const struct plan *plan, int locked) {
   if (clock_open(&clock, plan)) {
     if (locked >= 0) catch_up(call, plan, &clock);
     if (sandbox_has(call, "paused")) {
-      mark(call, "changing", "", true);
+      sandbox_mark(call, "changing", true);
       await_safety(call, plan, &clock, problem);
       resume_guest(call, plan, &clock, problem);
-      if (locked >= 0) mark(call, "changing", "", false);  // else the lock's holder is still among its steps
+      if (locked >= 0) sandbox_mark(call, "changing", false);  // else the lock's holder is still among its steps
     }
     close(clock.memory);
   }
@@ -180,7 +163,7 @@ bool sandbox_stays_paused(const struct call *call, const struct plan *plan) {
 
 bool sandbox_is_being_captured(const struct call *call) {
   char path[PATH_MAX];
-  file_of(path, call, "capture", "");
+  sandbox_path(path, call, "capture");
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
   struct flock holder = {.l_type = F_RDLCK};
@@ -197,14 +180,8 @@ void sandbox_await_capture(const struct call *call) {
 // Wakes the sandbox, and keeps it awake for this container.
 void sandbox_hold(const struct call *call, const struct plan *plan) {
   int locked = lock(call);
-  mark(call, "hold.", call->id, true);
+  sandbox_mark(call, "hold.ID", true);
   wake(call, plan, locked);
 }
 
-bool sandbox_is_held_for(const struct call *call) {
-  char path[PATH_MAX];
-  file_of(path, call, "hold.", call->id);
-  return access(path, F_OK) == 0;
-}
-
-void sandbox_release(const struct call *call) { mark(call, "hold.", call->id, false); }
+void sandbox_release(const struct call *call) { sandbox_mark(call, "hold.ID", false); }

@@ -82,6 +82,17 @@ bool write_number(const char *path, int open_flags, long number) {
   return close(file) == 0 && written;
 }
 
+// In one step, so that no reader sees a part of it. `parts` end in NULL, and `ending` follows each.
+void replace_file(const char *path, char *const *parts, const char *ending) {
+  char next[PATH_MAX];
+  path_of(next, "%s.next", path);
+  FILE *file = fopen(next, "we");
+  if (!file) fail("cannot write %s: %m", next);
+  bool written = true;
+  while (written && *parts) written = fprintf(file, "%s%s", *parts++, ending) >= 0;
+  if (fclose(file) != 0 || !written || rename(next, path) != 0) fail("cannot write %s: %m", path);
+}
+
 size_t count_files(const char *pattern) {
   glob_t found;
   size_t count = glob(pattern, GLOB_NOSORT, NULL, &found) == 0 ? found.gl_pathc : 0;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 
-/** Waits for a condition. Awaitility does this for tests; teardown has to run on the JDK alone. */
+/** Waits for a condition. Unlike Awaitility it starts no thread, and passes an IOException on as it is. */
 public final class Poll {
     /** How many times longer than usual to wait for anything, as an emulated node needs. */
     public static final int SLOWDOWN = Integer.getInteger("sandglass.slowdown", 1);

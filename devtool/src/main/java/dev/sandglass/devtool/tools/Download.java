@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * A program as its makers release it.
@@ -23,7 +24,7 @@ record Download(String program, String url, String checksums) {
             String expected = digestOf(name, curl(checksums).output());
             Path file = folder.resolve("download");
             curl(url).with("--output", file).output();
-            String actual = isMd5() ? Command.of("md5sum").input(file).output().substring(0, 32) : Sha256.of(file);
+            String actual = new DigestUtils(isMd5() ? "MD5" : "SHA-256").digestAsHex(file);
             if (!actual.equalsIgnoreCase(expected)) {
                 Files.delete(file);
                 throw new Failure("%s has the checksum %s, but its makers publish %s; try again"

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.e2e.storage.FaultyServer.Request;
-import dev.sandglass.node.host.Digests;
-import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.engine.Digests;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,9 +46,9 @@ class BucketFaultsTest {
         byte[] pages = new byte[PART + 1000];
         new Random(1).nextBytes(pages);
         server.fail("part 2 of pages", 500, FaultyServer.CUT, 503);
-        try (Draft draft = cluster.newNode().store().begin(ONE)) {
-            Files.write(draft.folder().resolve("pages"), pages);
-            draft.commit(StoreNode.FACTS, null);
+        try (StagedSnapshot staged = cluster.newNode().store().begin(ONE)) {
+            Files.write(staged.folder().resolve("pages"), pages);
+            staged.commit(StoreNode.FACTS, null);
         }
 
         assertThat(server.requests("(begin|part 1 of|complete|abort) pages"))
@@ -63,10 +63,10 @@ class BucketFaultsTest {
     @Test
     void refusedPartEndsItsUploadThoughTheServerListsNone() throws IOException {
         server.fail("part 1 of pages", 403);
-        try (Draft draft = cluster.newNode().store().begin(ONE)) {
-            Files.write(draft.folder().resolve("pages"), new byte[PART + 1]);
+        try (StagedSnapshot staged = cluster.newNode().store().begin(ONE)) {
+            Files.write(staged.folder().resolve("pages"), new byte[PART + 1]);
 
-            assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null))
+            assertThatThrownBy(() -> staged.commit(StoreNode.FACTS, null))
                     .hasMessageContaining("403 Trouble: As ordered.");
         }
         assertThat(server.requests(".* pages"))
@@ -77,13 +77,13 @@ class BucketFaultsTest {
     @Test
     void nextTryKeepsTheFilesThatArrivedUnlessTheDraftHasChanged() throws IOException {
         server.fail("put b", 403, 403);
-        try (Draft draft = cluster.newNode().store().begin(ONE)) {
-            Files.writeString(draft.folder().resolve("a"), "old");
-            Files.writeString(draft.folder().resolve("b"), "b");
-            assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).hasMessageContaining("403");
-            Files.writeString(draft.folder().resolve("a"), "new");
-            assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).hasMessageContaining("403");
-            draft.commit(StoreNode.FACTS, null);
+        try (StagedSnapshot staged = cluster.newNode().store().begin(ONE)) {
+            Files.writeString(staged.folder().resolve("a"), "old");
+            Files.writeString(staged.folder().resolve("b"), "b");
+            assertThatThrownBy(() -> staged.commit(StoreNode.FACTS, null)).hasMessageContaining("403");
+            Files.writeString(staged.folder().resolve("a"), "new");
+            assertThatThrownBy(() -> staged.commit(StoreNode.FACTS, null)).hasMessageContaining("403");
+            staged.commit(StoreNode.FACTS, null);
         }
 
         assertThat(server.requests("(put|delete) [ab]"))

@@ -7,15 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.net.httpserver.HttpServer;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.node.engine.Digests;
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.host.Digests;
-import dev.sandglass.node.storage.DataUnavailableException;
-import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.EngineUnavailableException;
-import dev.sandglass.node.storage.OpenSnapshot;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.storage.Stored;
-import dev.sandglass.node.storage.TooLargeException;
+import dev.sandglass.node.snapshot.data.DataUnavailableException;
+import dev.sandglass.node.snapshot.data.EngineUnavailableException;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.data.StoredSnapshot;
+import dev.sandglass.node.snapshot.data.TooLargeException;
+import dev.sandglass.node.snapshot.store.OpenSnapshot;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -81,11 +81,11 @@ class BucketStorageIT {
         Engine engine = source.engine();
         byte[] pages = new byte[33 << 20];
         new Random(1).nextBytes(pages);
-        Stored stored;
-        try (Draft draft = source.store().begin(ONE)) {
-            Files.write(draft.folder().resolve("pages.img"), pages);
-            Files.createFile(draft.folder().resolve("empty"));
-            stored = draft.commit(StoreNode.FACTS, engine);
+        StoredSnapshot stored;
+        try (StagedSnapshot staged = source.store().begin(ONE)) {
+            Files.write(staged.folder().resolve("pages.img"), pages);
+            Files.createFile(staged.folder().resolve("empty"));
+            stored = staged.commit(StoreNode.FACTS, engine);
         }
         StoreNode other = cluster.newNode();
         Callable<Object> restore = () -> {
@@ -102,7 +102,7 @@ class BucketStorageIT {
         };
 
         assertThat(new HashSet<>(atOnce(Collections.nCopies(3, restore)))).hasSize(1);
-        assertThat(stored).isEqualTo(new Stored(stored.digest(), pages.length, true, StoreNode.FACTS));
+        assertThat(stored).isEqualTo(new StoredSnapshot(stored.digest(), pages.length, true, StoreNode.FACTS));
         assertThat(cluster.newNode().store().find(ONE)).contains(stored);
         assertThat(other.store().problem(ONE, stored.digest(), true)).isEmpty();
         assertThat(other.store().enginesInUse()).containsExactly(engine.digest());
@@ -218,15 +218,15 @@ class BucketStorageIT {
     void namespaceLimitHoldsAcrossNodes() throws IOException {
         String limit = "--snapshot-max-size-per-namespace=10";
         StoreNode slow = cluster.newNode(limit);
-        try (Draft draft = slow.store().begin(ONE)) {
-            Files.writeString(draft.folder().resolve("pages.img"), "12345");
+        try (StagedSnapshot staged = slow.store().begin(ONE)) {
+            Files.writeString(staged.folder().resolve("pages.img"), "12345");
             cluster.newNode(limit).capture(TWO, "123456");
 
-            assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).isInstanceOf(TooLargeException.class);
+            assertThatThrownBy(() -> staged.commit(StoreNode.FACTS, null)).isInstanceOf(TooLargeException.class);
         }
         assertThat(bucket.objects(one)).isEmpty();
-        try (Draft draft = slow.store().begin(ONE)) {
-            assertThat(draft.room()).isEqualTo(4);
+        try (StagedSnapshot staged = slow.store().begin(ONE)) {
+            assertThat(staged.room()).isEqualTo(4);
         }
     }
 
@@ -355,12 +355,12 @@ class BucketStorageIT {
         StoreNode other = cluster.newNode();
         String digest = source.capture(ONE, "abcd").digest();
         String brokenOff = root + "snapshots/team/two/uid-2/data/pages.img";
-        try (Draft draft = source.store().begin(TWO)) {
-            Files.writeString(draft.folder().resolve("pages.img"), "efgh");
+        try (StagedSnapshot staged = source.store().begin(TWO)) {
+            Files.writeString(staged.folder().resolve("pages.img"), "efgh");
             bucket.stop();
             try {
                 source.store().open(ONE, digest).close();
-                assertThatThrownBy(() -> draft.commit(StoreNode.FACTS, null)).isExactlyInstanceOf(IOException.class);
+                assertThatThrownBy(() -> staged.commit(StoreNode.FACTS, null)).isExactlyInstanceOf(IOException.class);
                 assertThatThrownBy(() -> other.store().problem(ONE, digest, true))
                         .isExactlyInstanceOf(IOException.class);
                 assertThatThrownBy(() -> other.store().open(ONE, digest))
@@ -371,7 +371,7 @@ class BucketStorageIT {
             }
             bucket.beginUpload(brokenOff);
             other.store()
-                    .open(TWO, draft.commit(StoreNode.FACTS, null).digest())
+                    .open(TWO, staged.commit(StoreNode.FACTS, null).digest())
                     .close();
             other.store().open(ONE, digest).close();
             assertThat(bucket.unfinishedUploads()).doesNotContain(brokenOff);

@@ -8,7 +8,7 @@ import dev.sandglass.devtool.host.Project;
 import dev.sandglass.devtool.host.Result;
 import dev.sandglass.devtool.tools.Tool;
 import dev.sandglass.devtool.tools.Tools;
-import dev.sandglass.node.storage.StorageOptions;
+import dev.sandglass.node.snapshot.store.StorageOptions;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.VolumeProjection;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;

@@ -2,17 +2,17 @@ package dev.sandglass.e2e.storage;
 
 import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.e2e.harness.TestBucket;
+import dev.sandglass.node.engine.Digests;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
-import dev.sandglass.node.host.Digests;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.storage.SnapshotStore;
-import dev.sandglass.node.storage.StorageOptions;
-import dev.sandglass.node.storage.Stored;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.data.StoredSnapshot;
+import dev.sandglass.node.snapshot.store.SnapshotStore;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
+import dev.sandglass.node.snapshot.store.StorageOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,10 +57,10 @@ record StoreNode(Path folder, EngineStore engines, SnapshotStore store) {
         Disk.write(into.resolve("engine.json"), "{\"version\":\"v1\",\"controlAddress\":4096}");
     }
 
-    Stored capture(SnapshotId id, String content) throws IOException {
-        try (Draft draft = store.begin(id)) {
-            Files.writeString(draft.folder().resolve("pages.img"), content);
-            return draft.commit(FACTS, engine());
+    StoredSnapshot capture(SnapshotId id, String content) throws IOException {
+        try (StagedSnapshot staged = store.begin(id)) {
+            Files.writeString(staged.folder().resolve("pages.img"), content);
+            return staged.commit(FACTS, engine());
         }
     }
 

@@ -9,8 +9,8 @@ import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
-import dev.sandglass.node.engine.Released;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.engine.ReleasedEngines;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +41,7 @@ class ReleasedEnginesTest {
 
     @Test
     void engineOfTheReleasedImageIsTrusted() throws IOException {
-        assertThat(Released.load().engines())
+        assertThat(ReleasedEngines.load().engines())
                 .as("the engines in released.json")
                 .containsKey(builtByTheRelease(TOOLS.oldStack().resolve("runsc")));
     }

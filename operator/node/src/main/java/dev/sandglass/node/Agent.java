@@ -2,28 +2,28 @@ package dev.sandglass.node;
 
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
-import dev.sandglass.node.files.FileSnapshots;
-import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NativePrograms;
-import dev.sandglass.node.host.NodeFolders;
+import dev.sandglass.node.install.NodeFolders;
 import dev.sandglass.node.launch.LauncherServer;
 import dev.sandglass.node.launch.SandboxCalls;
 import dev.sandglass.node.launch.SandboxCreation;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.process.NativePrograms;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
-import dev.sandglass.node.selftest.RuntimeProver;
+import dev.sandglass.node.selftest.RuntimeTester;
 import dev.sandglass.node.snapshot.Capturer;
-import dev.sandglass.node.snapshot.CheckpointWriter;
 import dev.sandglass.node.snapshot.Containers;
-import dev.sandglass.node.snapshot.CpuFeatures;
 import dev.sandglass.node.snapshot.Restores;
 import dev.sandglass.node.snapshot.SnapshotApi;
 import dev.sandglass.node.snapshot.SnapshotFetcher;
+import dev.sandglass.node.snapshot.SnapshotMaintenance;
 import dev.sandglass.node.snapshot.SnapshotReconciler;
-import dev.sandglass.node.snapshot.SnapshotUpkeep;
-import dev.sandglass.node.storage.SnapshotStore;
-import dev.sandglass.node.storage.StorageOptions;
+import dev.sandglass.node.snapshot.files.FileSnapshots;
+import dev.sandglass.node.snapshot.memory.CheckpointWriter;
+import dev.sandglass.node.snapshot.memory.CpuFeatures;
+import dev.sandglass.node.snapshot.store.SnapshotStore;
+import dev.sandglass.node.snapshot.store.StorageOptions;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -62,7 +62,7 @@ final class Agent {
         sandboxes = Sandboxes.load(folders.sandboxes(), host, programs.launcher(), engines);
         NodeSetup setup = new NodeSetup(client, options, host, programs.launcher());
         readiness = new NodeReadiness(
-                new RuntimeProver(host, programs, folders, engines, options.runtime()),
+                new RuntimeTester(host, programs, folders, engines, options.runtime()),
                 setup,
                 CpuFeatures.askedOf(options.runtime().imageRunsc()));
         label = new NodeLabel(client, options.name, new StartupTaint(options.sandboxNodes));
@@ -105,21 +105,21 @@ final class Agent {
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());
             Capturer capturer = new Capturer(
                     store, sandboxes, pods, containers, files, new CheckpointWriter(host, programs), metrics);
-            Upkeep upkeep = new Upkeep(readiness, label, sandboxes, pods, engines, store);
+            NodeMaintenance maintenance = new NodeMaintenance(readiness, label, sandboxes, pods, engines, store);
             try (SnapshotReconciler snapshots = new SnapshotReconciler(api, nodeName, store, capturer);
-                    SnapshotUpkeep snapshotUpkeep = new SnapshotUpkeep(api, snapshots, store, restores);
+                    SnapshotMaintenance snapshotMaintenance = new SnapshotMaintenance(api, snapshots, store, restores);
                     LauncherServer launcher = LauncherServer.listen(
                             folders.socket(),
                             new SandboxCreation(
                                     host, readiness, sandboxes, restores, pods, options.memoryLoanBytes(), metrics),
                             new SandboxCalls(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
-                        port, () -> healthProblem(launcher), () -> readinessProblem(upkeep, pods, snapshots), metrics);
+                        port, () -> healthProblem(launcher), () -> readinessProblem(maintenance, pods, snapshots), metrics);
                 try (probes) {
                     pods.start();
                     snapshots.start();
-                    snapshotUpkeep.start();
-                    upkeep.runUntil(this::isToUninstall);
+                    snapshotMaintenance.start();
+                    maintenance.runUntil(this::isToUninstall);
                 }
             }
         }
@@ -141,11 +141,11 @@ final class Agent {
     }
 
     /** An agent whose node refuses sandboxes is ready too, or it would hold up the upgrade of all the others. */
-    private Optional<String> readinessProblem(Upkeep upkeep, PodReconciler pods, SnapshotReconciler snapshots) {
+    private Optional<String> readinessProblem(NodeMaintenance maintenance, PodReconciler pods, SnapshotReconciler snapshots) {
         if (options.uninstall) {
             return removal.problem();
         }
-        if (!upkeep.hasPublished()) {
+        if (!maintenance.hasPublished()) {
             return Optional.of(
                     "no verdict is published yet: " + readiness.report().message());
         }

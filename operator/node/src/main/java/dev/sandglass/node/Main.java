@@ -1,7 +1,7 @@
 package dev.sandglass.node;
 
-import dev.sandglass.node.storage.StorageOptions;
-import dev.sandglass.node.watch.Readings;
+import dev.sandglass.node.snapshot.store.StorageOptions;
+import dev.sandglass.node.watch.CachedFields;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
@@ -41,7 +41,7 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         try (KubernetesClient client = new KubernetesClientBuilder()
-                .withKubernetesSerialization(Readings.serialization())
+                .withKubernetesSerialization(CachedFields.serialization())
                 .build()) {
             interruptAtShutdown(Thread.currentThread());
             new Agent(client, node).run(storage, port);

@@ -2,7 +2,7 @@ package dev.sandglass.node;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.SelfTestReport;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMeta;

@@ -2,10 +2,10 @@ package dev.sandglass.node;
 
 import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.Rebuilder;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NodeFolders;
-import dev.sandglass.node.host.Size;
-import dev.sandglass.node.selftest.RuntimeProver;
+import dev.sandglass.node.install.NodeFolders;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.selftest.RuntimeTester;
+import dev.sandglass.node.snapshot.store.Size;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -65,7 +65,7 @@ final class NodeOptions {
                 .toList();
     }
 
-    RuntimeProver.Choices runtime() {
-        return new RuntimeProver.Choices(runsc, imageRunsc, platform);
+    RuntimeTester.Choices runtime() {
+        return new RuntimeTester.Choices(runsc, imageRunsc, platform);
     }
 }

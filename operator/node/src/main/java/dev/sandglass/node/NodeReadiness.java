@@ -2,13 +2,13 @@ package dev.sandglass.node;
 
 import dev.sandglass.api.node.SelfTestReport;
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Deadline;
 import dev.sandglass.node.install.Containerd;
 import dev.sandglass.node.install.RestartTurns;
+import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.launch.SandboxCreation;
-import dev.sandglass.node.selftest.ProvenRuntime;
-import dev.sandglass.node.selftest.RuntimeProver;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.selftest.RuntimeTester;
+import dev.sandglass.node.selftest.TestedRuntime;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import org.jspecify.annotations.Nullable;
@@ -20,27 +20,27 @@ import org.slf4j.event.Level;
 final class NodeReadiness implements SandboxCreation.Runtimes {
     private static final Logger LOG = LoggerFactory.getLogger(NodeReadiness.class);
 
-    private record State(@Nullable ProvenRuntime runtime, SelfTestReport report) {}
+    private record State(@Nullable TestedRuntime runtime, SelfTestReport report) {}
 
-    private final RuntimeProver prover;
+    private final RuntimeTester tester;
     private final NodeSetup setup;
     private final @Nullable String cpuFeatures;
     private volatile State state = refusal("the node agent is still preparing this node");
     private boolean waiting;
 
-    NodeReadiness(RuntimeProver prover, NodeSetup setup, @Nullable String cpuFeatures) {
-        this.prover = prover;
+    NodeReadiness(RuntimeTester tester, NodeSetup setup, @Nullable String cpuFeatures) {
+        this.tester = tester;
         this.setup = setup;
         this.cpuFeatures = cpuFeatures;
     }
 
-    /** Looks at the node again, and mends what has changed. containerd is left alone unless the runtime works. */
+    /** Looks at the node again, and fixes what has changed. containerd is left alone unless the runtime works. */
     SelfTestReport refresh() throws InterruptedIOException {
         State next;
         waiting = false;
         try {
             setup.requireSuitable();
-            ProvenRuntime runtime = prover.prove();
+            TestedRuntime runtime = tester.prove();
             setup.install();
             Engine engine = runtime.engine();
             next = new State(
@@ -85,7 +85,7 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
     }
 
     @Override
-    public ProvenRuntime current() throws IOException {
+    public TestedRuntime current() throws IOException {
         State now = state;
         if (now.runtime() == null) {
             throw new IOException(

@@ -2,12 +2,12 @@ package dev.sandglass.node;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.UnsupportedNodes;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NodeFolders;
 import dev.sandglass.node.install.Containerd;
 import dev.sandglass.node.install.Installer;
+import dev.sandglass.node.install.NodeFolders;
 import dev.sandglass.node.install.RestartLease;
 import dev.sandglass.node.install.Shim;
+import dev.sandglass.node.process.Host;
 import io.fabric8.kubernetes.api.model.NodeSystemInfo;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;

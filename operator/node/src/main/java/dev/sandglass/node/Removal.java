@@ -1,9 +1,9 @@
 package dev.sandglass.node;
 
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.process.Host;
 import dev.sandglass.node.snapshot.SnapshotApi;
 import java.io.IOException;
 import java.io.InterruptedIOException;

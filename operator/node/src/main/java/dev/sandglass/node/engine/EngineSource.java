@@ -1,7 +1,7 @@
 package dev.sandglass.node.engine;
 
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,8 @@
 package dev.sandglass.node.engine;
 
-import dev.sandglass.node.host.Digests;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,30 +51,30 @@ public final class EngineStore {
     /** Returns the digest of the result, and keeps it only if that is wanted. */
     synchronized String build(EngineSource source, byte[] hook, int revision, Predicate<String> isWanted)
             throws IOException {
-        Path draft = folder.resolve("draft");
-        FileTree.delete(draft);
+        Path staged = folder.resolve("draft");
+        FileTree.delete(staged);
         try {
             for (Map.Entry<String, Path> file : source.files().entrySet()) {
-                Path copy = draft.resolve(file.getKey());
+                Path copy = staged.resolve(file.getKey());
                 Files.createDirectories(copy.getParent());
                 Files.copy(file.getValue(), copy);
                 Files.setPosixFilePermissions(copy, FileTree.EXECUTABLE);
             }
-            long controlAddress = graft(source, draft, hook, revision);
-            FileTree.replace(draft.resolve(DESCRIPTION), Json.write(new Description(version(draft), controlAddress)));
-            String digest = Digests.ofTree(draft);
+            long controlAddress = graft(source, staged, hook, revision);
+            FileTree.replace(staged.resolve(DESCRIPTION), Json.write(new Description(version(staged), controlAddress)));
+            String digest = Digests.ofTree(staged);
             if (isWanted.test(digest)) {
-                keep(draft, digest);
+                keep(staged, digest);
             }
             return digest;
         } finally {
-            FileTree.delete(draft);
+            FileTree.delete(staged);
         }
     }
 
-    private static long graft(EngineSource source, Path draft, byte[] hook, int revision) throws IOException {
+    private static long graft(EngineSource source, Path staged, byte[] hook, int revision) throws IOException {
         try {
-            return Graft.apply(draft.resolve(source.sentry()), hook, revision);
+            return Graft.apply(staged.resolve(source.sentry()), hook, revision);
         } catch (UnsupportedEngineException e) {
             String part = source.sentry().equals(EngineSource.RUNSC) ? "" : source.sentry() + " beside ";
             throw new UnsupportedEngineException(
@@ -96,24 +95,24 @@ public final class EngineStore {
 
     /** Takes in an engine that another node built. Files that do not have its digest are dropped, and never run. */
     public Optional<Engine> receive(String digest, Delivery delivery) throws IOException {
-        Path draft = folder.resolve("arriving-" + UUID.randomUUID());
+        Path staged = folder.resolve("arriving-" + UUID.randomUUID());
         synchronized (this) {
-            arriving.add(draft);
+            arriving.add(staged);
         }
         try {
-            delivery.into(Files.createDirectories(draft));
-            if (!Digests.ofTree(draft).equals(digest)) {
+            delivery.into(Files.createDirectories(staged));
+            if (!Digests.ofTree(staged).equals(digest)) {
                 return Optional.empty();
             }
-            for (Path file : FileTree.filesUnder(draft)) {
+            for (Path file : FileTree.filesUnder(staged)) {
                 Files.setPosixFilePermissions(
                         file, file.endsWith(DESCRIPTION) ? FileTree.READABLE : FileTree.EXECUTABLE);
             }
-            return Optional.of(keep(draft, digest));
+            return Optional.of(keep(staged, digest));
         } finally {
             synchronized (this) {
-                arriving.remove(draft);
-                FileTree.delete(draft);
+                arriving.remove(staged);
+                FileTree.delete(staged);
             }
         }
     }
@@ -127,11 +126,11 @@ public final class EngineStore {
         held.remove(digest);
     }
 
-    private synchronized Engine keep(Path draft, String digest) throws IOException {
+    private synchronized Engine keep(Path staged, String digest) throws IOException {
         Path kept = folderOf(digest);
         if (!Files.exists(kept)) {
-            FileTree.sync(draft);
-            Files.move(draft, kept, StandardCopyOption.ATOMIC_MOVE);
+            FileTree.sync(staged);
+            Files.move(staged, kept, StandardCopyOption.ATOMIC_MOVE);
         }
         return find(digest).orElseThrow();
     }

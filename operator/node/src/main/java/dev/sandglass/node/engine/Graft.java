@@ -22,7 +22,7 @@ import java.util.TreeMap;
 final class Graft {
     /**
      * Counts the changes to the bytes that a graft writes. A snapshot needs its engine byte for byte, so each revision
-     * that a {@link Released} hook names must stay.
+     * that a {@link ReleasedEngines} hook names must stay.
      */
     static final int REVISION = 2;
 

@@ -1,6 +1,6 @@
 package dev.sandglass.node.engine;
 
-import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.process.NativePrograms;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -20,11 +20,11 @@ public final class Rebuilder {
         EngineSource find() throws IOException;
     }
 
-    private record Recipe(String fingerprint, Released.Hook hook) {}
+    private record Recipe(String fingerprint, ReleasedEngines.Hook hook) {}
 
     private final EngineStore store;
     private final List<Gvisor> gvisors;
-    private final List<Released.Hook> hooks = new ArrayList<>();
+    private final List<ReleasedEngines.Hook> hooks = new ArrayList<>();
 
     /** A build copies and reads all of gVisor, so a refusal must not cost that each time. */
     private final Map<Recipe, String> digests = new HashMap<>();
@@ -32,9 +32,9 @@ public final class Rebuilder {
     public Rebuilder(EngineStore store, List<Gvisor> gvisors) throws IOException {
         this.store = store;
         this.gvisors = List.copyOf(gvisors);
-        hooks.add(new Released.Hook(
+        hooks.add(new ReleasedEngines.Hook(
                 "this release", Graft.REVISION, Base64.getEncoder().encodeToString(NativePrograms.hook())));
-        hooks.addAll(Released.load().hooks());
+        hooks.addAll(ReleasedEngines.load().hooks());
     }
 
     /** Puts the engine into the store. Empty if no pair gives that digest. */
@@ -52,7 +52,7 @@ public final class Rebuilder {
     }
 
     private boolean rebuild(String digest, EngineSource source) throws IOException {
-        for (Released.Hook hook : hooks) {
+        for (ReleasedEngines.Hook hook : hooks) {
             Recipe recipe = new Recipe(source.fingerprint(), hook);
             if (digests.getOrDefault(recipe, digest).equals(digest)) {
                 String built = store.build(source, hook.bytes(), hook.graft(), digest::equals);

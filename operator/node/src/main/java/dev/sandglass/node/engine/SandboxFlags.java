@@ -1,7 +1,7 @@
 package dev.sandglass.node.engine;
 
 import dev.sandglass.api.node.RuntimeRequest;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

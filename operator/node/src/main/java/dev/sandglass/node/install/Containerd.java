@@ -1,8 +1,10 @@
 package dev.sandglass.node.install;
 
-import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.install.config.ConfigFiles;
+import dev.sandglass.node.install.config.Distribution;
+import dev.sandglass.node.io.Json;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

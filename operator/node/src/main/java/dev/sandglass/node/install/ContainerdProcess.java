@@ -2,8 +2,8 @@ package dev.sandglass.node.install;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

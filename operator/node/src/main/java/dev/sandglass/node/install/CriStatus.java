@@ -3,7 +3,7 @@ package dev.sandglass.node.install;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.process.Deadline;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

@@ -1,7 +1,11 @@
 package dev.sandglass.node.install;
 
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NodeFolders;
+import dev.sandglass.node.install.config.TargetFile;
+import dev.sandglass.node.install.config.ConfigFiles;
+import dev.sandglass.node.install.config.Edit;
+import dev.sandglass.node.install.config.EditFinder;
+import dev.sandglass.node.install.config.Handler;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +30,7 @@ public final class Installer {
     private final RestartTurns turns;
     private final Path launcher;
     private final Path scratch;
-    private final WayBack wayBack;
+    private final ConfigBackup configBackup;
     private @Nullable Search search;
     private @Nullable Rejection rejection;
 
@@ -36,7 +40,7 @@ public final class Installer {
         this.turns = turns;
         this.launcher = launcher;
         this.scratch = folders.trials();
-        this.wayBack = new WayBack(host, folders.wayBack());
+        this.configBackup = new ConfigBackup(host, folders.configBackup());
     }
 
     public void install() throws IOException {
@@ -62,8 +66,8 @@ public final class Installer {
         RunningConfig running = containerd.awaitRunning();
         settleLastTry(true);
         ConfigFiles files = containerd.files(running);
-        for (Place place : files.places()) {
-            new Edit(place, place.withoutBlock()).apply(host);
+        for (TargetFile target : files.targets()) {
+            new Edit(target, target.withoutBlock()).apply(host);
         }
         // Where the file is rendered from a template, a later install would take its block for one that lasts.
         new Edit(files.config(), files.config().withoutBlock()).apply(host);
@@ -72,9 +76,9 @@ public final class Installer {
     /** containerd answers, so a try is over, even one of an agent that died in it. */
     private void settleLastTry(boolean loaded) throws IOException {
         if (!loaded) {
-            wayBack.putFileBack();
+            configBackup.putFileBack();
         }
-        wayBack.forget();
+        configBackup.forget();
         if (!containerd.distribution().serverUnits().isEmpty()) {
             turns.end();
         }
@@ -109,23 +113,23 @@ public final class Installer {
     }
 
     private void load(Edit edit, Handler handler, RunningConfig before) throws IOException {
-        Place place = edit.place();
-        Optional<String> unit = place.watched() ? Optional.empty() : containerd.unit();
-        if (unit.isEmpty() && !place.watched()) {
+        TargetFile target = edit.target();
+        Optional<String> unit = target.watched() ? Optional.empty() : containerd.unit();
+        if (unit.isEmpty() && !target.watched()) {
             edit.apply(host);
             throw new IOException(
                     ("the runtime handler is in %s, but no systemd unit named %s runs containerd. Restart it"
                                     + " yourself; on k3d, with `k3d cluster stop` and `k3d cluster start`")
                             .formatted(
-                                    place.file(),
+                                    target.file(),
                                     String.join(
                                             " or ", containerd.distribution().allUnits())));
         }
         if (unit.filter(containerd.distribution().serverUnits()::contains).isPresent()) {
             turns.take();
         }
-        LOG.info("Restarting containerd with the handler in {}; running containers are not affected", place.file());
-        wayBack.prepare(place, unit);
+        LOG.info("Restarting containerd with the handler in {}; running containers are not affected", target.file());
+        configBackup.prepare(target, unit);
         try {
             edit.apply(host);
             restart(unit);
@@ -142,7 +146,7 @@ public final class Installer {
             rejection = new Rejection(
                     edit.text(),
                     "containerd did not load the runtime handler from %s: %s. %s"
-                            .formatted(place.file(), e.getMessage(), outcome));
+                            .formatted(target.file(), e.getMessage(), outcome));
             throw new IOException(rejection.message(), e);
         }
     }
@@ -152,7 +156,7 @@ public final class Installer {
         // An agent that is being stopped must not leave containerd with a configuration that it has not seen load.
         boolean interrupted = Thread.interrupted();
         try {
-            wayBack.putFileBack();
+            configBackup.putFileBack();
             restart(unit);
             containerd.awaitRunning();
             settleLastTry(false);

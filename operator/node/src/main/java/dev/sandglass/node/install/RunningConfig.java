@@ -2,6 +2,7 @@ package dev.sandglass.node.install;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.node.install.config.Handler;
 import java.nio.file.Path;
 
 /** The CRI configuration that a running containerd says it has loaded. */

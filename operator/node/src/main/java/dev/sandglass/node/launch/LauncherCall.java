@@ -2,7 +2,7 @@ package dev.sandglass.node.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sandglass.node.host.Causes;
+import dev.sandglass.node.io.Causes;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

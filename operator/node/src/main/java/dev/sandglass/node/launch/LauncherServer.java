@@ -1,8 +1,8 @@
 package dev.sandglass.node.launch;
 
 import dev.sandglass.api.clock.InvalidClockException;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.process.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;

@@ -1,7 +1,7 @@
 package dev.sandglass.node.launch;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import dev.sandglass.node.sandbox.PodId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,13 +16,8 @@ import java.util.Map;
  */
 record PodBundle(PodId pod, Map<String, String> annotations, Path networkNamespace, String hostName) {
     private static final String CRI = "io.kubernetes.cri.";
-    private static final long MAX_BYTES = 1 << 20;
 
-    static PodBundle read(Path config) throws IOException {
-        if (Files.size(config) > MAX_BYTES) {
-            throw new IOException("the sandbox's config.json is larger than 1 MiB");
-        }
-        JsonNode spec = Json.tree(Files.readString(config));
+    static PodBundle of(JsonNode spec) throws IOException {
         Map<String, String> annotations = new HashMap<>();
         spec.path("annotations").forEachEntry((key, value) -> annotations.put(key, value.asText()));
         PodId pod = new PodId(

@@ -1,7 +1,7 @@
 package dev.sandglass.node.launch;
 
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.host.HostProcess;
+import dev.sandglass.node.process.HostProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,10 @@ package dev.sandglass.node.launch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.sandbox.BundleConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,22 +14,27 @@ import java.nio.file.Path;
 /** Adds to a sandbox's {@code config.json} what gVisor's own shim would, before runsc reads it. */
 final class SandboxConfig {
     private static final String SHM_HINT = "dev.gvisor.spec.mount.shm.";
+    private static final long MAX_BYTES = 1 << 20;
     private static final long SHM_BYTES = 64 << 20; // as containerd gives any pod
     private static final Path ONLY_IN_CGROUP_V2 = Path.of("/sys/fs/cgroup/cgroup.controllers");
 
     private final Host host;
-    private final Path file;
-    private final ObjectNode spec;
+    private final BundleConfig config;
 
-    private SandboxConfig(Host host, Path file, ObjectNode spec) {
+    private SandboxConfig(Host host, BundleConfig config) {
         this.host = host;
-        this.file = file;
-        this.spec = spec;
+        this.config = config;
     }
 
     static SandboxConfig read(Host host, Path bundle) throws IOException {
-        Path file = host.file(bundle.resolve("config.json"));
-        return new SandboxConfig(host, file, Json.read(Files.readString(file), ObjectNode.class));
+        if (Files.size(BundleConfig.fileIn(host, bundle)) > MAX_BYTES) {
+            throw new IOException("the sandbox's config.json is larger than 1 MiB");
+        }
+        return new SandboxConfig(host, BundleConfig.read(host, bundle));
+    }
+
+    PodBundle pod() throws IOException {
+        return PodBundle.of(config.spec());
     }
 
     /**
@@ -36,7 +42,7 @@ final class SandboxConfig {
      * v2. Under v1 it therefore joins the pod's.
      */
     void revealPodLimits() throws IOException {
-        Path pods = Path.of(spec.at("/linux/cgroupsPath").asText()).getParent();
+        Path pods = Path.of(config.spec().at("/linux/cgroupsPath").asText()).getParent();
         if (pods != null && pods.isAbsolute() && !Files.exists(host.file(ONLY_IN_CGROUP_V2))) {
             annotations().put("dev.gvisor.spec.cgroup-parent", pods.toString());
         }
@@ -44,7 +50,7 @@ final class SandboxConfig {
 
     /** Makes the containers' /dev/shm one tmpfs in the guest. */
     void moveShmIntoGuest() throws IOException {
-        ArrayNode mounts = spec.withArrayProperty("mounts");
+        ArrayNode mounts = config.spec().withArrayProperty("mounts");
         JsonNode shm = mounts.valueStream()
                 .filter(mount -> mount.path("destination").asText().equals("/dev/shm"))
                 .reduce((earlier, later) -> later)
@@ -59,10 +65,10 @@ final class SandboxConfig {
     }
 
     private ObjectNode annotations() {
-        return spec.withObjectProperty("annotations");
+        return config.spec().withObjectProperty("annotations");
     }
 
     void write() throws IOException {
-        FileTree.replace(file, Json.write(spec));
+        config.write();
     }
 }

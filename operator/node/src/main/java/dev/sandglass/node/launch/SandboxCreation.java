@@ -6,14 +6,14 @@ import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.engine.SandboxFlags;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PlanExtras;
 import dev.sandglass.node.sandbox.PodReconciler;
+import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
-import dev.sandglass.node.sandbox.Trait;
-import dev.sandglass.node.selftest.ProvenRuntime;
+import dev.sandglass.node.selftest.TestedRuntime;
 import dev.sandglass.node.snapshot.Restore;
 import dev.sandglass.node.snapshot.RestoreFailedException;
 import dev.sandglass.node.snapshot.Restores;
@@ -39,7 +39,7 @@ public final class SandboxCreation {
 
     /** Gives the engine for new sandboxes, or fails with the reason why the node takes none. */
     public interface Runtimes {
-        ProvenRuntime current() throws IOException;
+        TestedRuntime current() throws IOException;
     }
 
     private final Host host;
@@ -85,9 +85,10 @@ public final class SandboxCreation {
     private void create(String id, LauncherCall call) throws IOException {
         Path runscRoot = call.path();
         Path bundleFolder = call.path();
-        PodBundle bundle = PodBundle.read(host.file(bundleFolder.resolve("config.json")));
+        SandboxConfig config = SandboxConfig.read(host, bundleFolder);
+        PodBundle bundle = config.pod();
         RuntimeRequest request = RuntimeRequest.fromAnnotations(bundle.annotations(), Instant.now());
-        ProvenRuntime runtime = runtimes.current();
+        TestedRuntime runtime = runtimes.current();
         SandboxRecord record = SandboxRecord.requested(id, bundle.pod(), runscRoot, bundleFolder, runtime.engine());
         String snapshot = request.restoreFrom();
         try (Restore restore = snapshot == null ? null : restores.begin(bundle.pod(), snapshot, request.restoreUid())) {
@@ -98,7 +99,7 @@ public final class SandboxCreation {
             List<String> chosen = flags.of(engine, platform, request);
             record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
-            furnish(record, Optional.ofNullable(restore).flatMap(Restore::traits));
+            applySettings(record, config, Optional.ofNullable(restore).flatMap(Restore::features));
             call.agree();
             setClock(record, call.pid(), bundle, request, restore);
         } catch (RestoreFailedException e) {
@@ -111,16 +112,15 @@ public final class SandboxCreation {
     }
 
     /** Saved memory must find the mounts that it had. */
-    private void furnish(SandboxRecord record, Optional<Set<Trait>> ofSavedMemory) throws IOException {
-        Set<Trait> traits = ofSavedMemory.orElse(Set.of(Trait.OWN_SHM));
-        SandboxConfig config = SandboxConfig.read(host, Path.of(record.bundle()));
+    private void applySettings(SandboxRecord record, SandboxConfig config, Optional<Set<SandboxFeature>> ofSavedMemory) throws IOException {
+        Set<SandboxFeature> features = ofSavedMemory.orElse(Set.of(SandboxFeature.OWN_SHM));
         config.revealPodLimits();
-        if (traits.contains(Trait.OWN_SHM)) {
+        if (features.contains(SandboxFeature.OWN_SHM)) {
             config.moveShmIntoGuest();
         }
         config.write();
         PlanExtras extras = sandboxes.extrasOf(record);
-        extras.give(traits);
+        extras.give(features);
         extras.allowMemoryLoan(memoryLoan);
     }
 

@@ -1,8 +1,8 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.HostProcess;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.HostProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.sandglass.node.sandbox;
 
-import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.io.FileTree;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,15 +17,15 @@ public final class PlanExtras {
         this.folder = folder;
     }
 
-    public Set<Trait> traits() {
-        return Arrays.stream(Trait.values())
-                .filter(trait -> Files.exists(folder.resolve(trait.text())))
+    public Set<SandboxFeature> features() {
+        return Arrays.stream(SandboxFeature.values())
+                .filter(feature -> Files.exists(folder.resolve(feature.text())))
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    public void give(Set<Trait> traits) throws IOException {
-        for (Trait trait : traits) {
-            Files.writeString(folder.resolve(trait.text()), "1");
+    public void give(Set<SandboxFeature> features) throws IOException {
+        for (SandboxFeature feature : features) {
+            Files.writeString(folder.resolve(feature.text()), "1");
         }
     }
 
@@ -37,8 +37,8 @@ public final class PlanExtras {
     /** A pod's hooks never change, so they are written once. */
     void noteStopHooks(Pod pod) throws IOException {
         Path file = folder.resolve("stop-hooks");
-        String hooks = StopHooks.of(pod);
-        if (!hooks.isEmpty() && !Files.exists(file)) {
+        String hooks = Files.exists(file) ? "" : StopHooks.of(pod);
+        if (!hooks.isEmpty()) {
             FileTree.replace(file, hooks);
         }
     }

@@ -8,9 +8,9 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.spec.ServerLists;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Json;
-import dev.sandglass.node.watch.Watches;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.io.Json;
+import dev.sandglass.node.watch.Informers;
 import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -48,7 +48,7 @@ public final class PodReconciler implements AutoCloseable {
     }
 
     public void start() {
-        Watches.start(pods, pod -> {
+        Informers.start(pods, pod -> {
             if (Names.RUNTIME_CLASS.equals(pod.getSpec().getRuntimeClassName())) {
                 queue.add(PodId.of(pod));
             }

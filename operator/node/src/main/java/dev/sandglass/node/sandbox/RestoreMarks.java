@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.sandglass.api.node.NodeReport;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.host.HostProcess;
+import dev.sandglass.node.process.HostProcess;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;

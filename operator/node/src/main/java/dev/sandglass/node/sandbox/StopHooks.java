@@ -1,6 +1,6 @@
 package dev.sandglass.node.sandbox;
 
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ExecAction;
 import io.fabric8.kubernetes.api.model.Lifecycle;

@@ -1,8 +1,8 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.clock.PauseMode;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -11,10 +11,10 @@ import dev.sandglass.node.clock.ClockSetting;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import dev.sandglass.node.sandbox.RunningSandbox;
-import dev.sandglass.node.sandbox.Trait;
-import dev.sandglass.node.storage.Stored;
+import dev.sandglass.node.sandbox.SandboxFeature;
+import dev.sandglass.node.snapshot.data.StoredSnapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,7 +45,7 @@ record CaptureFacts(
         @Nullable AppliedClock clock,
         Set<String> containers,
         @Nullable Platform platform,
-        Set<Trait> traits) {
+        Set<SandboxFeature> features) {
 
     /** Reads the guest's clock now. */
     static CaptureFacts of(SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
@@ -71,7 +71,7 @@ record CaptureFacts(
                 type == SnapshotType.MEMORY
                         ? Platform.in(sandbox.record().flags()).orElse(null)
                         : null,
-                source.traits());
+                source.features());
     }
 
     static CaptureFacts read(Map<String, String> facts) throws IOException {
@@ -85,8 +85,8 @@ record CaptureFacts(
                 clock == null ? null : Json.read(clock, AppliedClock.class),
                 Set.of(fact(facts, "containers").split(",", -1)),
                 platform == null ? null : Platform.parse(platform),
-                Arrays.stream(Trait.values())
-                        .filter(trait -> facts.containsKey(trait.text()))
+                Arrays.stream(SandboxFeature.values())
+                        .filter(feature -> facts.containsKey(feature.text()))
                         .collect(Collectors.toUnmodifiableSet()));
     }
 
@@ -112,7 +112,7 @@ record CaptureFacts(
         if (platform != null) {
             facts.put("platform", platform.name().toLowerCase(Locale.ROOT));
         }
-        traits.forEach(trait -> facts.put(trait.text(), "true"));
+        features.forEach(feature -> facts.put(feature.text(), "true"));
         return facts;
     }
 
@@ -126,7 +126,7 @@ record CaptureFacts(
         return folder.resolve(container + ".files");
     }
 
-    static Captured describe(Stored stored) throws IOException {
+    static Captured describe(StoredSnapshot stored) throws IOException {
         CaptureFacts facts = read(stored.facts());
         return new Captured(
                 facts.capturedAt().truncatedTo(ChronoUnit.MILLIS).toString(),

@@ -5,24 +5,25 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.checkpoint.NotRestorableException;
 import dev.sandglass.node.engine.Engine;
-import dev.sandglass.node.files.ArchiveTooLargeException;
-import dev.sandglass.node.files.CaptureGuard;
-import dev.sandglass.node.files.FileSnapshots;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.sandbox.Suspension;
-import dev.sandglass.node.storage.Draft;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.storage.SnapshotStore;
-import dev.sandglass.node.storage.Stored;
-import dev.sandglass.node.storage.TooLargeException;
+import dev.sandglass.node.snapshot.data.CaptureGuard;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.data.StoredSnapshot;
+import dev.sandglass.node.snapshot.data.TooLargeException;
+import dev.sandglass.node.snapshot.files.ArchiveTooLargeException;
+import dev.sandglass.node.snapshot.files.FileSnapshots;
+import dev.sandglass.node.snapshot.memory.CheckpointWriter;
+import dev.sandglass.node.snapshot.memory.NotRestorableException;
+import dev.sandglass.node.snapshot.store.SnapshotStore;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -71,8 +72,8 @@ public final class Capturer {
         Timer.Sample sample = Timer.start(metrics);
         String outcome = "Captured";
         try {
-            Optional<Stored> earlier = Retries.within(PATIENCE, IOException.class, () -> store.find(id));
-            Stored stored = earlier.isPresent() ? earlier.get() : capture(id, order, wanted);
+            Optional<StoredSnapshot> earlier = Retries.within(PATIENCE, IOException.class, () -> store.find(id));
+            StoredSnapshot stored = earlier.isPresent() ? earlier.get() : capture(id, order, wanted);
             LOG.info("Snapshot {} holds {} bytes of pod {}", id, stored.sizeBytes(), order.podName());
             return new CaptureReport(CaptureFacts.describe(stored), null);
         } catch (IOException | RuntimeException e) {
@@ -96,22 +97,22 @@ public final class Capturer {
                 : NodeReport.Failure.CAPTURE_FAILED;
     }
 
-    private Stored capture(SnapshotId id, CaptureOrder order, CaptureGuard wanted) throws IOException {
+    private StoredSnapshot capture(SnapshotId id, CaptureOrder order, CaptureGuard wanted) throws IOException {
         PodId podId = new PodId(id.namespace(), order.podName(), order.podUid());
         SandboxRecord record = sandboxes
                 .latestFor(podId.uid())
                 .filter(found -> found.pod().equals(podId))
                 .orElseThrow(() -> new IOException("the pod was deleted, or has lost its sandbox"));
         Engine engine = sandboxes.engineOf(record);
-        try (Draft draft = Retries.within(PATIENCE, IOException.class, () -> store.begin(id))) {
+        try (StagedSnapshot staged = Retries.within(PATIENCE, IOException.class, () -> store.begin(id))) {
             CaptureFacts facts = Retries.within(
-                    PATIENCE, Suspension.HeldException.class, () -> save(record, engine, order, draft, wanted));
+                    PATIENCE, Suspension.HeldException.class, () -> save(record, engine, order, staged, wanted));
             Engine toKeep = order.type() == SnapshotType.MEMORY ? engine : null;
-            return Retries.within(PATIENCE, IOException.class, () -> draft.commit(facts.toMap(), toKeep));
+            return Retries.within(PATIENCE, IOException.class, () -> staged.commit(facts.toMap(), toKeep));
         }
     }
 
-    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, Draft draft, CaptureGuard wanted)
+    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, StagedSnapshot staged, CaptureGuard wanted)
             throws IOException {
         Pod pod = pods.fetch(record.pod());
         // Some of its containers may have ended already.
@@ -122,12 +123,12 @@ public final class Capturer {
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
             sandbox.suspension().requireSettled();
             CaptureSource source = new CaptureSource(
-                    pod, sandbox, engine, sandboxes.extrasOf(record).traits());
+                    pod, sandbox, engine, sandboxes.extrasOf(record).features());
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {
                 return order.type() == SnapshotType.MEMORY
-                        ? memory.run(source, draft)
-                        : filesystem.run(source, modeOf(order), draft, wanted);
+                        ? memory.run(source, staged)
+                        : filesystem.run(source, modeOf(order), staged, wanted);
             } catch (IOException e) {
                 throw explained(e, record);
             }

@@ -1,15 +1,16 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.node.engine.Runsc;
-import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
+import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
+import dev.sandglass.node.snapshot.files.GuestContainer;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
+import dev.sandglass.node.sandbox.BundleConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ public final class Containers {
     }
 
     /** The names of those that run for as long as the pod does: not init containers, nor those of a debugger. */
-    static Set<String> lastingIn(Pod pod) {
+    static Set<String> longRunningIn(Pod pod) {
         Stream<Container> sidecars =
                 pod.getSpec().getInitContainers().stream().filter(init -> "Always".equals(init.getRestartPolicy()));
         return Stream.concat(sidecars, pod.getSpec().getContainers().stream())
@@ -61,7 +62,7 @@ public final class Containers {
     List<String> dueFilesAtRestart(CaptureSource source) {
         RestoreMarks marks = sandboxes.marksOf(source.sandbox().record());
         boolean restarts = "Always".equals(source.pod().getSpec().getRestartPolicy());
-        return lastingIn(source.pod()).stream()
+        return longRunningIn(source.pod()).stream()
                 .filter(name -> restarts && marks.wasFilled(name))
                 .toList();
     }
@@ -71,7 +72,7 @@ public final class Containers {
     }
 
     String nameOf(GuestContainer container) throws IOException {
-        return Json.tree(Files.readString(host.file(container.bundle().resolve("config.json"))))
+        return BundleConfig.read(host, container.bundle()).spec()
                 .path("annotations")
                 .path("io.kubernetes.cri.container-name")
                 .asText();

@@ -2,13 +2,13 @@ package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.files.ArchiveTooLargeException;
-import dev.sandglass.node.files.CaptureGuard;
-import dev.sandglass.node.files.FileSnapshots;
-import dev.sandglass.node.files.GuestContainer;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.Suspension;
-import dev.sandglass.node.storage.Draft;
+import dev.sandglass.node.snapshot.data.CaptureGuard;
+import dev.sandglass.node.snapshot.files.ArchiveTooLargeException;
+import dev.sandglass.node.snapshot.files.FileSnapshots;
+import dev.sandglass.node.snapshot.files.GuestContainer;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +24,7 @@ final class FilesystemCapture {
         this.files = files;
     }
 
-    CaptureFacts run(CaptureSource source, @Nullable PauseMode override, Draft draft, CaptureGuard wanted)
+    CaptureFacts run(CaptureSource source, @Nullable PauseMode override, StagedSnapshot staged, CaptureGuard wanted)
             throws IOException {
         CaptureGuard probes =
                 ProbeBudget.of(source.pod()).map(ProbeBudget::watch).orElse(() -> {});
@@ -33,7 +33,7 @@ final class FilesystemCapture {
             probes.check();
         };
         guard.check();
-        draft.clear();
+        staged.clear();
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
         boolean wasPaused = suspension.isPaused();
@@ -42,7 +42,7 @@ final class FilesystemCapture {
         PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
         suspension.pause(mode);
         try {
-            return save(source, mode, draft, guard);
+            return save(source, mode, staged, guard);
         } finally {
             if (wasPaused && suspension.isPaused()) {
                 suspension.pause(wasFrozen ? PauseMode.FREEZE : PauseMode.CONTINUE);
@@ -52,13 +52,13 @@ final class FilesystemCapture {
         }
     }
 
-    private CaptureFacts save(CaptureSource source, PauseMode mode, Draft draft, CaptureGuard guard)
+    private CaptureFacts save(CaptureSource source, PauseMode mode, StagedSnapshot staged, CaptureGuard guard)
             throws IOException {
         RunningSandbox sandbox = source.sandbox();
         Map<String, GuestContainer> running = containers.of(sandbox.record());
         sandbox.suspension()
                 .halt(running.values().stream().map(GuestContainer::id).toList());
-        running.keySet().retainAll(Containers.lastingIn(source.pod()));
+        running.keySet().retainAll(Containers.longRunningIn(source.pod()));
         if (running.isEmpty()) {
             throw new IOException("none of the pod's containers is running");
         }
@@ -70,12 +70,12 @@ final class FilesystemCapture {
         }
         CaptureFacts facts = CaptureFacts.of(SnapshotType.FILESYSTEM, source, mode, running.keySet());
         for (Map.Entry<String, GuestContainer> container : running.entrySet()) {
-            long room = draft.room();
+            long room = staged.room();
             try {
                 files.capture(
-                        container.getValue(), CaptureFacts.archiveIn(draft.folder(), container.getKey()), room, guard);
+                        container.getValue(), CaptureFacts.archiveIn(staged.folder(), container.getKey()), room, guard);
             } catch (ArchiveTooLargeException e) {
-                throw e.isOverCallersLimit() ? draft.tooLarge() : e;
+                throw e.isOverCallersLimit() ? staged.tooLarge() : e;
             }
         }
         // The launcher wakes a sandbox in which a container must start or end.

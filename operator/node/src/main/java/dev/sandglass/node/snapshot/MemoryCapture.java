@@ -1,13 +1,15 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.checkpoint.Checkpoint;
-import dev.sandglass.node.checkpoint.NotRestorableException;
-import dev.sandglass.node.files.CaptureGuard;
-import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.sandbox.Suspension;
-import dev.sandglass.node.storage.Draft;
+import dev.sandglass.node.snapshot.data.CaptureGuard;
+import dev.sandglass.node.snapshot.files.GuestContainer;
+import dev.sandglass.node.snapshot.memory.Checkpoint;
+import dev.sandglass.node.snapshot.memory.CheckpointWriter;
+import dev.sandglass.node.snapshot.memory.NotRestorableException;
+import dev.sandglass.node.snapshot.memory.SpecCheck2024;
+import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -28,30 +30,30 @@ final class MemoryCapture {
         this.checkpoints = checkpoints;
     }
 
-    CaptureFacts run(CaptureSource source, Draft draft) throws IOException {
+    CaptureFacts run(CaptureSource source, StagedSnapshot staged) throws IOException {
         SpecCheck2024.requireAbsent(source.engine().version());
         Map<String, GuestContainer> running = settled(source);
-        Set<String> lasting = Containers.lastingIn(source.pod());
-        if (!running.keySet().equals(lasting)) {
+        Set<String> longRunning = Containers.longRunningIn(source.pod());
+        if (!running.keySet().equals(longRunning)) {
             throw new NotRestorableException(
-                    "the containers " + running.keySet() + " are running instead of " + lasting,
+                    "the containers " + running.keySet() + " are running instead of " + longRunning,
                     "wait until all run and no debugger does");
         }
         Optional<ProbeBudget> budget = ProbeBudget.of(source.pod());
         CaptureGuard probes = budget.isPresent()
-                ? budget.get().minus(checkpoints.timeToCallOff(source)).watch()
+                ? budget.get().minus(checkpoints.timeToCallOff(source.pod(), source.sandbox().clock().sentry())).watch()
                 : () -> {};
         for (Duration delay : source.sandbox().suspension().isPaused() ? List.<Duration>of() : RETRIES) {
             try {
-                return attempt(source, running, draft, probes);
+                return attempt(source, running, staged, probes);
             } catch (NotRestorableException perhapsPassing) {
                 Deadline.sleep(delay);
             }
         }
         try {
-            return attempt(source, running, draft, probes);
+            return attempt(source, running, staged, probes);
         } catch (NotRestorableException e) {
-            throw Checkpoint.withProcesses(draft.folder(), e);
+            throw Checkpoint.withProcesses(staged.folder(), e);
         }
     }
 
@@ -63,15 +65,15 @@ final class MemoryCapture {
     }
 
     private CaptureFacts attempt(
-            CaptureSource source, Map<String, GuestContainer> running, Draft draft, CaptureGuard probes)
+            CaptureSource source, Map<String, GuestContainer> running, StagedSnapshot staged, CaptureGuard probes)
             throws IOException {
-        draft.clear();
+        staged.clear();
         CaptureFacts facts = CaptureFacts.of(SnapshotType.MEMORY, source, null, running.keySet());
-        checkpoints.write(containers.runscOf(source.sandbox().record()), draft, probes);
+        checkpoints.write(containers.runscOf(source.sandbox().record()), staged, probes);
         if (!settled(source).equals(running)) {
             throw new Suspension.HeldException();
         }
-        Checkpoint.requireRestorable(draft.folder(), running.keySet());
+        Checkpoint.requireRestorable(staged.folder(), running.keySet());
         return facts;
     }
 }

@@ -1,8 +1,8 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.node.NetworkProbes;
-import dev.sandglass.node.files.CaptureGuard;
-import dev.sandglass.node.host.Deadline;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.snapshot.data.CaptureGuard;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Probe;
 import java.io.IOException;

@@ -3,10 +3,10 @@ package dev.sandglass.node.snapshot;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
+import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.sandbox.SandboxRecord;
-import dev.sandglass.node.sandbox.Trait;
-import dev.sandglass.node.storage.OpenSnapshot;
-import dev.sandglass.node.storage.SnapshotId;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.store.OpenSnapshot;
 import java.io.Closeable;
 import java.util.Optional;
 import java.util.Set;
@@ -35,8 +35,8 @@ public final class Restore implements Closeable {
     }
 
     /** Those of the source, if its memory is restored. */
-    public Optional<Set<Trait>> traits() {
-        return facts.type() == SnapshotType.MEMORY ? Optional.of(facts.traits()) : Optional.empty();
+    public Optional<Set<SandboxFeature>> features() {
+        return facts.type() == SnapshotType.MEMORY ? Optional.of(facts.features()) : Optional.empty();
     }
 
     public SandboxRecord.Origin origin() {

@@ -1,11 +1,11 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.node.NodeReport;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.storage.LastingException;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.snapshot.data.NonRetryableException;
 
-/** A restore that another try would not mend. */
-public final class RestoreFailedException extends LastingException {
+/** A restore that another try would not fix. */
+public final class RestoreFailedException extends NonRetryableException {
     private final String reason;
 
     RestoreFailedException(String reason, String message) {

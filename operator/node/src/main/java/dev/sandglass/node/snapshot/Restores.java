@@ -3,20 +3,20 @@ package dev.sandglass.node.snapshot;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.checkpoint.Checkpoint;
-import dev.sandglass.node.checkpoint.StateFileException;
 import dev.sandglass.node.clock.GuestClock;
-import dev.sandglass.node.files.FileSnapshots;
-import dev.sandglass.node.files.GuestContainer;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.host.FileTree;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
-import dev.sandglass.node.storage.OpenSnapshot;
+import dev.sandglass.node.snapshot.files.FileSnapshots;
+import dev.sandglass.node.snapshot.files.GuestContainer;
+import dev.sandglass.node.snapshot.memory.Checkpoint;
+import dev.sandglass.node.snapshot.memory.statefile.StateFileException;
+import dev.sandglass.node.snapshot.store.OpenSnapshot;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.Closeable;
 import java.io.IOException;
@@ -69,7 +69,7 @@ public final class Restores {
         this.folder = folder;
     }
 
-    /** Before a sandbox is created. The kubelet tries again after any refusal, so a lasting one is given again at once. */
+    /** Before a sandbox is created. The kubelet tries again after any refusal, so a permanent one is given again at once. */
     public Restore begin(PodId podId, String name, @Nullable String uid) throws IOException {
         Pod pod = pods.fetch(podId);
         refuseAfter(NodeReport.fromAnnotations(pod.getMetadata().getAnnotations()));
@@ -96,12 +96,12 @@ public final class Restores {
     }
 
     private static void requireContainers(Pod pod, CaptureFacts facts) throws RestoreFailedException {
-        Set<String> lasting = Containers.lastingIn(pod);
+        Set<String> longRunning = Containers.longRunningIn(pod);
         int all = pod.getSpec().getInitContainers().size()
                 + pod.getSpec().getContainers().size();
-        if (!lasting.containsAll(facts.containers())) {
+        if (!longRunning.containsAll(facts.containers())) {
             throw failed("the snapshot holds the containers " + new TreeSet<>(facts.containers()) + " and the pod has "
-                    + lasting + "; give it the same names");
+                    + longRunning + "; give it the same names");
         }
         if (facts.type() == SnapshotType.MEMORY && all != facts.containers().size()) {
             throw failed("a pod that restores memory can have no containers but " + new TreeSet<>(facts.containers())

@@ -1,7 +1,7 @@
 package dev.sandglass.node.snapshot;
 
-import dev.sandglass.node.host.Deadline;
-import dev.sandglass.node.storage.LastingException;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.snapshot.data.NonRetryableException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,8 +22,8 @@ final class Retries {
         while (true) {
             try {
                 return step.run();
-            } catch (LastingException lasting) {
-                throw lasting;
+            } catch (NonRetryableException permanent) {
+                throw permanent;
             } catch (IOException | KubernetesClientException e) {
                 IOException fault = e instanceof IOException known ? known : new IOException(e.getMessage(), e);
                 deadline = deadline == null ? Deadline.after(patience) : deadline;

@@ -3,12 +3,13 @@ package dev.sandglass.node.snapshot;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.Captured;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.node.host.Causes;
-import dev.sandglass.node.storage.DataUnavailableException;
-import dev.sandglass.node.storage.EngineUnavailableException;
-import dev.sandglass.node.storage.OpenSnapshot;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.storage.SnapshotStore;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.snapshot.data.DataUnavailableException;
+import dev.sandglass.node.snapshot.data.EngineUnavailableException;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.store.OpenSnapshot;
+import dev.sandglass.node.snapshot.store.SnapshotStore;
+import io.micrometer.core.instrument.util.NamedThreadFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -28,11 +29,7 @@ public final class SnapshotFetcher {
     private final SnapshotApi api;
     private final SnapshotStore store;
     private final String nodeName;
-    private final ExecutorService downloads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "snapshot-download");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService downloads = Executors.newCachedThreadPool(new NamedThreadFactory("snapshot-download"));
 
     public SnapshotFetcher(SnapshotApi api, SnapshotStore store, String nodeName) {
         this.api = api;

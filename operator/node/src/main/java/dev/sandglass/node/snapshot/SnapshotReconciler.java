@@ -1,9 +1,9 @@
 package dev.sandglass.node.snapshot;
 
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.storage.SnapshotStore;
-import dev.sandglass.node.watch.Watches;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.store.SnapshotStore;
+import dev.sandglass.node.watch.Informers;
 import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class SnapshotReconciler implements AutoCloseable {
     }
 
     public void start() {
-        Watches.start(snapshots, snapshot -> queue.add(SnapshotApi.idOf(snapshot)));
+        Informers.start(snapshots, snapshot -> queue.add(SnapshotApi.idOf(snapshot)));
     }
 
     public boolean isWatching() {

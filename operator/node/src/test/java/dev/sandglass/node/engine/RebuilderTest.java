@@ -2,10 +2,9 @@ package dev.sandglass.node.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.node.host.Digests;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NativePrograms;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.process.NativePrograms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +53,7 @@ class RebuilderTest {
     void engineOfATrustedGvisorIsRebuiltWithTheHookOfAnyRelease(String gvisor) throws IOException {
         List<String> digests = new ArrayList<>();
         digests.add(elsewhere.build(gvisor(gvisor), NativePrograms.hook()).digest());
-        for (Released.Hook hook : Released.load().hooks()) {
+        for (ReleasedEngines.Hook hook : ReleasedEngines.load().hooks()) {
             digests.add(elsewhere.build(gvisor(gvisor), hook.bytes(), hook.graft(), any -> false));
         }
 

@@ -3,8 +3,8 @@ package dev.sandglass.node.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

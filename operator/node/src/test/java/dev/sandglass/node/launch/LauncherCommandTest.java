@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import dev.sandglass.node.process.Host;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -76,9 +78,10 @@ class LauncherInputTest {
 
     @Test
     void bundlePastItsLimitIsRefusedUnread() throws IOException {
-        Path config = Files.write(folder.resolve("config.json"), new byte[(1 << 20) + 1]);
+        Files.write(folder.resolve("config.json"), new byte[(1 << 20) + 1]);
+        Host host = new Host(Path.of("/"), List.of());
 
-        assertThatThrownBy(() -> PodBundle.read(config)).hasMessageContaining("larger than 1 MiB");
+        assertThatThrownBy(() -> SandboxConfig.read(host, folder)).hasMessageContaining("larger than 1 MiB");
     }
 
     @ParameterizedTest

@@ -3,7 +3,7 @@ package dev.sandglass.node.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

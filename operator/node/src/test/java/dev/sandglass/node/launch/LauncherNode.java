@@ -3,8 +3,8 @@ package dev.sandglass.node.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;

@@ -157,6 +157,27 @@ class LauncherRestoreTest {
         await().atMost(Duration.ofMinutes(1)).until(() -> node.calls().contains("wait app"));
     }
 
+    @Test
+    void agentsEditOfTheConfigSurvivesTheLaunchersOwn() throws Exception {
+        node.bundle("app", "pod");
+        node.plan("pod", ENDED_SENTRY + "restores-files true\n");
+        node.scriptRunsc("exit 1\n");
+        Path config = folder.resolve("app/config.json");
+        String edited = Files.readString(config).replace("\"env\"", "\"args\":[\"gate\"],\"env\"");
+
+        try (ServerSocketChannel listener = node.listenAsAgent()) {
+            Process create = node.start("app", "create", "--pid-file", folder + "/pid", "app");
+            try (SocketChannel connection = listener.accept()) {
+                LauncherCall prepare = expect(connection, "prepare");
+                Files.writeString(config, edited);
+                prepare.agree();
+            }
+            assertThat(node.outcome("app", create)).isEqualTo(new Outcome(1, ""));
+        }
+
+        assertThat(config).content().contains("gate").isEqualTo(edited);
+    }
+
     private void createContainerForFiles(ServerSocketChannel listener) throws Exception {
         node.bundle("app", "pod");
         node.plan("pod", ENDED_SENTRY + "restores-files true\n");

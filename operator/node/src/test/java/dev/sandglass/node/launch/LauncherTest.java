@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Json;
+import dev.sandglass.node.io.FileTree;
+import dev.sandglass.node.io.Json;
 import dev.sandglass.node.launch.LauncherNode.Outcome;
 import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;

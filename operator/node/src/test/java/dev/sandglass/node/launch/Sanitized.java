@@ -1,6 +1,6 @@
 package dev.sandglass.node.launch;
 
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

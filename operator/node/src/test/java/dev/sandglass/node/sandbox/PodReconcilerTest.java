@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.sun.net.httpserver.HttpServer;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.EngineStore;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.process.Host;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;

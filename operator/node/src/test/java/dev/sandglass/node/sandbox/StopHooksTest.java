@@ -2,13 +2,13 @@ package dev.sandglass.node.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.node.watch.Readings;
+import dev.sandglass.node.watch.CachedFields;
 import io.fabric8.kubernetes.api.model.Pod;
 import org.junit.jupiter.api.Test;
 
 class StopHooksTest {
     private static String hooksOf(String spec) {
-        return StopHooks.of(Readings.serialization()
+        return StopHooks.of(CachedFields.serialization()
                 .unmarshal("spec: {runtimeClassName: gvisor-sandglass, " + spec + "}", Pod.class));
     }
 

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.sandglass.api.clock.PauseMode;
-import dev.sandglass.node.host.FileTree;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.HostProcess;
+import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.launch.Sanitized;
+import dev.sandglass.node.process.Host;
+import dev.sandglass.node.process.HostProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -24,7 +24,7 @@ class RetriesTest {
     }
 
     @Test
-    void lastingFailureGetsOneTry() {
+    void nonRetryableFailureGetsOneTry() {
         assertThat(triesUntilGivingUp(IOException.class, new RestoreFailedException("Reason", "gone")))
                 .isOne();
     }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.sandglass.node.storage.SnapshotId;
-import dev.sandglass.node.watch.Readings;
+import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.watch.CachedFields;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -40,7 +40,7 @@ class SnapshotApiTest {
         config.setMasterUrl("http://localhost:" + server.getAddress().getPort());
         client = new KubernetesClientBuilder()
                 .withConfig(config)
-                .withKubernetesSerialization(Readings.serialization())
+                .withKubernetesSerialization(CachedFields.serialization())
                 .build();
     }
 

@@ -1,8 +1,0 @@
-package dev.sandglass.node.storage;
-
-/** A snapshot's data is missing, damaged or not for this agent to read. */
-public final class DataUnavailableException extends LastingException {
-    DataUnavailableException(SnapshotId id, String cause) {
-        super("the data of snapshot " + id + " cannot be used: " + cause);
-    }
-}
