@@ -5,8 +5,8 @@ import dev.sandglass.devtool.cluster.Cluster;
 import java.io.PrintStream;
 
 /** Applies a Sandbox that lives 400 days ago, and asks the node and the guest for the date. */
-record Demo(Cluster cluster, Clients clients, PrintStream out) {
-    static final String SANDBOX = """
+public record Demo(Cluster cluster, Clients clients, PrintStream out) {
+    public static final String SANDBOX = """
             apiVersion: sandglass.dev/v1alpha1
             kind: Sandbox
             metadata:

@@ -3,6 +3,7 @@ package dev.sandglass.e2e;
 import static dev.sandglass.e2e.harness.Guests.date;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.Demo;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;

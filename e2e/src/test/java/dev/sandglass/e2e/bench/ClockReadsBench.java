@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.bench;
 
+import dev.sandglass.e2e.bench.fixtures.StockRuntime;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;

@@ -2,6 +2,8 @@ package dev.sandglass.e2e.bench;
 
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.devtool.image.Images;
+import dev.sandglass.e2e.bench.fixtures.Changes;
+import dev.sandglass.e2e.bench.fixtures.StockRuntime;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;

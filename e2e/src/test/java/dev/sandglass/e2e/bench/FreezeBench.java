@@ -2,7 +2,7 @@ package dev.sandglass.e2e.bench;
 
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.Witness;
+import dev.sandglass.e2e.harness.clock.Witness;
 import org.junit.jupiter.api.Test;
 
 /** How much time a guest that reads its clocks in a tight loop sees pass in a freeze. */

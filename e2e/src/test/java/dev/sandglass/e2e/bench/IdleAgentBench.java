@@ -3,6 +3,8 @@ package dev.sandglass.e2e.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.e2e.bench.fixtures.Footprint;
+import dev.sandglass.e2e.bench.fixtures.PodCpu;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;

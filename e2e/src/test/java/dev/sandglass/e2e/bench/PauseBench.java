@@ -4,6 +4,8 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.devtool.image.Images;
+import dev.sandglass.e2e.bench.fixtures.Changes;
+import dev.sandglass.e2e.bench.fixtures.NodeShell;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestCluster;

@@ -4,6 +4,8 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.e2e.bench.fixtures.Footprint;
+import dev.sandglass.e2e.bench.fixtures.Simulation;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;

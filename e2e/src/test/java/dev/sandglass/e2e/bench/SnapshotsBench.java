@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.devtool.tools.Tools;
+import dev.sandglass.e2e.bench.fixtures.Footprint;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;

@@ -1,6 +1,8 @@
 package dev.sandglass.e2e.bench;
 
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.e2e.bench.fixtures.Changes;
+import dev.sandglass.e2e.bench.fixtures.DirectLeases;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.sandbox.SandboxHandle;

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.harness;
 
+import dev.sandglass.e2e.harness.runner.ClusterExtension;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;

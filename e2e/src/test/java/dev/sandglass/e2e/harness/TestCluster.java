@@ -9,6 +9,8 @@ import dev.sandglass.devtool.image.Images;
 import dev.sandglass.devtool.local.LocalCluster;
 import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.devtool.tools.Tools;
+import dev.sandglass.e2e.harness.runner.ExistingCluster;
+import dev.sandglass.e2e.harness.runner.K3sCluster;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -43,7 +45,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /** Opens {@code local}, {@code up} (what {@code make up} left, as it is), {@code k3s}, or a kubeconfig's cluster. */
-    static TestCluster open(String name, String backEnd) throws IOException {
+    public static TestCluster open(String name, String backEnd) throws IOException {
         Project project = Project.find();
         Tools tools = Tools.ofUser();
         try (Images images = new Images(project, tools)) {
@@ -184,7 +186,7 @@ public final class TestCluster implements AutoCloseable {
         return namespace.describe() + release.describe();
     }
 
-    void restore() throws IOException {
+    public void restore() throws IOException {
         if (upgraded) {
             release.apply();
         }

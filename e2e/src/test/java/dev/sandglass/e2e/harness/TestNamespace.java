@@ -130,7 +130,7 @@ public final class TestNamespace implements AutoCloseable {
                         .anySatisfy(event -> assertThat(event.getMessage()).contains(words)));
     }
 
-    String describe() {
+    public String describe() {
         return kubectl("get", "pods", "--output=wide").run().output()
                 + kubectl("get", "sandboxes", "--output=yaml").run().output()
                 + kubectl("events").run().output();

@@ -9,6 +9,7 @@ import dev.sandglass.devtool.host.Command;
 import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.devtool.host.Jvm;
 import dev.sandglass.devtool.host.Result;
+import dev.sandglass.e2e.harness.runner.Packages;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +32,7 @@ public final class UserShell {
         this.home = home;
     }
 
-    static UserShell open(Packages packages, Clients clients, String namespace) {
+    public static UserShell open(Packages packages, Clients clients, String namespace) {
         try {
             var shell = new UserShell(packages, Files.createTempDirectory(packages.folder(), "home"));
             Files.createSymbolicLink(Disk.withParents(shell.home.resolve("target/dist")), packages.dist());

@@ -9,7 +9,7 @@ import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.harness.Witness;
+import dev.sandglass.e2e.harness.clock.Witness;
 import org.junit.jupiter.api.Test;
 
 @EndToEnd

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.devtool.image.Images;
-import dev.sandglass.e2e.harness.ClockReader;
 import dev.sandglass.e2e.harness.Disruptive;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.ClockReader;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import java.io.IOException;
 import java.time.Duration;

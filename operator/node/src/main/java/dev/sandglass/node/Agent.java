@@ -114,7 +114,10 @@ final class Agent {
                                     host, readiness, sandboxes, restores, pods, options.memoryLoanBytes(), metrics),
                             new SandboxCalls(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
-                        port, () -> healthProblem(launcher), () -> readinessProblem(maintenance, pods, snapshots), metrics);
+                        port,
+                        () -> healthProblem(launcher),
+                        () -> readinessProblem(maintenance, pods, snapshots),
+                        metrics);
                 try (probes) {
                     pods.start();
                     snapshots.start();
@@ -141,7 +144,8 @@ final class Agent {
     }
 
     /** An agent whose node refuses sandboxes is ready too, or it would hold up the upgrade of all the others. */
-    private Optional<String> readinessProblem(NodeMaintenance maintenance, PodReconciler pods, SnapshotReconciler snapshots) {
+    private Optional<String> readinessProblem(
+            NodeMaintenance maintenance, PodReconciler pods, SnapshotReconciler snapshots) {
         if (options.uninstall) {
             return removal.problem();
         }

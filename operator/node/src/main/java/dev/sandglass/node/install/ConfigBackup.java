@@ -1,7 +1,7 @@
 package dev.sandglass.node.install;
 
-import dev.sandglass.node.install.config.TargetFile;
 import dev.sandglass.node.install.config.Edit;
+import dev.sandglass.node.install.config.TargetFile;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.process.Host;
 import java.io.IOException;

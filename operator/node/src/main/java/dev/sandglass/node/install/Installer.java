@@ -1,10 +1,10 @@
 package dev.sandglass.node.install;
 
-import dev.sandglass.node.install.config.TargetFile;
 import dev.sandglass.node.install.config.ConfigFiles;
 import dev.sandglass.node.install.config.Edit;
 import dev.sandglass.node.install.config.EditFinder;
 import dev.sandglass.node.install.config.Handler;
+import dev.sandglass.node.install.config.TargetFile;
 import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;

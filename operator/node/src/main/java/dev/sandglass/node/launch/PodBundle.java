@@ -1,10 +1,8 @@
 package dev.sandglass.node.launch;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.io.Json;
 import dev.sandglass.node.sandbox.PodId;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;

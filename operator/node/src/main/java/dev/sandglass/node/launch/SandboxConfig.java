@@ -3,8 +3,6 @@ package dev.sandglass.node.launch;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sandglass.node.io.FileTree;
-import dev.sandglass.node.io.Json;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.BundleConfig;
 import java.io.IOException;

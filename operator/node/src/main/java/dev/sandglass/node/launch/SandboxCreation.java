@@ -112,7 +112,8 @@ public final class SandboxCreation {
     }
 
     /** Saved memory must find the mounts that it had. */
-    private void applySettings(SandboxRecord record, SandboxConfig config, Optional<Set<SandboxFeature>> ofSavedMemory) throws IOException {
+    private void applySettings(SandboxRecord record, SandboxConfig config, Optional<Set<SandboxFeature>> ofSavedMemory)
+            throws IOException {
         Set<SandboxFeature> features = ofSavedMemory.orElse(Set.of(SandboxFeature.OWN_SHM));
         config.revealPodLimits();
         if (features.contains(SandboxFeature.OWN_SHM)) {

@@ -112,7 +112,8 @@ public final class Capturer {
         }
     }
 
-    private CaptureFacts save(SandboxRecord record, Engine engine, CaptureOrder order, StagedSnapshot staged, CaptureGuard wanted)
+    private CaptureFacts save(
+            SandboxRecord record, Engine engine, CaptureOrder order, StagedSnapshot staged, CaptureGuard wanted)
             throws IOException {
         Pod pod = pods.fetch(record.pod());
         // Some of its containers may have ended already.

@@ -2,17 +2,15 @@ package dev.sandglass.node.snapshot;
 
 import dev.sandglass.node.engine.Runsc;
 import dev.sandglass.node.io.FileTree;
-import dev.sandglass.node.io.Json;
 import dev.sandglass.node.process.Host;
+import dev.sandglass.node.sandbox.BundleConfig;
 import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.snapshot.files.GuestContainer;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
-import dev.sandglass.node.sandbox.BundleConfig;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +70,8 @@ public final class Containers {
     }
 
     String nameOf(GuestContainer container) throws IOException {
-        return BundleConfig.read(host, container.bundle()).spec()
+        return BundleConfig.read(host, container.bundle())
+                .spec()
                 .path("annotations")
                 .path("io.kubernetes.cri.container-name")
                 .asText();

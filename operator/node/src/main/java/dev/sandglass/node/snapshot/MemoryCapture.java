@@ -41,7 +41,10 @@ final class MemoryCapture {
         }
         Optional<ProbeBudget> budget = ProbeBudget.of(source.pod());
         CaptureGuard probes = budget.isPresent()
-                ? budget.get().minus(checkpoints.timeToCallOff(source.pod(), source.sandbox().clock().sentry())).watch()
+                ? budget.get()
+                        .minus(checkpoints.timeToCallOff(
+                                source.pod(), source.sandbox().clock().sentry()))
+                        .watch()
                 : () -> {};
         for (Duration delay : source.sandbox().suspension().isPaused() ? List.<Duration>of() : RETRIES) {
             try {

@@ -29,7 +29,8 @@ public final class SnapshotFetcher {
     private final SnapshotApi api;
     private final SnapshotStore store;
     private final String nodeName;
-    private final ExecutorService downloads = Executors.newCachedThreadPool(new NamedThreadFactory("snapshot-download"));
+    private final ExecutorService downloads =
+            Executors.newCachedThreadPool(new NamedThreadFactory("snapshot-download"));
 
     public SnapshotFetcher(SnapshotApi api, SnapshotStore store, String nodeName) {
         this.api = api;

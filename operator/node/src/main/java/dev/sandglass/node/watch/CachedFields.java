@@ -14,8 +14,8 @@ public final class CachedFields {
     private CachedFields() {}
 
     public static KubernetesSerialization serialization() {
-        KubernetesSerialization serialization =
-                ServerJson.trimming(Map.of(Pod.class, CachedFields::pod, SandboxSnapshot.class, CachedFields::snapshot));
+        KubernetesSerialization serialization = ServerJson.trimming(
+                Map.of(Pod.class, CachedFields::pod, SandboxSnapshot.class, CachedFields::snapshot));
         serialization.registerKubernetesResource(SandboxSnapshot.class);
         return serialization;
     }

@@ -6,14 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import dev.sandglass.node.process.Host;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import dev.sandglass.node.process.Host;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;

@@ -23,7 +23,8 @@ import java.util.Optional;
  * @param imported the text of each file that {@code config} imports
  * @param merged the text into which the distribution merges drop-ins, if it does
  */
-public record ConfigFiles(TargetFile config, JsonNode settings, List<TargetFile> targets, Map<Path, String> imported, String merged) {
+public record ConfigFiles(
+        TargetFile config, JsonNode settings, List<TargetFile> targets, Map<Path, String> imported, String merged) {
     private static final String DROP_IN_NAME = "sandglass";
 
     public static ConfigFiles read(Host host, Distribution distribution, Path file) throws IOException {
@@ -41,7 +42,8 @@ public record ConfigFiles(TargetFile config, JsonNode settings, List<TargetFile>
                 targets.add(target(host, watched.path().resolve(DROP_IN_NAME + ".toml"), Kind.MERGED, "", true));
             } else if (pattern.toString().matches("[^*?\\[]*\\*[^*?\\[/]*")) {
                 Path dropIn = Path.of(pattern.toString().replace("*", DROP_IN_NAME));
-                targets.add(target(host, dropIn, Kind.DROP_IN, "", watched != null && dropIn.startsWith(watched.path())));
+                targets.add(
+                        target(host, dropIn, Kind.DROP_IN, "", watched != null && dropIn.startsWith(watched.path())));
             }
         }
         Distribution.Template template = distribution.template();

@@ -171,7 +171,8 @@ public final class Bucket implements Closeable {
 
     /** The key comes last, because it can be long and a status cuts a message short. */
     private IOException failure(String what, String key, RuntimeException cause) {
-        return new IOException("cannot %s in %s: %s (%s)".formatted(what, address, RequestErrors.describe(cause), key), cause);
+        return new IOException(
+                "cannot %s in %s: %s (%s)".formatted(what, address, RequestErrors.describe(cause), key), cause);
     }
 
     @Override

@@ -58,7 +58,8 @@ public final class BucketSnapshots implements Closeable {
     }
 
     /** Leaves out the files that have {@code arrived}, by their names and sizes. */
-    public void upload(Manifest manifest, Path data, @Nullable Engine engine, Map<String, Long> arrived) throws IOException {
+    public void upload(Manifest manifest, Path data, @Nullable Engine engine, Map<String, Long> arrived)
+            throws IOException {
         if (engine != null) {
             engines.keepFor(manifest.id(), engine);
         }

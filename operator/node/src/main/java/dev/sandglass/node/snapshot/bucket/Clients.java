@@ -151,8 +151,8 @@ final class Clients {
             try {
                 return sessions.resolveCredentials();
             } catch (SdkException e) {
-                throw SdkClientException.create(
-                        "cannot assume %s at %s: %s".formatted(role.arn(), role.stsEndpoint(), RequestErrors.describe(e)));
+                throw SdkClientException.create("cannot assume %s at %s: %s"
+                        .formatted(role.arn(), role.stsEndpoint(), RequestErrors.describe(e)));
             }
         };
     }

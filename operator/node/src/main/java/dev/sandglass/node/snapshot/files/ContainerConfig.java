@@ -2,13 +2,9 @@ package dev.sandglass.node.snapshot.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.sandglass.node.io.FileTree;
-import dev.sandglass.node.io.Json;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.BundleConfig;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
@@ -35,7 +31,8 @@ final class ContainerConfig {
 
     /** Whether {@code /tmp} is a volume, as opposed to the image's folder or the tmpfs that gVisor puts there. */
     boolean mountsTmp() {
-        return config.spec().path("mounts")
+        return config.spec()
+                .path("mounts")
                 .valueStream()
                 .anyMatch(
                         mount -> TMP.matcher(mount.path("destination").asText()).matches());
@@ -55,7 +52,8 @@ final class ContainerConfig {
             return;
         }
         args.insert(0, GATE).insert(1, "gate").insert(2, process.path("cwd").asText("/"));
-        config.spec().withArrayProperty("mounts")
+        config.spec()
+                .withArrayProperty("mounts")
                 .addObject()
                 .put("destination", GATE)
                 .put("type", "bind")

@@ -5,8 +5,8 @@ import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.process.Host;
-import dev.sandglass.node.process.NativePrograms;
 import dev.sandglass.node.process.HostProcess;
+import dev.sandglass.node.process.NativePrograms;
 import dev.sandglass.node.snapshot.data.CaptureGuard;
 import dev.sandglass.node.snapshot.store.StagedSnapshot;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -44,12 +44,8 @@ public final class CheckpointWriter {
 
     /** How long a checkpoint may go on after it is called off: gVisor scans all the pages, whether or not it can write. */
     public Duration timeToCallOff(Pod pod, HostProcess sentry) throws IOException {
-        List<String> weigh = List.of(
-                programs.host().toString(),
-                "weigh",
-                Long.toString(sentry.pid()));
-        double seconds =
-                Long.parseLong(host.run(HELPER_TIMEOUT, weigh)) / SCANNED_BYTES_PER_SECOND / coresOf(pod);
+        List<String> weigh = List.of(programs.host().toString(), "weigh", Long.toString(sentry.pid()));
+        double seconds = Long.parseLong(host.run(HELPER_TIMEOUT, weigh)) / SCANNED_BYTES_PER_SECOND / coresOf(pod);
         return Duration.ofMillis(Math.round(seconds * 1000));
     }
 
@@ -104,7 +100,9 @@ public final class CheckpointWriter {
         boolean settled = false;
         while (!checkpoint.endsWithin(POLL) && !deadline.hasPassed()) {
             // runsc may not have opened its files yet.
-            settled = settled || FINAL_SPOIL_CODES.contains(host.runToItsEnd(HELPER_TIMEOUT, spoil).exitCode());
+            settled = settled
+                    || FINAL_SPOIL_CODES.contains(
+                            host.runToItsEnd(HELPER_TIMEOUT, spoil).exitCode());
             for (Path file : FileTree.list(folder)) {
                 FileChannel.open(file, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)
                         .close();

@@ -27,7 +27,11 @@ final class SnapshotReader {
     private final AtomicLong bytesOnTheirWay = new AtomicLong();
 
     SnapshotReader(
-            Limits limits, NodeDisk disk, @Nullable BucketSnapshots bucket, EngineStore engines, EngineProvider provider) {
+            Limits limits,
+            NodeDisk disk,
+            @Nullable BucketSnapshots bucket,
+            EngineStore engines,
+            EngineProvider provider) {
         this.limits = limits;
         this.disk = disk;
         this.bucket = bucket;

@@ -88,7 +88,8 @@ final class SnapshotWriter {
         return limits.allowance(namespace, others, disk.scratch().freeBytes() + size);
     }
 
-    StoredSnapshot commit(StagedSnapshot staged, Map<String, String> facts, @Nullable Engine engine) throws IOException {
+    StoredSnapshot commit(StagedSnapshot staged, Map<String, String> facts, @Nullable Engine engine)
+            throws IOException {
         if (engine == null) {
             return store(staged, facts, null);
         }
@@ -103,7 +104,8 @@ final class SnapshotWriter {
         }
     }
 
-    private StoredSnapshot store(StagedSnapshot staged, Map<String, String> facts, @Nullable Engine engine) throws IOException {
+    private StoredSnapshot store(StagedSnapshot staged, Map<String, String> facts, @Nullable Engine engine)
+            throws IOException {
         SnapshotId id = staged.id();
         staged.checkSize();
         Manifest manifest =

@@ -1,6 +1,10 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.runner;
 
 import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.e2e.harness.Disruptive;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.UserShell;
 import java.io.IOException;
 import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -13,7 +17,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
 import org.opentest4j.TestAbortedException;
 
 /** Gives each class its turn on a cluster, hands out namespaces, and shows their state when a test fails. JUnit closes all. */
-final class ClusterExtension
+public final class ClusterExtension
         implements BeforeAllCallback, AfterEachCallback, ParameterResolver, LifecycleMethodExecutionExceptionHandler {
     private static final ExtensionContext.Namespace STORE = ExtensionContext.Namespace.create(ClusterExtension.class);
 

@@ -1,9 +1,10 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.runner;
 
 import dev.sandglass.devtool.dist.Distribution;
 import dev.sandglass.devtool.host.Command;
 import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.devtool.tools.Tool;
+import dev.sandglass.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,7 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** What {@code make dist} gives, in a folder outside the checkout that lasts for the run, with the command unpacked. */
-record Packages(Path folder) implements AutoCloseable {
+public record Packages(Path folder) implements AutoCloseable {
     static Packages build(TestCluster cluster) {
         try {
             var packages = new Packages(Files.createTempDirectory("sandglass user "));
@@ -33,11 +34,11 @@ record Packages(Path folder) implements AutoCloseable {
         }
     }
 
-    Path dist() {
+    public Path dist() {
         return folder.resolve("dist");
     }
 
-    Path bin() {
+    public Path bin() {
         return folder.resolve("bin");
     }
 

@@ -1,9 +1,10 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.clock;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;

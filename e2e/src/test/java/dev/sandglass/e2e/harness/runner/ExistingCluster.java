@@ -1,4 +1,4 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.runner;
 
 import dev.sandglass.devtool.cluster.Clients;
 import dev.sandglass.devtool.cluster.Cluster;
@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The cluster of a kubeconfig's current context. A privileged pod on each node stands in for a login there. */
-final class ExistingCluster implements Cluster {
+public final class ExistingCluster implements Cluster {
     private static final String NAMESPACE = "sandglass-test-shells";
     private static final String SHELL = """
             apiVersion: v1
@@ -39,7 +39,7 @@ final class ExistingCluster implements Cluster {
                 .toList();
     }
 
-    static ExistingCluster attach(Path kubeconfig, Tools tools) {
+    public static ExistingCluster attach(Path kubeconfig, Tools tools) {
         if (!Files.isRegularFile(kubeconfig)) {
             throw new Failure("CLUSTER \"%s\" is not a file; use local, up, k3s or the path of a kubeconfig"
                     .formatted(kubeconfig));

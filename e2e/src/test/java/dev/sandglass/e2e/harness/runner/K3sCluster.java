@@ -1,4 +1,4 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.runner;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
@@ -23,7 +23,7 @@ import org.testcontainers.utility.DockerImageName;
 import org.testcontainers.utility.MountableFile;
 
 /** One k3s node in Docker. k3s runs under a supervisor, so that the agent can restart it without ending the container. */
-final class K3sCluster implements Cluster {
+public final class K3sCluster implements Cluster {
     private static final String IMAGE = "rancher/k3s:v1.34.3-k3s1";
     private static final String NODE = "k3s";
 
@@ -41,7 +41,7 @@ final class K3sCluster implements Cluster {
         this.folder = project.temporaryCluster("k3s");
     }
 
-    static K3sCluster start(Project project, Tools tools, Images images) throws IOException {
+    public static K3sCluster start(Project project, Tools tools, Images images) throws IOException {
         if (!DockerClientFactory.instance().isDockerAvailable()) {
             throw new Failure("CLUSTER=k3s needs a Docker engine; start one, or use CLUSTER=local");
         }
@@ -74,7 +74,7 @@ final class K3sCluster implements Cluster {
     }
 
     /** Where there is Docker, the image under test is the Dockerfile's. */
-    Path buildDockerfile() {
+    public Path buildDockerfile() {
         Path archive = folder.resolve("sandglass.tar");
         Command.of("docker", "build", "--tag", Images.SANDGLASS, project.root())
                 .timeout(Duration.ofMinutes(20))

@@ -1,4 +1,4 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.gitops;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.devtool.host.Command;
 import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.devtool.host.Result;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.IOException;
 import java.nio.file.Path;
 

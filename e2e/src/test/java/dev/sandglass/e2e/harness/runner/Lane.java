@@ -1,5 +1,6 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.runner;
 
+import dev.sandglass.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.util.concurrent.Semaphore;
 

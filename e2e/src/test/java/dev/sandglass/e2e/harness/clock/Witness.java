@@ -1,10 +1,13 @@
-package dev.sandglass.e2e.harness;
+package dev.sandglass.e2e.harness.clock;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.e2e.harness.Eventually;
+import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.Duration;
