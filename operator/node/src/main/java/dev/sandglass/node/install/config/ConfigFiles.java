@@ -19,7 +19,7 @@ import java.util.Optional;
  * containerd's files as they are now. Two are equal if nothing that containerd reads has changed between them.
  *
  * @param settings those of {@code config}, without the agent's block
- * @param places where the handler could go, the best first
+ * @param targets where the handler could go, the best first
  * @param imported the text of each file that {@code config} imports
  * @param merged the text into which the distribution merges drop-ins, if it does
  */
