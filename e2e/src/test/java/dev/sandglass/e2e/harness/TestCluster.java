@@ -1,14 +1,16 @@
 package dev.sandglass.e2e.harness;
 
-import dev.sandglass.e2e.cluster.Clients;
-import dev.sandglass.e2e.cluster.Cluster;
-import dev.sandglass.e2e.cluster.Release;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Project;
-import dev.sandglass.e2e.image.Images;
-import dev.sandglass.e2e.local.LocalCluster;
-import dev.sandglass.e2e.local.Stack;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.cluster.Clients;
+import dev.sandglass.devtool.cluster.Cluster;
+import dev.sandglass.devtool.cluster.Release;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.local.LocalCluster;
+import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.devtool.tools.Tools;
+import dev.sandglass.e2e.harness.runner.ExistingCluster;
+import dev.sandglass.e2e.harness.runner.K3sCluster;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -43,7 +45,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /** Opens {@code local}, {@code up} (what {@code make up} left, as it is), {@code k3s}, or a kubeconfig's cluster. */
-    static TestCluster open(String name, String backEnd) throws IOException {
+    public static TestCluster open(String name, String backEnd) throws IOException {
         Project project = Project.find();
         Tools tools = Tools.ofUser();
         try (Images images = new Images(project, tools)) {
@@ -184,7 +186,7 @@ public final class TestCluster implements AutoCloseable {
         return namespace.describe() + release.describe();
     }
 
-    void restore() throws IOException {
+    public void restore() throws IOException {
         if (upgraded) {
             release.apply();
         }

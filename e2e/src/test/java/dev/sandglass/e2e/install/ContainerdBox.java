@@ -2,16 +2,16 @@ package dev.sandglass.e2e.install;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 
-import dev.sandglass.e2e.cluster.Units;
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.local.Stack;
-import dev.sandglass.e2e.tools.Tools;
-import dev.sandglass.node.host.Host;
-import dev.sandglass.node.host.NodeFolders;
+import dev.sandglass.devtool.cluster.Units;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.local.Stack;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.install.Containerd;
 import dev.sandglass.node.install.Installer;
+import dev.sandglass.node.install.NodeFolders;
 import dev.sandglass.node.install.RestartTurns;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

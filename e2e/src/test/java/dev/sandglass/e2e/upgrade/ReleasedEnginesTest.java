@@ -2,15 +2,15 @@ package dev.sandglass.e2e.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sandglass.e2e.host.Command;
-import dev.sandglass.e2e.host.Disk;
-import dev.sandglass.e2e.host.Jvm;
-import dev.sandglass.e2e.tools.Tools;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.host.Disk;
+import dev.sandglass.devtool.host.Jvm;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.node.engine.EngineSource;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
-import dev.sandglass.node.engine.Released;
-import dev.sandglass.node.host.Host;
+import dev.sandglass.node.engine.ReleasedEngines;
+import dev.sandglass.node.process.Host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +41,7 @@ class ReleasedEnginesTest {
 
     @Test
     void engineOfTheReleasedImageIsTrusted() throws IOException {
-        assertThat(Released.load().engines())
+        assertThat(ReleasedEngines.load().engines())
                 .as("the engines in released.json")
                 .containsKey(builtByTheRelease(TOOLS.oldStack().resolve("runsc")));
     }

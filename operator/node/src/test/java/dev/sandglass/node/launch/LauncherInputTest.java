@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import dev.sandglass.node.process.Host;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -76,9 +77,10 @@ class LauncherInputTest {
 
     @Test
     void bundlePastItsLimitIsRefusedUnread() throws IOException {
-        Path config = Files.write(folder.resolve("config.json"), new byte[(1 << 20) + 1]);
+        Files.write(folder.resolve("config.json"), new byte[(1 << 20) + 1]);
+        Host host = new Host(Path.of("/"), List.of());
 
-        assertThatThrownBy(() -> PodBundle.read(config)).hasMessageContaining("larger than 1 MiB");
+        assertThatThrownBy(() -> SandboxConfig.read(host, folder)).hasMessageContaining("larger than 1 MiB");
     }
 
     @ParameterizedTest
