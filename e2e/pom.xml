@@ -76,6 +76,13 @@
       <version>3.0.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Finds the manual's links and anchors. -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>0.33.0</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Compares the client's API with the release's. -->
     <dependency>
       <groupId>com.github.siom79.japicmp</groupId>

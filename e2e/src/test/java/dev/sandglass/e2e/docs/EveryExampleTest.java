@@ -36,6 +36,7 @@ class EveryExampleTest {
     private static List<Example> notRun() throws IOException {
         return List.of(
                 Example.find("README.md", "make demo"),
+                Example.find("docs/getting-started.md", "make up"),
                 Example.find("docs/development.md", "make reload"),
                 Example.find("docs/benchmarks.md", "make bench"));
     }

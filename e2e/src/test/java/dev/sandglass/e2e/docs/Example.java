@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.sandglass.e2e.harness.UserShell;
+import dev.sandglass.e2e.host.Disk;
 import dev.sandglass.e2e.host.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,14 +33,19 @@ public record Example(String page, int line, String language, String text) {
         assertThat(date(printed)).isCloseTo(Instant.now().plus(Duration.ofDays(days)), within(Duration.ofMinutes(5)));
     }
 
-    static List<Example> all() throws IOException {
+    static List<Path> pages() throws IOException {
         Path root = Project.find().root();
         List<Path> pages = new ArrayList<>(List.of(root.resolve("README.md")));
         try (Stream<Path> files = Files.walk(root.resolve("docs"))) {
             files.filter(file -> file.toString().endsWith(".md")).forEach(pages::add);
         }
+        return pages;
+    }
+
+    static List<Example> all() throws IOException {
+        Path root = Project.find().root();
         List<Example> examples = new ArrayList<>();
-        for (Path page : pages) {
+        for (Path page : pages()) {
             examples.addAll(parse(root.relativize(page).toString(), Files.readString(page)));
         }
         return examples;
@@ -69,6 +75,11 @@ public record Example(String page, int line, String language, String text) {
     public Example replace(String written, String wanted) {
         assertThat(text).as(toString()).contains(written);
         return new Example(page, line, language, text.replace(written, wanted));
+    }
+
+    /** Does what "Save this as" tells the reader to do. */
+    void saveAs(String file, UserShell shell) throws IOException {
+        Disk.write(shell.home().resolve(file), text);
     }
 
     /**

@@ -8,7 +8,6 @@ import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.host.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -23,11 +22,11 @@ class ManualIT {
     void firstSandboxRunsAndPauses(
             @From(page = "README.md", with = "kind: Sandbox") Example manifest,
             @From(page = "README.md", with = "kubectl apply") Example session,
-            @From(page = "docs/resources.md", with = "condition=Paused") Example pause,
+            @From(page = "docs/sandboxes.md", with = "condition=Paused") Example pause,
             UserShell user,
             TestNamespace namespace)
             throws IOException {
-        Disk.write(user.home().resolve("last-year.yaml"), manifest.text());
+        manifest.saveAs("last-year.yaml", user);
 
         List<String> printed = session.replace("$ make up && . .cluster/env\n", "")
                 .replace("$ make down\n", "")
@@ -85,7 +84,7 @@ class ManualIT {
 
     @Test
     void patchesFitTheirResources(
-            @From(page = "docs/gitops.md", with = "argocd-cm") Example healthChecks,
+            @From(page = "docs/guides/gitops.md", with = "argocd-cm") Example healthChecks,
             @From(page = "docs/operations.md", with = "finalizers") Example release,
             UserShell user,
             TestNamespace namespace,

@@ -1,0 +1,115 @@
+package dev.sandglass.e2e.docs;
+
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.UserShell;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** Follows each guide from its first step to its last, as written. */
+@EndToEnd
+@Slow
+@Lengthy
+class GuidesIT {
+    private static final String SERVICE = "docs/guides/test-a-service.md";
+    private static final String AGENTS = "docs/guides/evaluate-agents.md";
+    private static final String RESTORE = "docs/guides/prepare-and-restore.md";
+    private static final String GITOPS = "docs/guides/gitops.md";
+
+    @Test
+    void licenceExpiresAndTheNightlyJobRuns(
+            @From(page = SERVICE, with = "kind: Sandbox") Example manifest,
+            @From(page = SERVICE, with = "kubectl apply") Example before,
+            @From(page = SERVICE, with = "2030-06-01") Example after,
+            @From(page = SERVICE, with = "podIP") Example fromAnotherPod,
+            @From(page = SERVICE, with = "23:59:00") Example midnight,
+            UserShell user)
+            throws IOException {
+        manifest.saveAs("licence.yaml", user);
+
+        assertThat(before.type(user)).endsWith("valid");
+        assertThat(after.type(user)).endsWith("expired");
+        assertThat(user.bash(fromAnotherPod.text()).output()).isEqualTo("expired");
+        assertThat(Example.date(midnight.type(user).get(2))).isBetween("2030-01-01T00:00:00Z", "2030-01-01T00:02:00Z");
+    }
+
+    @Test
+    void eachTaskGetsACleanSandboxOnOneDate(
+            @From(page = AGENTS, with = "kind: SandboxPool") Example manifest,
+            @From(page = AGENTS, with = "kubectl apply") Example create,
+            @From(page = AGENTS, with = "--name trial") Example lease,
+            @From(page = AGENTS, with = "podName") Example byPodName,
+            @From(page = AGENTS, with = "set -eu") Example script,
+            @From(page = AGENTS, with = "xargs") Example batch,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        manifest.saveAs("exam.yaml", user);
+        script.saveAs("evaluate.sh", user);
+
+        create.type(user);
+        assertThat(lease.type(user)).endsWith("2024-11-05");
+        assertThat(namespace.tryExec("trial", "true").stderr()).contains("not found");
+        assertThat(byPodName.type(user)).startsWith("2024-11-05");
+        assertThat(batch.type(user).get(0).lines())
+                .containsExactly(
+                        "task-1 answered 2024-11-06",
+                        "task-2 answered 2024-11-07",
+                        "task-3 answered 2024-11-08",
+                        "task-4 answered 2024-11-09");
+        assertNothingIsLeft(namespace);
+    }
+
+    @Test
+    void copiesHaveThePreparedStateAndTheirOwnDates(
+            @From(page = RESTORE, with = "--name workshop") Example prepare,
+            @From(page = RESTORE, with = "--type memory") Example capture,
+            @From(page = RESTORE, with = "2040-01-01") Example restore,
+            @From(page = RESTORE, with = "kind: SandboxPool") Example pool,
+            @From(page = RESTORE, with = "--pool copies") Example lease,
+            @From(page = RESTORE, with = "--name past") Example editInThePast,
+            @From(page = RESTORE, with = "touch -t") Example editAfterTheFix,
+            @From(page = RESTORE, with = "pool/copies") Example cleanUp,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        pool.saveAs("copies.yaml", user);
+        prepare.type(user);
+        capture.type(user);
+
+        assertThat(restore.type(user)).containsExactly("hello\n2040-01-01", "hello\n2050-01-01");
+        assertThat(lease.type(user)).endsWith("hello\n2035-01-01");
+        assertThat(editInThePast.type(user)).endsWith("up to date");
+        assertThat(editAfterTheFix.type(user)).endsWith("rebuild");
+        cleanUp.type(user);
+        assertNothingIsLeft(namespace);
+    }
+
+    @Test
+    void editsOfTheManifestReachNewLeases(
+            @From(page = GITOPS, with = "kind: SandboxPool") Example manifest,
+            @From(page = GITOPS, with = "kubectl diff") Example sync,
+            @From(page = GITOPS, with = "2032-02-29") Example newDate,
+            @From(page = GITOPS, with = "fixture-v2") Example newData,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        manifest.saveAs("testers.yaml", user);
+
+        assertThat(sync.type(user)).endsWith("fixture-v1\n2028-02-29", "no drift");
+        assertThat(newDate.type(user)).endsWith("2032-02-29");
+        assertThat(newData.type(user).get(2)).isEqualTo("fixture-v2");
+        user.bash("kubectl delete -f testers.yaml").output();
+        assertNothingIsLeft(namespace);
+    }
+
+    private static void assertNothingIsLeft(TestNamespace namespace) {
+        eventually("the guide's resources to go")
+                .untilAsserted(() -> assertThat(namespace.names("sandglass")).isEmpty());
+    }
+}
