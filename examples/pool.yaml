@@ -21,5 +21,5 @@ metadata:
 spec:
   from:
     pool: new-year
-  # Frees the place even if nobody deletes the lease.
+  # Frees its slot in the pool even if nobody deletes the lease.
   ttl: 30m

@@ -93,7 +93,8 @@ class GuidesIT {
     @Test
     void editsOfTheManifestReachNewLeases(
             @From(page = GITOPS, with = "kind: SandboxPool") Example manifest,
-            @From(page = GITOPS, with = "kubectl diff") Example sync,
+            @From(page = GITOPS, with = "kubectl wait") Example sync,
+            @From(page = GITOPS, with = "kubectl diff") Example diff,
             @From(page = GITOPS, with = "2032-02-29") Example newDate,
             @From(page = GITOPS, with = "fixture-v2") Example newData,
             UserShell user,
@@ -101,7 +102,8 @@ class GuidesIT {
             throws IOException {
         manifest.saveAs("testers.yaml", user);
 
-        assertThat(sync.type(user)).endsWith("fixture-v1\n2028-02-29", "no drift");
+        assertThat(sync.type(user)).endsWith("fixture-v1\n2028-02-29");
+        eventually("no drift").ignoreExceptions().untilAsserted(() -> diff.type(user));
         assertThat(newDate.type(user)).endsWith("2032-02-29");
         assertThat(newData.type(user).get(2)).isEqualTo("fixture-v2");
         user.bash("kubectl delete -f testers.yaml").output();
