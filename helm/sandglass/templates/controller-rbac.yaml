@@ -18,7 +18,7 @@ rules:
   - apiGroups: [sandglass.dev]
     resources: [sandboxpools]
     verbs: [get, list, watch]
-  # It creates and deletes the saves of stopped Sandboxes, and patches a label and a finalizer onto any snapshot.
+  # It creates saves, deletes them and snapshots whose ttl is over, and patches a label and a finalizer onto any snapshot.
   - apiGroups: [sandglass.dev]
     resources: [sandboxsnapshots]
     verbs: [get, list, watch, create, patch, delete]

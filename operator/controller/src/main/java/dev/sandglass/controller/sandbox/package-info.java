@@ -1,5 +1,6 @@
 /**
- * The life of a Sandbox: observe, decide, act, report.
+ * The life of a Sandbox. {@code SandboxObserver} gathers the facts, {@code SandboxLifecycle} decides the next
+ * {@code Stage} from them and the {@code Desired} spec, and {@code SandboxActions} writes.
  */
 @NullMarked
 package dev.sandglass.controller.sandbox;
