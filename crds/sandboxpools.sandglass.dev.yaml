@@ -467,6 +467,9 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              filled:
+                description: "Whether the reserve has filled since the last edit, and the pool is still of use."
+                type: boolean
               leased:
                 description: Members that an unfinished lease holds.
                 type: integer
@@ -483,6 +486,26 @@ spec:
               starting:
                 description: Unleased members that are not ready yet.
                 type: integer
+              trouble:
+                description: What keeps members from starting. Absent if nothing does.
+                properties:
+                  cause:
+                    description: The latest cause.
+                    properties:
+                      message:
+                        description: The message for the conditions.
+                        type: string
+                      reason:
+                        description: The reason for the conditions.
+                        type: string
+                    type: object
+                  failure:
+                    description: "Whether it is a failure, which stands until a replacement has started."
+                    type: boolean
+                  since:
+                    description: "Since when the pool has been in trouble of any kind, in real time."
+                    type: string
+                type: object
               waiting:
                 description: Leases that have no member yet.
                 type: integer

@@ -82,13 +82,17 @@ public final class Caches {
     /** Asks the API server, past the caches. */
     public <T extends HasMetadata> Optional<T> fetch(Class<T> kind, ResourceID id) {
         String namespace = id.getNamespace().orElseThrow();
-        return Optional.ofNullable(client.resources(kind).inNamespace(namespace).withName(id.getName()).get());
+        return Optional.ofNullable(client.resources(kind)
+                .inNamespace(namespace)
+                .withName(id.getName())
+                .get());
     }
 
     /** Tells of the pod that a warning of the kubelet is about. */
     public void onWarning(Consumer<ResourceID> listener) {
         for (SharedCache<Event> cache : warningsByReason.values()) {
-            cache.onChange(event -> listener.accept(Watches.sibling(event, event.getInvolvedObject().getName())));
+            cache.onChange(event -> listener.accept(
+                    Watches.sibling(event, event.getInvolvedObject().getName())));
         }
     }
 
@@ -97,13 +101,16 @@ public final class Caches {
                 ? List.of()
                 : warningsByPod.stream()
                         .flatMap(index -> index.referringTo(ResourceID.fromResource(pod.pod())))
-                        .filter(event -> pod.uid().equals(event.getInvolvedObject().getUid()))
+                        .filter(event ->
+                                pod.uid().equals(event.getInvolvedObject().getUid()))
                         .toList();
         return new Surroundings(warnings, nodes.nodes());
     }
 
     private static Builder<Pod> pods(String name, String selector) {
-        return InformerEventSourceConfiguration.from(Pod.class, Sandbox.class).withName(name).withLabelSelector(selector);
+        return InformerEventSourceConfiguration.from(Pod.class, Sandbox.class)
+                .withName(name)
+                .withLabelSelector(selector);
     }
 
     private static Builder<Event> warnings(String reason) {

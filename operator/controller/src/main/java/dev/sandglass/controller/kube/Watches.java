@@ -22,7 +22,8 @@ public final class Watches {
         for (P phase : phases) {
             Gauge.builder(
                             name,
-                            () -> cache.list().filter(resource -> phase.equals(phaseOf.apply(resource)))
+                            () -> cache.list()
+                                    .filter(resource -> phase.equals(phaseOf.apply(resource)))
                                     .count())
                     .description("How many are in each phase")
                     .tag("phase", phase.name().toLowerCase(Locale.ROOT))

@@ -72,12 +72,12 @@ public record PoolReconciler(
 
     private Optional<Duration> report(PoolState state, Decision decision) {
         actions.writeStatus(state.pool(), decision);
-        // Timers count whole milliseconds, and must not fire early.
-        return decision.steps().isEmpty()
-                ? Optional.ofNullable(decision.again())
-                        .map(at -> Duration.ofMillis(Math.max(
-                                        0, Duration.between(clock.instant(), at).toMillis())
-                                + 1))
-                : Optional.of(NEXT_BATCH);
+        if (!decision.steps().isEmpty()) {
+            return Optional.of(NEXT_BATCH);
+        }
+        // Timers count whole milliseconds, so this rounds up.
+        return Optional.ofNullable(decision.again())
+                .map(at -> Duration.between(clock.instant(), at).plusNanos(999_999))
+                .map(wait -> wait.isNegative() ? Duration.ZERO : wait);
     }
 }

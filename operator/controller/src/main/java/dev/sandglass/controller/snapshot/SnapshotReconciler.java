@@ -94,7 +94,11 @@ public final class SnapshotReconciler implements Reconciler<SandboxSnapshot> {
             // The patch replaces the list of finalizers, so it must have them all.
             SandboxSnapshot snapshot = WholeObjects.of(context.getClient(), stored);
             Map<String, Object> changes = metadataChanges(snapshot, inUse);
-            caches.snapshots.remember(Writes.patchMetadata(context.getClient(), snapshot, changes));
+            SandboxSnapshot patched = Writes.patchMetadata(context.getClient(), snapshot, changes);
+            // An answer that crosses the object's deletion could stay in the cache's indexes.
+            if (!patched.isMarkedForDeletion()) {
+                caches.snapshots.remember(patched);
+            }
         }
     }
 
