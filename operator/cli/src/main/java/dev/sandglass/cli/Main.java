@@ -1,6 +1,6 @@
 package dev.sandglass.cli;
 
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.cli.options.MissingQuotes;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.output.Formats;
@@ -73,7 +73,7 @@ public final class Main {
         return parser.setParameterExceptionHandler(
                         (usageError, arguments) -> explain(MissingQuotes.explain(usageError, arguments)))
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    if (failure instanceof InvalidClockException) {
+                    if (failure instanceof InvalidValueException) {
                         return explain(new ParameterException(command, failure.getMessage()));
                     }
                     if (!(failure instanceof SandglassException expected)) {

@@ -2,7 +2,7 @@ package dev.sandglass.client;
 
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.Durations;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.SandboxDraft;
@@ -100,7 +100,7 @@ public final class SandboxRequest {
                     .map(draft::withClock)
                     .orElse(draft);
             return new SandboxRequest(clocked, newOffset, newStart, newPause);
-        } catch (InvalidClockException e) {
+        } catch (InvalidValueException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
     }

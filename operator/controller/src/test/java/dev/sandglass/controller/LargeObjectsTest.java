@@ -14,7 +14,7 @@ import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.api.spec.Specs;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -86,9 +86,9 @@ class LargeObjectsTest {
         assertThat(requests).isEmpty();
     }
 
-    private Blueprint blueprintOfProgram() {
+    private PodPlan planOfProgram() {
         store(Sandbox.class, "'spec': {" + PROGRAM + "}");
-        return Blueprint.of(
+        return PodPlan.of(
                 ServerJson.serialization().unmarshal(stored, Sandbox.class).readSpec(), Instant.now());
     }
 
@@ -120,7 +120,7 @@ class LargeObjectsTest {
 
     @Test
     void sandboxThatWasStartedOverTheLimitGoesOnButCannotGrow() {
-        String revision = blueprintOfProgram().templateRevision();
+        String revision = planOfProgram().templateRevision();
         String started = "'status': {'templateRevision': '" + revision + "'}, 'spec': {%s}";
         assertRefusedWithoutARequest(store(Sandbox.class, started.formatted(PROGRAM + ", 'command': ['other']")));
         assertRefusedWithoutARequest(
@@ -129,7 +129,7 @@ class LargeObjectsTest {
         Sandbox cached = store(Sandbox.class, started.formatted(PROGRAM + ", 'state': 'Stopped', 'ttl': '1h'"));
 
         assertSmall(cached);
-        assertThat(Blueprint.of(WholeObjects.of(client, cached).readSpec(), Instant.now())
+        assertThat(PodPlan.of(WholeObjects.of(client, cached).readSpec(), Instant.now())
                         .templateRevision())
                 .isEqualTo(revision);
     }
@@ -137,7 +137,7 @@ class LargeObjectsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "-frozen"})
     void poolThatWasFilledOverTheLimitCanBeResizedButNotChanged(String suffix) {
-        String filled = "'status': {'revision': '" + blueprintOfProgram().revision() + suffix + "'}, 'spec': {%s}";
+        String filled = "'status': {'revision': '" + planOfProgram().revision() + suffix + "'}, 'spec': {%s}";
 
         assertThat(store(SandboxPool.class, filled.formatted(PROGRAM + ", 'size': 7"))
                         .readSpec()

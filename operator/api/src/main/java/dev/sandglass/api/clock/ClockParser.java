@@ -35,7 +35,7 @@ public record ClockParser(String fieldPrefix) {
      *
      * @param now the node's time, which an offset must not take back beyond 1970
      * @return empty if none of the three is given
-     * @throws InvalidClockException if any is refused
+     * @throws InvalidValueException if any is refused
      */
     public Optional<ClockOptions> parse(
             @Nullable String offset, @Nullable String start, @Nullable String pause, Instant now) {
@@ -47,7 +47,7 @@ public record ClockParser(String fieldPrefix) {
 
     private WallClock wall(@Nullable String offset, @Nullable String start, Instant now) {
         if (offset != null && start != null) {
-            throw new InvalidClockException(fieldPrefix + "offset and " + fieldPrefix
+            throw new InvalidValueException(fieldPrefix + "offset and " + fieldPrefix
                     + "start are both set; keep one, such as the offset -30d or the start \"2025-03-01T09:00:00Z\"");
         }
         if (offset != null) {
@@ -61,7 +61,7 @@ public record ClockParser(String fieldPrefix) {
         Duration offset = Durations.parse(field, text);
         // gVisor's vDSO reads a time before 1970 as one in the year 2465.
         if (now.plus(offset).isBefore(Instant.EPOCH)) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     field,
                     text,
                     "puts the guest before 1970",
@@ -75,19 +75,19 @@ public record ClockParser(String fieldPrefix) {
         Durations.requireShort(field, text, WRITE_A_DATE);
         Matcher date = DATE.matcher(text.strip());
         if (!date.matches()) {
-            throw new InvalidClockException(field, text, "is not an ISO 8601 date and time", WRITE_A_DATE);
+            throw new InvalidValueException(field, text, "is not an ISO 8601 date and time", WRITE_A_DATE);
         }
         Instant start;
         try {
             start = instant(date);
         } catch (DateTimeException e) {
-            throw new InvalidClockException(field, text, "is an impossible date", WRITE_A_DATE);
+            throw new InvalidValueException(field, text, "is an impossible date", WRITE_A_DATE);
         }
         if (start.isBefore(Instant.EPOCH) || !start.isBefore(END_OF_STARTS)) {
-            throw new InvalidClockException(field, text, "is outside the years 1970 to 2116, in UTC", WRITE_A_DATE);
+            throw new InvalidValueException(field, text, "is outside the years 1970 to 2116, in UTC", WRITE_A_DATE);
         }
         if (date.group("utc") == null && date.group("zone") == null) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     field, text, "has no time zone", "write \"" + start + "\" or add an offset such as +02:00");
         }
         return start;
@@ -109,7 +109,7 @@ public record ClockParser(String fieldPrefix) {
         return Arrays.stream(PauseMode.values())
                 .filter(mode -> mode.text().equalsIgnoreCase(text.strip()))
                 .findFirst()
-                .orElseThrow(() -> new InvalidClockException(
+                .orElseThrow(() -> new InvalidValueException(
                         fieldPrefix + "pause", text, "is not a pause mode", "write freeze or continue"));
     }
 }

@@ -78,7 +78,7 @@ public record ClockSpec(
      * Checks the options of a {@code spec.clock}.
      *
      * @return empty if none is set
-     * @throws InvalidClockException if one is refused
+     * @throws InvalidValueException if one is refused
      */
     public Optional<ClockOptions> parse(Instant now) {
         return new ClockParser("spec.clock.").parse(offset, start, pause, now);

@@ -66,7 +66,7 @@ public final class Durations {
      * nearest nanosecond.
      *
      * @param field what a refusal calls the value
-     * @throws InvalidClockException if the text is none of these, or beyond {@link #LIMIT}
+     * @throws InvalidValueException if the text is none of these, or beyond {@link #LIMIT}
      */
     public static Duration parse(String field, String text) {
         requireShort(field, text, "write a value such as 30d");
@@ -76,7 +76,7 @@ public final class Durations {
                 negative || signed.startsWith("+") ? signed.substring(1).strip() : signed;
         BigDecimal seconds = unsignedSeconds(field, text, unsigned);
         if (seconds.compareTo(toSeconds(LIMIT)) > 0) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     field, text, "is beyond 146 years", "write at most 146y, or " + LIMIT.toSeconds() + " seconds");
         }
         return ofSeconds(negative ? seconds.negate() : seconds);
@@ -115,7 +115,7 @@ public final class Durations {
 
     static void requireShort(String field, String text, String wayOut) {
         if (text.length() > MAX_LENGTH) {
-            throw new InvalidClockException(field, text, "is longer than " + MAX_LENGTH + " characters", wayOut);
+            throw new InvalidValueException(field, text, "is longer than " + MAX_LENGTH + " characters", wayOut);
         }
     }
 
@@ -124,7 +124,7 @@ public final class Durations {
             return new BigDecimal(unsigned);
         }
         if (ISO_CALENDAR.matcher(unsigned).matches()) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     field, text, "has years or months, whose length is ambiguous", "write days, such as P30D or 365d");
         }
         Matcher iso = ISO.matcher(unsigned);
@@ -158,26 +158,26 @@ public final class Durations {
 
     private static Unit unit(String field, String text, String word) {
         if (MONTHS.matcher(word).matches()) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     field,
                     text,
                     "has months or a bare M, which are ambiguous",
                     "write days, such as 30d, or minutes, such as 30m");
         }
         return Unit.spelt(word)
-                .orElseThrow(() -> new InvalidClockException(
+                .orElseThrow(() -> new InvalidValueException(
                         field,
                         text,
                         "has the unknown unit \"" + word.toLowerCase(Locale.ROOT) + "\"",
                         "write y, w, d, h, m, s or ms, such as 1h30m"));
     }
 
-    private static InvalidClockException unreadable(String field, String text, String unsigned) {
+    private static InvalidValueException unreadable(String field, String text, String unsigned) {
         if (unsigned.matches("[0-9a-zA-Z. ]*[a-zA-Z] *[+-] *\\d.*")) {
-            return new InvalidClockException(
+            return new InvalidValueException(
                     field, text, "has a sign inside it", "write one sign for the whole value, such as -1h30m or -PT1H");
         }
-        return new InvalidClockException(
+        return new InvalidValueException(
                 field, text, "is not a duration", "write seconds (3600), units (-400d, 1h30m) or ISO 8601 (-P400D)");
     }
 

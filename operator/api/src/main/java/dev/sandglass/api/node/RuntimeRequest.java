@@ -3,7 +3,7 @@ package dev.sandglass.api.node;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.Durations;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.WallClock;
 import java.time.Instant;
 import java.util.List;
@@ -44,7 +44,7 @@ public record RuntimeRequest(
     /**
      * Reads a pod's annotations, and ignores those without the project's prefix.
      *
-     * @throws InvalidClockException if one is unknown, or its value is refused
+     * @throws InvalidValueException if one is unknown, or its value is refused
      */
     public static RuntimeRequest fromAnnotations(Map<String, String> annotations, Instant now) {
         new TreeMap<>(annotations).forEach(RuntimeRequest::requireKnown);
@@ -58,7 +58,7 @@ public record RuntimeRequest(
         String restoreFrom = name(annotations, Names.RESTORE_FROM_ANNOTATION);
         String restoreUid = name(annotations, Names.RESTORE_UID_ANNOTATION);
         if (restoreFrom == null && restoreUid != null) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     "annotation " + Names.RESTORE_UID_ANNOTATION,
                     restoreUid,
                     "names no snapshot",
@@ -96,7 +96,7 @@ public record RuntimeRequest(
     private static @Nullable String name(Map<String, String> annotations, String key) {
         String value = annotations.get(key);
         if (value != null && !NAME.matcher(value.strip()).matches()) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     "annotation " + key,
                     value,
                     "cannot belong to a SandboxSnapshot",
@@ -108,14 +108,14 @@ public record RuntimeRequest(
     private static void requireKnown(String key, String value) {
         if (key.equals(Names.REPORT_ANNOTATION)) {
             if (value.length() > Reports.MAX_LENGTH) {
-                throw new InvalidClockException(
+                throw new InvalidValueException(
                         "annotation " + key,
                         value,
                         "is longer than " + Reports.MAX_LENGTH + " characters",
                         "remove it, because the node writes it");
             }
         } else if (key.startsWith(Names.PREFIX) && !OPTIONS.contains(key)) {
-            throw new InvalidClockException("annotation", key, "is unknown", "use " + String.join(", ", OPTIONS));
+            throw new InvalidValueException("annotation", key, "is unknown", "use " + String.join(", ", OPTIONS));
         }
     }
 
@@ -124,7 +124,7 @@ public record RuntimeRequest(
             case "none" -> true;
             case "cluster" -> false;
             default ->
-                throw new InvalidClockException(
+                throw new InvalidValueException(
                         "annotation " + Names.NETWORK_ANNOTATION, network, "is not a network", "write none or cluster");
         };
     }

@@ -1,6 +1,6 @@
 package dev.sandglass.api.node;
 
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +16,12 @@ public record StateRequest(RunState state, @Nullable String id) {
     /**
      * Reads a pod's annotations. A pod that names no state runs.
      *
-     * @throws InvalidClockException if the state is unknown or the id too long
+     * @throws InvalidValueException if the state is unknown or the id too long
      */
     public static StateRequest fromAnnotations(Map<String, String> annotations) {
         String id = annotations.get(Names.STATE_ID_ANNOTATION);
         if (id != null && id.length() > MAX_ID_LENGTH) {
-            throw new InvalidClockException(
+            throw new InvalidValueException(
                     "annotation " + Names.STATE_ID_ANNOTATION,
                     id,
                     "is longer than " + MAX_ID_LENGTH + " characters",
@@ -32,7 +32,7 @@ public record StateRequest(RunState state, @Nullable String id) {
                 .filter(state -> state.text().equalsIgnoreCase(text.strip()))
                 .findFirst()
                 .map(state -> new StateRequest(state, id))
-                .orElseThrow(() -> new InvalidClockException(
+                .orElseThrow(() -> new InvalidValueException(
                         "annotation " + Names.STATE_ANNOTATION,
                         text,
                         "is not a state",

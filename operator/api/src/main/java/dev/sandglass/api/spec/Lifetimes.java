@@ -1,7 +1,7 @@
 package dev.sandglass.api.spec;
 
 import dev.sandglass.api.clock.Durations;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.Names;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
@@ -18,7 +18,7 @@ public final class Lifetimes {
     public static @Nullable Duration limit(String field, @Nullable String text) {
         Duration limit = length(field, text);
         if (text != null && Duration.ZERO.equals(limit)) {
-            throw refused(new InvalidClockException(
+            throw refused(new InvalidValueException(
                     field, text, "leaves no time", "write a length such as 30m, or remove it"));
         }
         return limit;
@@ -29,15 +29,15 @@ public final class Lifetimes {
         try {
             Duration length = text == null ? null : Durations.parse(field, text);
             if (text != null && length != null && length.isNegative()) {
-                throw new InvalidClockException(field, text, "is negative", "write a length such as 30m");
+                throw new InvalidValueException(field, text, "is negative", "write a length such as 30m");
             }
             return length;
-        } catch (InvalidClockException e) {
+        } catch (InvalidValueException e) {
             throw refused(e);
         }
     }
 
-    private static InvalidSpecException refused(InvalidClockException value) {
+    private static InvalidSpecException refused(InvalidValueException value) {
         return new InvalidSpecException(Objects.toString(value.getMessage()));
     }
 

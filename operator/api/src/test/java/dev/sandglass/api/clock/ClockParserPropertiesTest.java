@@ -80,7 +80,7 @@ class ClockParserPropertiesTest {
     private static void assertReadOrRefused(Supplier<Object> parse) {
         try {
             assertThat(parse.get()).isNotNull();
-        } catch (InvalidClockException e) {
+        } catch (InvalidValueException e) {
             assertThat(e).hasMessageMatching("clock\\.(offset|start) \".*\" .+; write .+");
         }
     }

@@ -29,7 +29,7 @@ class ClockParserTest {
     @CsvFileSource(resources = "/clocks/refused.csv", delimiter = '|', quoteCharacter = '\'')
     void refusalNamesFieldValueCauseAndARightForm(String field, String text, String cause, String rightForm) {
         assertThatThrownBy(() -> parse(field, text))
-                .isInstanceOf(InvalidClockException.class)
+                .isInstanceOf(InvalidValueException.class)
                 .hasMessageStartingWith("spec.clock." + field + " \"" + text + "\" ")
                 .hasMessageContainingAll(cause, rightForm);
     }
@@ -69,7 +69,7 @@ class ClockParserTest {
     @CsvSource({"offset", "start", "pause"})
     void overlongValueGivesOneShortLine(String field) {
         assertThatThrownBy(() -> parse(field, "1\n".repeat(100_000)))
-                .isInstanceOf(InvalidClockException.class)
+                .isInstanceOf(InvalidValueException.class)
                 .message()
                 .hasSizeLessThan(200)
                 .hasLineCount(1);

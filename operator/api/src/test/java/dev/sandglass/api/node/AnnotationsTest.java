@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
 import java.time.Duration;
@@ -51,7 +51,7 @@ class AnnotationsTest {
     })
     void refusesWhatItCannotApply(String key, String value, String message) {
         assertThatThrownBy(() -> RuntimeRequest.fromAnnotations(Map.of(key, value), NOW))
-                .isInstanceOf(InvalidClockException.class)
+                .isInstanceOf(InvalidValueException.class)
                 .hasMessageContaining(message);
     }
 

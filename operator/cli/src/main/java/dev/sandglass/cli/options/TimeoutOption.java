@@ -1,7 +1,7 @@
 package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.Durations;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.client.internal.Waiter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public final class TimeoutOption {
     public static Duration positive(String flag, String text) {
         Duration length = Durations.parse(flag, text);
         if (length.isNegative() || length.isZero()) {
-            throw new InvalidClockException(flag, text, "leaves no time", "write a length such as 30m");
+            throw new InvalidValueException(flag, text, "leaves no time", "write a length such as 30m");
         }
         return length;
     }

@@ -6,8 +6,8 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.node.NodeWatch;
+import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.Surroundings;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -55,7 +55,7 @@ public final class Caches {
     public Caches(KubernetesClient client, NodeWatch nodes) {
         this.client = client;
         this.nodes = nodes;
-        for (String reason : List.of(Surroundings.SANDBOX_FAILED, Surroundings.MOUNT_FAILED)) {
+        for (String reason : List.of(PodContext.SANDBOX_FAILED, PodContext.MOUNT_FAILED)) {
             SharedCache<Event> warnings = new SharedCache<>();
             warningsByReason.put(reason, warnings);
             warningsByPod.add(warnings.index(event -> event.getInvolvedObject().getName()));
@@ -96,7 +96,7 @@ public final class Caches {
         }
     }
 
-    public Surroundings surroundingsOf(@Nullable PodView pod) {
+    public PodContext contextOf(@Nullable PodView pod) {
         List<Event> warnings = pod == null || pod.isReady()
                 ? List.of()
                 : warningsByPod.stream()
@@ -104,7 +104,7 @@ public final class Caches {
                         .filter(event ->
                                 pod.uid().equals(event.getInvolvedObject().getUid()))
                         .toList();
-        return new Surroundings(warnings, nodes.nodes());
+        return new PodContext(warnings, nodes.nodes());
     }
 
     private static Builder<Pod> pods(String name, String selector) {

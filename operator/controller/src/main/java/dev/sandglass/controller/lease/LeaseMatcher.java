@@ -1,9 +1,9 @@
 package dev.sandglass.controller.lease;
 
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.pool.Desired;
 import dev.sandglass.controller.pool.Member;
 import dev.sandglass.controller.pool.Member.State;
-import dev.sandglass.controller.pool.Plan;
 import dev.sandglass.controller.pool.PoolCache;
 import dev.sandglass.controller.pool.PoolState;
 import dev.sandglass.controller.status.Reason;
@@ -40,8 +40,8 @@ public final class LeaseMatcher {
 
     LeaseMatcher(PoolState state) {
         this.state = state;
-        if (state.plan() instanceof Plan.Valid plan && !state.waiting().isEmpty()) {
-            match(plan.size() - membersIn(State.LEASED).count());
+        if (state.desired() instanceof Desired.Valid desired && !state.waiting().isEmpty()) {
+            match(desired.size() - membersIn(State.LEASED).count());
         }
     }
 
@@ -62,7 +62,7 @@ public final class LeaseMatcher {
     /** Why the lease has no offer. No message has its place in the queue, which would be a write at each step. */
     Verdict explain(Sandbox lease) {
         String subject = "The SandboxPool " + state.id().getName();
-        if (state.plan() instanceof Plan.Invalid invalid) {
+        if (state.desired() instanceof Desired.Invalid invalid) {
             return Reason.POOL_STALLED.because(
                     subject + " needs an edit: " + invalid.verdict().message());
         }

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CpuNeeds {
     /** The features of the guest, which keeps those of its first processor wherever it is restored. */
-    private static final String FEATURES_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "cpu-features";
+    private static final String FEATURES_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "cpu-features";
 
     /** How many requirements at the end of each term of the affinity are for that. Absent if the data binds the pod. */
-    private static final String ADDED_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "cpu-requirements";
+    private static final String ADDED_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "cpu-requirements";
 
     private static final String INSTANCE_TYPE = "node.kubernetes.io/instance-type";
     private static final String HOSTNAME = "kubernetes.io/hostname";

@@ -1,6 +1,7 @@
 package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.controller.node.NodeView;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.status.Reason;
@@ -46,19 +47,19 @@ public final class PodDiagnosis {
     }
 
     /** What keeps an unfinished pod from being ready; empty if nothing is known to be wrong. */
-    public static Optional<Verdict> ofTrouble(PodView pod, Surroundings surroundings) {
+    public static Optional<Verdict> ofTrouble(PodView pod, PodContext context) {
         return pod.condition("PodScheduled", "False")
                 .map(unscheduled -> unschedulable(
-                        pod, PodView.detail(unscheduled.getReason(), unscheduled.getMessage()), surroundings.nodes()))
+                        pod, PodView.detail(unscheduled.getReason(), unscheduled.getMessage()), context.nodes()))
                 .or(() -> pod.containers()
                         .flatMap(container -> ofWaiting(pod, container).stream())
                         .findFirst())
-                .or(() -> ofWarnings(pod, surroundings.warnings()));
+                .or(() -> ofWarnings(pod, context.warnings()));
     }
 
     /** The verdict on a pod that should run. */
-    public static Verdict ofHealth(PodView pod, Surroundings surroundings, Optional<Verdict> clockProblem) {
-        return ofTrouble(pod, surroundings)
+    public static Verdict ofHealth(PodView pod, PodContext context, Optional<Verdict> clockProblem) {
+        return ofTrouble(pod, context)
                 .or(() -> pod.restoring()
                         .map(files -> Reason.STARTING.because(
                                 "Restoring the files of the container " + String.join(" and ", files.containers()))))
@@ -78,6 +79,16 @@ public final class PodDiagnosis {
         return pod.hasFailed() && pod.wasKilledForMemory()
                 ? Optional.of(Reason.OUT_OF_MEMORY.because(wantOfMemory(pod)))
                 : Optional.empty();
+    }
+
+    /** Empty if the pod's snapshot can be restored, for all that is known. */
+    public static Optional<Verdict> ofFailedRestore(PodView pod) {
+        return pod.report()
+                .map(NodeReport::failure)
+                .filter(failure -> !failure.onlyInterrupted())
+                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
+                .map(cause -> cause.reason()
+                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()));
     }
 
     /** Why the kubelet has given a pod a new sandbox. */
@@ -186,7 +197,7 @@ public final class PodDiagnosis {
                 .filter(event -> event.getMessage() != null)
                 .max(Comparator.comparing((Event event) -> Objects.toString(event.getLastTimestamp(), ""))
                         .thenComparing(event -> event.getMetadata().getName()))
-                .map(event -> Surroundings.MOUNT_FAILED.equals(event.getReason())
+                .map(event -> PodContext.MOUNT_FAILED.equals(event.getReason())
                         ? Reason.VOLUME_ERROR.because(event.getMessage())
                         : Reason.RUNTIME_ERROR.because(
                                 "The node could not start the sandbox, and will try again: " + runtimeCause(event)));

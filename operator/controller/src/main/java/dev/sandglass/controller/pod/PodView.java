@@ -51,11 +51,11 @@ public record PodView(Pod pod) {
     }
 
     public @Nullable String revision() {
-        return pod.getMetadata().getAnnotations().get(Blueprint.REVISION_ANNOTATION);
+        return pod.getMetadata().getAnnotations().get(PodPlan.REVISION_ANNOTATION);
     }
 
     public @Nullable String templateRevision() {
-        return pod.getMetadata().getAnnotations().get(Blueprint.TEMPLATE_REVISION_ANNOTATION);
+        return pod.getMetadata().getAnnotations().get(PodPlan.TEMPLATE_REVISION_ANNOTATION);
     }
 
     /** The snapshot that the pod starts from. */
@@ -65,7 +65,7 @@ public record PodView(Pod pod) {
 
     /** The guest's date when that snapshot was captured. The first release did not note it. */
     public Optional<Instant> guestTimeAtCapture() {
-        return instant(pod.getMetadata().getAnnotations().get(Blueprint.CAPTURE_TIME_ANNOTATION));
+        return instant(pod.getMetadata().getAnnotations().get(PodPlan.CAPTURE_TIME_ANNOTATION));
     }
 
     /** When the first container began to run: by the node's clock, to the second. */
@@ -206,11 +206,6 @@ public record PodView(Pod pod) {
                 .or(() -> report().map(NodeReport::failure)
                         .filter(NodeReport.Failure::onlyInterrupted)
                         .map(NodeReport.Failure::message));
-    }
-
-    /** Why the pod's snapshot cannot be restored; empty if it can, for all that is known. */
-    public Optional<NodeReport.Failure> restoreFailure() {
-        return report().map(NodeReport::failure).filter(failure -> !failure.onlyInterrupted());
     }
 
     /** Why the cluster, and not the pod's own programs, ended it; empty if it did not. */

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordedTemplate {
     /** On a pod restored from memory: its containers as a fresh start needs them, in the JSON of a pod's spec. */
-    static final String FRESH_CONTAINERS_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "fresh-containers";
+    static final String FRESH_CONTAINERS_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "fresh-containers";
 
     private static final String TOKEN_VOLUME = "kube-api-access-";
     private static final Pattern IMAGE_ID =
@@ -48,7 +48,7 @@ public final class RecordedTemplate {
         PodSpec spec = new PodSpecBuilder(pod.pod().getSpec()).build();
         useFreshContainers(spec, metadata.getAnnotations().get(FRESH_CONTAINERS_ANNOTATION));
         dropWhatAdmissionAdds(spec);
-        keepOwnSelector(spec, metadata.getAnnotations().get(Blueprint.SELECTOR_ANNOTATION));
+        keepOwnSelector(spec, metadata.getAnnotations().get(PodPlan.SELECTOR_ANNOTATION));
         unbind(spec, pod);
         containers(spec).forEach(container -> pinImage(container, pod));
         return Specs.write(new PodTemplateSpecBuilder()
@@ -130,7 +130,7 @@ public final class RecordedTemplate {
     private static Map<String, String> own(Map<String, String> entries) {
         Map<String, String> kept = new TreeMap<>(entries);
         kept.keySet()
-                .removeIf(key -> key.startsWith(Blueprint.ANNOTATION_PREFIX)
+                .removeIf(key -> key.startsWith(PodPlan.ANNOTATION_PREFIX)
                         || TemplateRules.RESERVED_PREFIXES.stream().anyMatch(key::startsWith)
                         || PLACEMENT_PREFIXES.stream().anyMatch(key::startsWith));
         return kept;

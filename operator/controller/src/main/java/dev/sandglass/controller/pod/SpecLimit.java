@@ -60,6 +60,6 @@ public final class SpecLimit {
     }
 
     private static String revisionOf(JsonNode spec) {
-        return Blueprint.of(Specs.read(spec, PoolSpec.class), Instant.now()).revision();
+        return PodPlan.of(Specs.read(spec, PoolSpec.class), Instant.now()).revision();
     }
 }

@@ -2,7 +2,7 @@ package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.node.RuntimeRequest;
 import java.time.Duration;
@@ -16,7 +16,7 @@ public final class WaitingEdits {
 
     private WaitingEdits() {}
 
-    public static String summary(Blueprint wanted, @Nullable PodView pod, Instant now) {
+    public static String summary(PodPlan wanted, @Nullable PodView pod, Instant now) {
         if (pod == null) {
             return UNKNOWN;
         }
@@ -24,7 +24,7 @@ public final class WaitingEdits {
         try {
             present = RuntimeRequest.fromAnnotations(pod.pod().getMetadata().getAnnotations(), now)
                     .clock();
-        } catch (InvalidClockException e) {
+        } catch (InvalidValueException e) {
             return UNKNOWN;
         }
         ClockOptions next = wanted.request().clock();

@@ -8,8 +8,8 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
-import dev.sandglass.controller.pod.Blueprint;
 import dev.sandglass.controller.pod.PodDiagnosis;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -61,7 +61,7 @@ public record Member(
     }
 
     /** Empty for a pod that has only the label, or that its owner has left behind with {@code --cascade=orphan}. */
-    static Optional<Member> of(PodView pod, Plan plan) {
+    static Optional<Member> of(PodView pod, Desired desired) {
         Optional<OwnerReference> lease = leaseOf(pod.pod());
         Optional<OwnerReference> pool = owner(pod.pod(), SandboxPool.class)
                 .filter(owner -> owner.getName().equals(poolOf(pod.pod())));
@@ -79,7 +79,7 @@ public record Member(
             boolean ended = pod.hasSucceeded() || pod.hasFailed();
             return Optional.of(ended ? member.as(State.SPENT) : leaving ? member : member.as(State.LEASED));
         }
-        return Optional.of(leaving ? member : member.unleased(plan));
+        return Optional.of(leaving ? member : member.unleased(desired));
     }
 
     /** Empty if the pod has no such label. */
@@ -99,8 +99,8 @@ public record Member(
         return Arrays.asList(states).contains(state);
     }
 
-    boolean isMadeFrom(Plan.Valid plan) {
-        return plan.blueprint().revision().equals(pod.revision());
+    boolean isMadeFrom(Desired.Valid desired) {
+        return desired.plan().revision().equals(pod.revision());
     }
 
     /** Whether its lease has gone, or has settled on another member or on none. A lease has one member for life. */
@@ -119,7 +119,7 @@ public record Member(
     public Map<String, Object> claimFor(Sandbox lease) {
         List<OwnerReference> owners = new ArrayList<>(pod.pod().getMetadata().getOwnerReferences());
         owner(pod.pod(), SandboxPool.class).ifPresent(owners::remove);
-        owners.add(Blueprint.controlledBy(lease));
+        owners.add(PodPlan.controlledBy(lease));
         return Map.of(
                 "ownerReferences",
                 owners,
@@ -138,8 +138,8 @@ public record Member(
         return Map.of("annotations", annotations);
     }
 
-    private Member unleased(Plan plan) {
-        if (!(plan instanceof Plan.Valid valid)
+    private Member unleased(Desired desired) {
+        if (!(desired instanceof Desired.Valid valid)
                 || !isMadeFrom(valid)
                 || !pod.pod().hasOwnerReferenceFor(valid.poolUid())) {
             return as(State.OUTDATED);

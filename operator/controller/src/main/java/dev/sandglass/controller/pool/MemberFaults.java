@@ -3,7 +3,8 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.node.NodeReport;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodDiagnosis;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -21,8 +22,8 @@ record MemberFaults(PodView pod) {
     /** How long after its readiness a member may be frozen and still count as beginning at the pool's start date. */
     static final Duration FREEZE_WITHIN = Duration.ofSeconds(10);
 
-    private static final String READY_AT_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "ready-at";
-    private static final String SANDBOX_ID_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "sandbox-id";
+    private static final String READY_AT_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "ready-at";
+    private static final String SANDBOX_ID_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "sandbox-id";
 
     /** Annotations with what a pause would hide: when, and in which sandbox, the member was ready. */
     Map<String, String> notesAtReadiness() {
@@ -32,17 +33,14 @@ record MemberFaults(PodView pod) {
         return annotations;
     }
 
-    Optional<Verdict> find(Plan.Valid plan) {
-        return pod.restoreFailure()
-                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
-                .map(cause -> cause.reason()
-                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()))
+    Optional<Verdict> find(Desired.Valid desired) {
+        return PodDiagnosis.ofFailedRestore(pod)
                 .or(() -> pod.accident().map(this::failed))
-                .or(() -> pod.report().flatMap(report -> ofGuest(plan, report)));
+                .or(() -> pod.report().flatMap(report -> ofGuest(desired, report)));
     }
 
-    private Optional<Verdict> ofGuest(Plan.Valid plan, NodeReport report) {
-        if (!AppliedClock.matches(report.clock(), plan.blueprint().request().clock())) {
+    private Optional<Verdict> ofGuest(Desired.Valid desired, NodeReport report) {
+        if (!AppliedClock.matches(report.clock(), desired.plan().request().clock())) {
             return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
                     + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
         }

@@ -4,7 +4,7 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.controller.node.Nodes;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
 record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
-    static MemberTemplate of(SandboxPool pool, Blueprint blueprint, @Nullable SnapshotView snapshot, Nodes nodes) {
+    static MemberTemplate of(SandboxPool pool, PodPlan plan, @Nullable SnapshotView snapshot, Nodes nodes) {
         Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.getMetadata().getName());
-        String name = blueprint.source().fromSnapshot();
+        String name = plan.source().fromSnapshot();
         if (name == null) {
-            return new MemberTemplate(blueprint.toPod("", labels, pool), null);
+            return new MemberTemplate(plan.toPod("", labels, pool), null);
         }
         if (snapshot == null) {
             return new MemberTemplate(
@@ -32,9 +32,9 @@ record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
             return new MemberTemplate(null, snapshot.obstacle().orElse(null));
         }
         try {
-            return new MemberTemplate(blueprint.toRestoredPod(snapshot.snapshot(), nodes, "", labels, pool), null);
+            return new MemberTemplate(plan.toRestoredPod(snapshot.snapshot(), nodes, "", labels, pool), null);
         } catch (InvalidSpecException e) {
-            return new MemberTemplate(null, Reason.INVALID_SPEC.because(Objects.toString(e.getMessage())));
+            return new MemberTemplate(null, Verdict.ofRefusal(e));
         }
     }
 

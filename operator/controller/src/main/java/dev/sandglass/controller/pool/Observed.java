@@ -1,8 +1,8 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.controller.node.Nodes;
+import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import java.util.Set;
 import java.util.function.Function;
@@ -22,7 +22,7 @@ record Observed(
         Set<String> released,
         @Nullable SnapshotView snapshot,
         Nodes nodes,
-        Function<PodView, Surroundings> surroundings,
+        Function<PodView, PodContext> context,
         @Nullable Refusal refusal) {
     /** The members in these states that are neither offered nor released. */
     Stream<Member> members(Member.State... states) {

@@ -168,7 +168,7 @@ public final class PoolCache {
 
     private PoolState read(SandboxPool pool, @Nullable PoolState last) {
         ResourceID id = ResourceID.fromResource(pool);
-        Plan plan = last != null && last.hasSpecOf(pool) ? last.plan() : Plan.of(pool, clock.instant());
+        Desired desired = last != null && last.hasSpecOf(pool) ? last.desired() : Desired.of(pool, clock.instant());
         IdentityHashMap<Pod, Member> judged = new IdentityHashMap<>();
         if (last != null && last.hasSpecOf(pool)) {
             last.members().forEach(member -> judged.put(member.pod().pod(), member));
@@ -178,12 +178,12 @@ public final class PoolCache {
         List<Member> members = membersByPool
                 .referringTo(id)
                 .map(pod -> judged.computeIfAbsent(
-                        pod, any -> Member.of(new PodView(pod), plan).orElse(null)))
+                        pod, any -> Member.of(new PodView(pod), desired).orElse(null)))
                 .filter(Objects::nonNull)
                 .toList();
         Set<String> served = members.stream().map(Member::leaseUid).collect(Collectors.toSet());
         waiting.removeIf(lease -> served.contains(lease.getMetadata().getUid()));
-        return new PoolState(pool, plan, members, waiting);
+        return new PoolState(pool, desired, members, waiting);
     }
 
     private static boolean wantsMember(Sandbox lease) {

@@ -38,9 +38,12 @@ final class PoolLifecycle {
     /** How long a Ready pool without a usable member is in trouble before it is not Ready. */
     private static final Duration BRIEF_TROUBLE = Duration.ofSeconds(30);
 
+    private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
+    private static final Duration FORGIVEN_AFTER = Duration.ofMinutes(10);
+
     private final Observed observed;
     private final PoolState state;
-    private final Plan.Valid plan;
+    private final Desired.Valid desired;
     private final Instant now;
     private final PoolStatus previous;
     private final MemberTemplate template;
@@ -51,48 +54,48 @@ final class PoolLifecycle {
     private final int wanted;
     private final @Nullable Backoff backoff;
 
-    private PoolLifecycle(Observed observed, Plan.Valid plan, Instant now) {
+    private PoolLifecycle(Observed observed, Desired.Valid desired, Instant now) {
         this.observed = observed;
         this.state = observed.state();
-        this.plan = plan;
+        this.desired = desired;
         this.now = now;
         previous = PoolStatuses.of(state.pool());
-        template = MemberTemplate.of(state.pool(), plan.blueprint(), observed.snapshot(), observed.nodes());
+        template = MemberTemplate.of(state.pool(), desired.plan(), observed.snapshot(), observed.nodes());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);
         leased = observed.leased();
-        wanted = Math.max(0, Math.min(plan.warm() + observed.waiting(), plan.size() - leased));
-        boolean sameRevision = plan.blueprint().revision().equals(previous.revision());
-        backoff = Backoffs.next(sameRevision ? previous.backoff() : null, !failed.isEmpty(), now);
+        wanted = Math.max(0, Math.min(desired.warm() + observed.waiting(), desired.size() - leased));
+        boolean sameRevision = desired.plan().revision().equals(previous.revision());
+        backoff = nextBackoff(sameRevision ? previous.backoff() : null, !failed.isEmpty(), now);
     }
 
     static Decision decide(Observed observed, Instant now) {
-        Plan plan = observed.state().plan();
-        if (plan instanceof Plan.Invalid invalid) {
-            // The members stay, since the edit that mends the spec may well leave them current.
+        Desired desired = observed.state().desired();
+        if (desired instanceof Desired.Invalid invalid) {
+            // The members stay, since the edit that fixes the spec may well leave them current.
             var reserve = PoolStatuses.Reserve.none(observed.state().pool().readStatus());
             PoolStatus status = PoolStatuses.next(observed, reserve, invalid.verdict(), invalid.verdict(), now);
             return new Decision(
                     status, invalid.verdict(), invalid.verdict(), deletions(observed.releasedMembers()), null);
         }
-        return new PoolLifecycle(observed, (Plan.Valid) plan, now).decide();
+        return new PoolLifecycle(observed, (Desired.Valid) desired, now).decide();
     }
 
     private Decision decide() {
         int missing = wanted - failed.size() - starting.size() - warm.size();
-        int toCreate = Math.min(missing, plan.size() - state.occupied());
+        int toCreate = Math.min(missing, desired.size() - state.occupied());
         Optional<Refusal> refusal =
                 Optional.ofNullable(observed.refusal()).filter(last -> toCreate > 0 && last.holdsBack(state, now));
         Optional<Instant> retry =
-                Optional.ofNullable(backoff).filter(wait -> !wait.over()).map(Backoffs::until);
+                Optional.ofNullable(backoff).filter(wait -> !wait.over()).map(PoolLifecycle::until);
         boolean retryIsDue = retry.filter(at -> !at.isAfter(now)).isPresent();
 
         List<Decision.Step> steps = steps(refusal.isEmpty() ? toCreate : 0, -missing, retryIsDue);
 
         List<SlowMember> slowMembers = slowMembers(missing > 0 && toCreate <= 0);
         Verdict trouble = trouble(refusal, slowMembers).orElse(null);
-        var reserve = PoolStatuses.Reserve.of(state, plan, warm.size(), starting.size(), backoff);
+        var reserve = PoolStatuses.Reserve.of(state, desired, warm.size(), starting.size(), backoff);
         Verdict verdict = verdict(trouble, reserve.clockSummary() != null);
         Stream<Instant> verdicts = Stream.concat(
                         slowMembers.stream().map(SlowMember::due),
@@ -111,7 +114,7 @@ final class PoolLifecycle {
         starting.stream()
                 .filter(member -> member.is(State.UNSETTLED))
                 .limit(BATCH)
-                .forEach(member -> steps.add(new Decision.Settle(member, plan.idle())));
+                .forEach(member -> steps.add(new Decision.Settle(member, desired.idle())));
         Pod pod = template.pod();
         if (pod != null && toCreate > 0) {
             steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
@@ -198,7 +201,7 @@ final class PoolLifecycle {
                 .map(this::troubleOf)
                 .flatMap(Optional::stream)
                 .findFirst()
-                .or(this::unmendedFailure);
+                .or(this::lastingFailure);
     }
 
     private Optional<Verdict> troubleOf(Member member) {
@@ -206,21 +209,21 @@ final class PoolLifecycle {
         return Optional.ofNullable(member.problem())
                 .or(() -> pod.stateProblem()
                         .map(problem -> Reason.STATE_NOT_REACHED.because("The member " + pod.name() + " is not "
-                                + plan.idle().text() + " yet, and the node keeps trying: " + problem)))
-                .or(() -> PodDiagnosis.ofTrouble(pod, observed.surroundings().apply(pod)));
+                                + desired.idle().text() + " yet, and the node keeps trying: " + problem)))
+                .or(() -> PodDiagnosis.ofTrouble(pod, observed.context().apply(pod)));
     }
 
     /** A failure stands while its replacement starts, or the condition would come and go with each attempt. */
-    private Optional<Verdict> unmendedFailure() {
+    private Optional<Verdict> lastingFailure() {
         if (backoff == null || wanted == 0 || !warm.isEmpty()) {
             return Optional.empty();
         }
-        Instant retried = Backoffs.until(backoff).truncatedTo(ChronoUnit.SECONDS);
-        boolean mended = state.members().stream()
+        Instant retried = until(backoff).truncatedTo(ChronoUnit.SECONDS);
+        boolean fixed = state.members().stream()
                 .anyMatch(member ->
                         member.leaseUid() != null && !member.createdAt().isBefore(retried));
         boolean wasFailure = previous.trouble() != null && previous.trouble().failure();
-        return wasFailure && !mended ? state.trouble() : Optional.empty();
+        return wasFailure && !fixed ? state.trouble() : Optional.empty();
     }
 
     /** Once Ready, a pool stays so through leases and refills, for as long as it is of any use. */
@@ -234,8 +237,27 @@ final class PoolLifecycle {
             return wasReady && usable ? filled : trouble;
         }
         // The places that waiting leases will take are no reserve, or a busy pool would never be Ready.
-        int reserve = Math.min(plan.warm(), plan.size() - leased - observed.waiting());
+        int reserve = Math.min(desired.warm(), desired.size() - leased - observed.waiting());
         boolean isFull = warm.size() >= reserve && (anyHasStarted || wanted == 0) && template.pod() != null;
         return wasReady || isFull ? filled : Reason.FILLING.because("Starting the members of the reserve");
+    }
+
+    /** A failed member keeps its slot, and its logs, for a wait that doubles from 2 s to 5 minutes. */
+    private static @Nullable Backoff nextBackoff(@Nullable Backoff before, boolean anyFailed, Instant now) {
+        if (!anyFailed) {
+            return before == null ? null : new Backoff(before.failures(), before.until(), true);
+        }
+        if (before != null && !before.over()) {
+            return before;
+        }
+        // Becoming ready forgives nothing, since a member may fail a second later.
+        long failures = before == null || until(before).plus(FORGIVEN_AFTER).isBefore(now) ? 1 : before.failures() + 1;
+        Duration wait = Duration.ofSeconds(Math.min(1L << Math.min(failures, 16), LONGEST_BACKOFF.toSeconds()));
+        return new Backoff(
+                failures, now.plus(wait).truncatedTo(ChronoUnit.MILLIS).toString(), false);
+    }
+
+    private static Instant until(Backoff backoff) {
+        return Instant.parse(backoff.until());
     }
 }

@@ -43,6 +43,6 @@ public final class PoolObserver {
                 .map(Member::uid)
                 .collect(Collectors.toSet());
         return new Observed(
-                state, offers.apply(state), released, snapshot, caches.nodes.nodes(), caches::surroundingsOf, refusal);
+                state, offers.apply(state), released, snapshot, caches.nodes.nodes(), caches::contextOf, refusal);
     }
 }

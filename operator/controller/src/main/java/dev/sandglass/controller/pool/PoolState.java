@@ -13,7 +13,7 @@ import java.util.Optional;
  *
  * @param waiting the leases that would take a member now and have none, in no order
  */
-public record PoolState(SandboxPool pool, Plan plan, List<Member> members, List<Sandbox> waiting) {
+public record PoolState(SandboxPool pool, Desired desired, List<Member> members, List<Sandbox> waiting) {
     public ResourceID id() {
         return ResourceID.fromResource(pool);
     }

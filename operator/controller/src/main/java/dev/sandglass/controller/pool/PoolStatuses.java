@@ -49,11 +49,11 @@ final class PoolStatuses {
         }
 
         /** The clock is the latest that a member of this revision, fit to lease, has reported. */
-        static Reserve of(PoolState state, Plan.Valid plan, int warm, int starting, @Nullable Backoff backoff) {
-            String revision = plan.blueprint().revision();
+        static Reserve of(PoolState state, Desired.Valid desired, int warm, int starting, @Nullable Backoff backoff) {
+            String revision = desired.plan().revision();
             NodeReport report = state.members().stream()
                     .filter(member -> member.is(Member.State.WARM, Member.State.LEASED, Member.State.SPENT)
-                            && member.isMadeFrom(plan))
+                            && member.isMadeFrom(desired))
                     .max(Member.OLDEST_FIRST)
                     .flatMap(member -> member.pod().report())
                     .orElse(null);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param podName the next creation takes this name again, so that if the pod was made after all, there are not two
  * @param occupied how many places were taken then. A quota may have room once there are fewer.
  */
-record Refusal(Verdict verdict, String podName, Plan plan, int occupied, Duration delay, Instant until) {
+record Refusal(Verdict verdict, String podName, Desired desired, int occupied, Duration delay, Instant until) {
     private static final Duration MIN_DELAY = Duration.ofSeconds(1);
     private static final Duration MAX_DELAY = Duration.ofMinutes(1);
     private static final Duration KEPT = Duration.ofMinutes(10);
@@ -19,7 +19,7 @@ record Refusal(Verdict verdict, String podName, Plan plan, int occupied, Duratio
     static Refusal of(Verdict verdict, String podName, PoolState state, @Nullable Refusal before, Instant now) {
         Duration doubled = before != null && before.stillApplies(state) ? before.delay.multipliedBy(2) : MIN_DELAY;
         Duration delay = doubled.compareTo(MAX_DELAY) < 0 ? doubled : MAX_DELAY;
-        return new Refusal(verdict, podName, state.plan(), state.occupied(), delay, now.plus(delay));
+        return new Refusal(verdict, podName, state.desired(), state.occupied(), delay, now.plus(delay));
     }
 
     boolean holdsBack(PoolState state, Instant now) {
@@ -36,6 +36,6 @@ record Refusal(Verdict verdict, String podName, Plan plan, int occupied, Duratio
     }
 
     private boolean stillApplies(PoolState state) {
-        return plan.equals(state.plan()) && state.occupied() >= occupied;
+        return desired.equals(state.desired()) && state.occupied() >= occupied;
     }
 }

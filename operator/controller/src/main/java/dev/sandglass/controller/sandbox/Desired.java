@@ -1,6 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.From;
 import dev.sandglass.api.sandbox.PodLostPolicy;
@@ -12,7 +12,7 @@ import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Lifetimes;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,7 +28,7 @@ sealed interface Desired {
      */
     record Valid(
             boolean isLease,
-            Blueprint plan,
+            PodPlan plan,
             State state,
             SaveOnStop saveOnStop,
             @Nullable SaveOnStop saveOnce,
@@ -90,7 +90,7 @@ sealed interface Desired {
                             once.id(), StoredState.lifecycleOf(sandbox).usedSaveOnce());
             return new Valid(
                     isLease,
-                    pool == null ? Blueprint.of(spec, now) : Leases.check(spec, pool),
+                    pool == null ? PodPlan.of(spec, now) : Leases.check(spec, pool),
                     state,
                     Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
                     used ? null : once.type(),
@@ -100,7 +100,7 @@ sealed interface Desired {
                     Lifetimes.limit("spec.startTimeout", spec.startTimeout()),
                     Lifetimes.limit("spec.ttl", spec.ttl()),
                     Lifetimes.length("spec.deleteAfterFinished", spec.deleteAfterFinished()));
-        } catch (InvalidClockException | InvalidSpecException e) {
+        } catch (InvalidValueException | InvalidSpecException e) {
             return new Invalid(isLease, Verdict.ofRefusal(e));
         }
     }

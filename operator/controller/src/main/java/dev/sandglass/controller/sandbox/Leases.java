@@ -7,7 +7,7 @@ import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.controller.lease.LeaseBinder;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pool.PoolCache;
 import java.time.Instant;
 import java.util.Objects;
@@ -23,11 +23,11 @@ public final class Leases {
     private Leases() {}
 
     /**
-     * A blueprint that makes no pod and that no edit changes.
+     * A plan that makes no pod and that no edit changes.
      *
      * @throws InvalidSpecException if the spec asks what only the pool can decide
      */
-    static Blueprint check(SandboxSpec spec, String pool) {
+    static PodPlan check(SandboxSpec spec, String pool) {
         refuseIf(
                 !POOL_NAME.matcher(pool).matches(),
                 "spec.from.pool \"" + pool
@@ -45,7 +45,7 @@ public final class Leases {
                         .anyMatch(Objects::nonNull),
                 "spec: " + SandboxSpec.LEASE_TEMPLATE);
         refuseIf(spec.state() == State.STOPPED, "spec.state " + SandboxSpec.LEASE_STOPPED);
-        return new Blueprint(spec, new RuntimeRequest(null, false), "lease", "lease");
+        return new PodPlan(spec, new RuntimeRequest(null, false), "lease", "lease");
     }
 
     /** Claims a member if it is the lease's turn, and returns what there is to observe afterwards. */

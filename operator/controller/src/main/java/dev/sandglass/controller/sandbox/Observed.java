@@ -1,7 +1,7 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Verdict;
 import java.util.List;
@@ -19,33 +19,25 @@ import org.jspecify.annotations.Nullable;
  */
 record Observed(
         @Nullable PodView pod,
-        Surroundings surroundings,
+        PodContext context,
         Map<String, SnapshotView> snapshots,
         @Nullable Verdict refusal,
         @Nullable Long ticket) {
-    Observed(
-            @Nullable PodView pod,
-            Surroundings surroundings,
-            Map<String, SnapshotView> snapshots,
-            @Nullable Verdict refusal) {
-        this(pod, surroundings, snapshots, refusal, null);
-    }
-
     Observed waiting(Verdict verdict, @Nullable Long withTicket) {
-        return new Observed(pod, surroundings, snapshots, verdict, withTicket);
+        return new Observed(pod, context, snapshots, verdict, withTicket);
     }
 
     Observed with(PodView created) {
-        return new Observed(created, new Surroundings(List.of(), surroundings.nodes()), snapshots, null);
+        return new Observed(created, new PodContext(List.of(), context.nodes()), snapshots, null, null);
     }
 
     Observed with(SnapshotView created) {
         Map<String, SnapshotView> all = new TreeMap<>(snapshots);
         all.put(created.name(), created);
-        return new Observed(pod, surroundings, all, null);
+        return new Observed(pod, context, all, null, null);
     }
 
     Observed refused(Verdict verdict) {
-        return new Observed(pod, surroundings, snapshots, verdict);
+        return waiting(verdict, null);
     }
 }

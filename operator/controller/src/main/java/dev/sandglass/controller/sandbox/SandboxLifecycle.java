@@ -162,22 +162,19 @@ final class SandboxLifecycle {
                         state,
                         pod,
                         PodDiagnosis.ofHealth(
-                                pod, observed.surroundings(), state.guest().clockProblem()));
+                                pod, observed.context(), state.guest().clockProblem()));
     }
 
     /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */
     private Optional<Transition> misplaced(SandboxState state, PodView pod) {
-        return CpuNeeds.misplacement(pod, observed.surroundings().nodes())
+        return CpuNeeds.misplacement(pod, observed.context().nodes())
                 .filter(any -> state.isStarting() && !pod.isTerminating() && desired instanceof Desired.Valid)
                 .map(cause -> replace(state, pod, Reason.REPLACING_POD.because(cause + "; replacing the pod")));
     }
 
     private Optional<Transition> failedRestore(SandboxState state, PodView pod) {
-        return pod.restoreFailure()
-                .map(failure -> Verdict.of(failure, Reason.RESTORE_FAILED))
-                .map(cause -> cause.reason()
-                        .because("The snapshot " + pod.restoreFrom() + " cannot be restored: " + cause.message()
-                                + runAgain))
+        return PodDiagnosis.ofFailedRestore(pod)
+                .map(cause -> cause.and(runAgain))
                 .map(cause -> removing(failed(state, cause, false), pod, cause));
     }
 

@@ -15,7 +15,6 @@ import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +26,11 @@ import org.jspecify.annotations.Nullable;
 /** Watches pods, the kubelet's warnings, nodes and snapshots, and gathers from them what concerns one Sandbox. */
 final class SandboxObserver {
     private final Caches caches;
-    private final KubernetesClient client;
     private final LeaseBinder binder;
     private final SharedCache.Index<SandboxSnapshot> snapshotsBySource;
 
     SandboxObserver(Caches caches, LeaseBinder binder) {
         this.caches = caches;
-        this.client = caches.client;
         this.binder = binder;
         snapshotsBySource = caches.snapshots.index(snapshot -> new SnapshotView(snapshot).source());
         PrimaryCache<Sandbox> sandboxes = caches.sandboxes;
@@ -51,7 +48,7 @@ final class SandboxObserver {
 
     Observed observe(Sandbox sandbox) {
         PodView pod = Leases.hasNoPodName(sandbox) ? binder.memberOf(sandbox).orElse(null) : podOf(sandbox);
-        return new Observed(pod, caches.surroundingsOf(pod), snapshotsOf(sandbox), null);
+        return new Observed(pod, caches.contextOf(pod), snapshotsOf(sandbox), null, null);
     }
 
     private @Nullable PodView podOf(Sandbox sandbox) {
@@ -63,11 +60,9 @@ final class SandboxObserver {
     /** Asks the API server, past the cache. */
     @Nullable
     PodView fetchPod(Sandbox sandbox) {
-        Pod pod = client.pods()
-                .inNamespace(sandbox.getMetadata().getNamespace())
-                .withName(podName(sandbox))
-                .get();
-        return pod == null ? null : new PodView(pod);
+        return caches.fetch(Pod.class, sibling(sandbox, podName(sandbox)))
+                .map(PodView::new)
+                .orElse(null);
     }
 
     private static String podName(Sandbox sandbox) {
@@ -86,23 +81,20 @@ final class SandboxObserver {
         String save = status.savedSnapshot();
         if (save != null && Boolean.TRUE.equals(status.resumesSave())) {
             // A save that seems to be gone may be given up, so a cache's word is not enough.
-            found.computeIfAbsent(save, name -> fetchSnapshot(sandbox, name));
+            found.computeIfAbsent(
+                    save,
+                    name -> caches.fetch(SandboxSnapshot.class, sibling(sandbox, name))
+                            .map(SnapshotView::new)
+                            .orElse(null));
         }
         if (status.podName() == null) {
             // The next pod is made from the template in one of these.
             for (String name : List.of(fromSnapshot(sandbox), Objects.toString(save, ""))) {
-                found.computeIfPresent(name, (key, view) -> new SnapshotView(WholeObjects.of(client, view.snapshot())));
+                found.computeIfPresent(
+                        name, (key, view) -> new SnapshotView(WholeObjects.of(caches.client, view.snapshot())));
             }
         }
         return found;
-    }
-
-    private @Nullable SnapshotView fetchSnapshot(Sandbox sandbox, String name) {
-        SandboxSnapshot snapshot = client.resources(SandboxSnapshot.class)
-                .inNamespace(sandbox.getMetadata().getNamespace())
-                .withName(name)
-                .get();
-        return snapshot == null ? null : new SnapshotView(snapshot);
     }
 
     /** Empty if there is none. */

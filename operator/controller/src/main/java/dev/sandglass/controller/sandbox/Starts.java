@@ -40,7 +40,7 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         Pod pod;
         try {
             pod = desired.plan()
-                    .toRestoredPod(snapshot.snapshot(), observed.surroundings().nodes(), name(), labels(), sandbox);
+                    .toRestoredPod(snapshot.snapshot(), observed.context().nodes(), name(), labels(), sandbox);
         } catch (InvalidSpecException e) {
             return waiting.rest(Verdict.ofRefusal(e));
         }

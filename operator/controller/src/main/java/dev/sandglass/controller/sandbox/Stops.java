@@ -9,7 +9,7 @@ import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.Specs;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.snapshot.SnapshotView;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 record Stops(Sandbox sandbox, Observed observed) {
     static final Verdict RELEASING = Reason.STOPPING.because("Releasing the pod");
 
-    private static final String GENERATION_ANNOTATION = Blueprint.ANNOTATION_PREFIX + "generation";
+    private static final String GENERATION_ANNOTATION = PodPlan.ANNOTATION_PREFIX + "generation";
 
     /** The UID keeps clear of the saves of an earlier Sandbox of this name, which may not have gone yet. */
     static String saveNameFor(Sandbox sandbox) {
@@ -214,7 +214,7 @@ record Stops(Sandbox sandbox, Observed observed) {
                 .withNamespace(owner.getNamespace())
                 .addToLabels(Names.SANDBOX_LABEL, owner.getName())
                 .addToAnnotations(GENERATION_ANNOTATION, owner.getGeneration().toString())
-                .withOwnerReferences(Blueprint.controlledBy(sandbox))
+                .withOwnerReferences(PodPlan.controlledBy(sandbox))
                 .build());
         save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), typeFor(desired), null, null)));
         return save;

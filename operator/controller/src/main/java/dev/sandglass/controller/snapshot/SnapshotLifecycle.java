@@ -2,7 +2,7 @@ package dev.sandglass.controller.snapshot;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.ClockSpec;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Phase;
@@ -103,7 +103,7 @@ final class SnapshotLifecycle {
             Lifetimes.limit("spec.ttl", spec.ttl());
             SnapshotType type = Objects.requireNonNullElse(spec.type(), SnapshotType.FILESYSTEM);
             return awaitSource("The Sandbox " + source, type, pauseMode(spec.clock(), type));
-        } catch (InvalidClockException | InvalidSpecException e) {
+        } catch (InvalidValueException | InvalidSpecException e) {
             return fail(Verdict.ofRefusal(e));
         }
     }
@@ -113,10 +113,10 @@ final class SnapshotLifecycle {
             return null;
         }
         if (clock.offset() != null || clock.start() != null) {
-            throw new InvalidClockException("spec.clock " + SnapshotSpec.NO_CLOCK);
+            throw new InvalidValueException("spec.clock " + SnapshotSpec.NO_CLOCK);
         }
         if (clock.pause() != null && type == SnapshotType.MEMORY) {
-            throw new InvalidClockException("spec.clock " + SnapshotSpec.FILESYSTEM_ONLY);
+            throw new InvalidValueException("spec.clock " + SnapshotSpec.FILESYSTEM_ONLY);
         }
         return new ClockSpec(null, null, clock.pause())
                 .parse(now)

@@ -14,22 +14,20 @@ import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.KubernetesResourceUtil;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Watches Sandboxes, pools and nodes, and gathers from them what concerns one snapshot. */
 final class SnapshotObserver {
-    private final KubernetesClient client;
+    private final Caches caches;
     private final SharedCache.Index<Sandbox> sandboxesByRestored;
     private final SharedCache.Index<SandboxPool> poolsByRestored;
     private final Nodes nodes;
 
     SnapshotObserver(Caches caches) {
-        client = caches.client;
+        this.caches = caches;
         nodes = caches.nodes.nodes();
         sandboxesByRestored =
                 caches.sandboxes.index(sandbox -> sandbox.readStatus().restoring());
@@ -54,10 +52,14 @@ final class SnapshotObserver {
         if (hasEnded(snapshot) || snapshot.order().isPresent()) {
             return new SnapshotLifecycle.Observed(null, null, nodes);
         }
-        String namespace = snapshot.getMetadata().getNamespace();
-        Sandbox source = fetchSandbox(namespace, new SnapshotView(snapshot).source());
+        String name = new SnapshotView(snapshot).source();
+        Sandbox source = KubernetesResourceUtil.isValidName(name.replace('.', '-'))
+                ? caches.fetch(Sandbox.class, sibling(snapshot, name)).orElse(null)
+                : null;
         String podName = source == null ? null : source.readStatus().podName();
-        Pod pod = podName == null ? null : WholeObjects.pod(client, namespace, podName);
+        Pod pod = podName == null
+                ? null
+                : WholeObjects.pod(caches.client, snapshot.getMetadata().getNamespace(), podName);
         return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodes);
     }
 
@@ -73,15 +75,6 @@ final class SnapshotObserver {
     private static boolean hasEnded(SandboxSnapshot snapshot) {
         return snapshot.readStatus().phase() == SnapshotPhase.FAILED
                 || snapshot.report().isPresent();
-    }
-
-    private @Nullable Sandbox fetchSandbox(String namespace, String name) {
-        return KubernetesResourceUtil.isValidName(name.replace('.', '-'))
-                ? client.resources(Sandbox.class)
-                        .inNamespace(namespace)
-                        .withName(name)
-                        .get()
-                : null;
     }
 
     // Not only the one in status.restoring, since a snapshot must also hear that a restore has ended.

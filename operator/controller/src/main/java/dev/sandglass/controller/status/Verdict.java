@@ -1,6 +1,6 @@
 package dev.sandglass.controller.status;
 
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.spec.Cause;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -41,7 +41,7 @@ public record Verdict(Reason reason, String message) {
     }
 
     public static Verdict ofRefusal(RuntimeException invalid) {
-        Reason reason = invalid instanceof InvalidClockException ? Reason.INVALID_CLOCK : Reason.INVALID_SPEC;
+        Reason reason = invalid instanceof InvalidValueException ? Reason.INVALID_CLOCK : Reason.INVALID_SPEC;
         return reason.because(Objects.toString(invalid.getMessage()));
     }
 

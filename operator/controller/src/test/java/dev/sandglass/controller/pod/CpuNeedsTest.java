@@ -102,7 +102,7 @@ class CpuNeedsTest {
         Pod pod = restore(IN_BUCKET, "", "b/u/x");
         pod.setStatus(YAML.unmarshal("conditions: [{type: PodScheduled, status: 'False'}]", PodStatus.class));
 
-        assertThat(PodDiagnosis.ofTrouble(new PodView(pod), new Surroundings(List.of(), TestNodes.of("b/u/x")))
+        assertThat(PodDiagnosis.ofTrouble(new PodView(pod), new PodContext(List.of(), TestNodes.of("b/u/x")))
                         .orElseThrow()
                         .message())
                 .contains("avoids processors that cannot restore its memory (b lacks y)");
@@ -128,7 +128,7 @@ class CpuNeedsTest {
                   podTemplate: {spec: {containers: [{name: main}], %s}}}
                 """.formatted(status, podFields), SandboxSnapshot.class);
         Sandbox sandbox = YAML.unmarshal("metadata: {name: box}\nspec: {from: {snapshot: snap}}", Sandbox.class);
-        return Blueprint.of(sandbox.readSpec(), Instant.EPOCH)
+        return PodPlan.of(sandbox.readSpec(), Instant.EPOCH)
                 .toRestoredPod(snapshot, TestNodes.of(nodes), "box", Map.of(), sandbox);
     }
 }

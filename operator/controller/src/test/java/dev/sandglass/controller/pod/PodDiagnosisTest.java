@@ -44,7 +44,7 @@ class PodDiagnosisTest {
                 initContainerStatuses: [{name: init, state: {waiting: {reason: %s, message: the cause}},
                   lastState: {terminated: {exitCode: 3, reason: Error}}}]""".formatted(waiting));
 
-        Verdict verdict = PodDiagnosis.ofTrouble(pod, Surroundings.NONE).orElseThrow();
+        Verdict verdict = PodDiagnosis.ofTrouble(pod, PodContext.NONE).orElseThrow();
         assertThat(verdict.reason()).isEqualTo(reason);
         assertThat(verdict.message()).contains(message);
     }
@@ -71,7 +71,7 @@ class PodDiagnosisTest {
             pod.pod().getSpec().getNodeSelector().put("node.kubernetes.io/instance-type", "t");
         }
 
-        Verdict verdict = PodDiagnosis.ofTrouble(pod, new Surroundings(List.of(), TestNodes.of(nodes)))
+        Verdict verdict = PodDiagnosis.ofTrouble(pod, new PodContext(List.of(), TestNodes.of(nodes)))
                 .orElseThrow();
         assertThat(verdict.reason()).isEqualTo(reason);
         assertThat(verdict.message()).contains(message);
@@ -109,7 +109,7 @@ class PodDiagnosisTest {
                 .withMessage("rpc error: unable to get OCI runtime: no runtime for \"sandglass\" is configured")
                 .build();
 
-        Verdict verdict = PodDiagnosis.ofTrouble(pod("phase: Pending"), new Surroundings(List.of(event), Nodes.NONE))
+        Verdict verdict = PodDiagnosis.ofTrouble(pod("phase: Pending"), new PodContext(List.of(event), Nodes.NONE))
                 .orElseThrow();
         assertThat(verdict.reason().kind()).isEqualTo(Reason.Kind.TROUBLE);
         assertThat(verdict.message()).endsWith("until the node's agent has added it");
@@ -118,16 +118,16 @@ class PodDiagnosisTest {
     @Test
     void nodesRefusalCountsOnlyUntilThePodHasASandbox() {
         Event event = new EventBuilder()
-                .withReason(Surroundings.SANDBOX_FAILED)
+                .withReason(PodContext.SANDBOX_FAILED)
                 .withMessage("rpc error: OCI runtime create failed: sandglass: the agent is not running: unknown")
                 .build();
-        Surroundings surroundings = new Surroundings(List.of(event), Nodes.NONE);
+        PodContext context = new PodContext(List.of(event), Nodes.NONE);
 
-        assertThat(PodDiagnosis.ofTrouble(pod("phase: Pending"), surroundings))
+        assertThat(PodDiagnosis.ofTrouble(pod("phase: Pending"), context))
                 .contains(Reason.RUNTIME_ERROR.because(
                         "The node could not start the sandbox, and will try again: the agent is not running"));
         assertThat(PodDiagnosis.ofTrouble(
-                        pod("conditions: [{type: PodReadyToStartContainers, status: 'True'}]"), surroundings))
+                        pod("conditions: [{type: PodReadyToStartContainers, status: 'True'}]"), context))
                 .isEmpty();
     }
 

@@ -135,7 +135,7 @@ class RestoredTemplateTest {
                 SandboxSnapshot.class);
         Sandbox sandbox =
                 YAML.unmarshal("metadata: {name: box}\nspec: {from: {snapshot: snap}, " + fields + "}", Sandbox.class);
-        return Blueprint.of(sandbox.readSpec(), Instant.EPOCH)
+        return PodPlan.of(sandbox.readSpec(), Instant.EPOCH)
                 .toRestoredPod(snapshot, Nodes.NONE, "box", Map.of(), sandbox);
     }
 }

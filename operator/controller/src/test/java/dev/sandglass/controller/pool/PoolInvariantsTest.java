@@ -271,8 +271,8 @@ class PoolInvariantsTest {
     }
 
     private String revision() {
-        return ((Plan.Valid) Plan.of(cluster.pool(), cluster.instant()))
-                .blueprint()
+        return ((Desired.Valid) Desired.of(cluster.pool(), cluster.instant()))
+                .plan()
                 .revision();
     }
 

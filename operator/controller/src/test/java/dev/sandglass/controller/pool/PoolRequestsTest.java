@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.SimulatedController;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.simulation.SimulatedApi;
 import dev.sandglass.controller.simulation.SimulatedCluster;
 import dev.sandglass.controller.simulation.Stored;
@@ -138,7 +138,7 @@ class PoolRequestsTest {
                 SimulatedCluster.named(new Sandbox(), "unseen", SimulatedCluster.yaml("from: {pool: pool}")));
         cluster.pods.update(
                 cluster.pods.all().get(0),
-                claimed -> claimed.getMetadata().setOwnerReferences(List.of(Blueprint.controlledBy(lease))));
+                claimed -> claimed.getMetadata().setOwnerReferences(List.of(PodPlan.controlledBy(lease))));
 
         api.watchOf("pods").catchUp();
         controller.reconcilePool();

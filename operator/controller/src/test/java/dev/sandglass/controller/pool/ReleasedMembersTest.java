@@ -3,7 +3,7 @@ package dev.sandglass.controller.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.pool.SandboxPool;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.ReleasedPods;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -23,12 +23,12 @@ class ReleasedMembersTest {
                 .unmarshal("metadata: {name: p, uid: u}\nspec: {" + spec + "}", SandboxPool.class);
         Pod pod = ReleasedPods.with(revision, templateRevision);
         pod.getMetadata().setLabels(Map.of("sandglass.dev/pool", "p"));
-        pod.getMetadata().setOwnerReferences(List.of(Blueprint.controlledBy(pool)));
+        pod.getMetadata().setOwnerReferences(List.of(PodPlan.controlledBy(pool)));
 
-        assertThat(Plan.of(pool, Instant.now())).isInstanceOfSatisfying(Plan.Valid.class, plan -> {
-            assertThat(plan.blueprint().revision()).isEqualTo(revision);
-            assertThat(plan.blueprint().templateRevision()).isEqualTo(templateRevision);
-            assertThat(Member.of(new PodView(pod), plan).map(Member::state)).contains(Member.State.STARTING);
+        assertThat(Desired.of(pool, Instant.now())).isInstanceOfSatisfying(Desired.Valid.class, desired -> {
+            assertThat(desired.plan().revision()).isEqualTo(revision);
+            assertThat(desired.plan().templateRevision()).isEqualTo(templateRevision);
+            assertThat(Member.of(new PodView(pod), desired).map(Member::state)).contains(Member.State.STARTING);
         });
     }
 }

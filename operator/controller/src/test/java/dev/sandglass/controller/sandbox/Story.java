@@ -17,9 +17,9 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.node.TestNodes;
+import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
-import dev.sandglass.controller.pod.Surroundings;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Container;
@@ -226,8 +226,9 @@ final class Story implements SandboxReconciler.Cluster {
     public Observed observe(Sandbox reconciled) {
         return new Observed(
                 pod == null ? null : new PodView(pod),
-                new Surroundings(List.of(), nodes),
+                new PodContext(List.of(), nodes),
                 new TreeMap<>(snapshots),
+                null,
                 null);
     }
 

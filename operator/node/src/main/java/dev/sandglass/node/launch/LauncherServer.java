@@ -1,6 +1,6 @@
 package dev.sandglass.node.launch;
 
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.process.Deadline;
 import java.io.Closeable;
@@ -87,7 +87,7 @@ public final class LauncherServer implements Closeable {
                 case "changed" -> calls.changed(call);
                 default -> throw new IOException("the agent does not know the launcher's request");
             }
-        } catch (IOException | InvalidClockException e) {
+        } catch (IOException | InvalidValueException e) {
             LOG.info("Refused a call from the launcher: {}", e.getMessage());
             call.refuse(Causes.of(e));
         } catch (RuntimeException e) {

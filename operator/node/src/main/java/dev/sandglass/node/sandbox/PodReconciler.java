@@ -1,7 +1,7 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
@@ -159,7 +159,7 @@ public final class PodReconciler implements AutoCloseable {
             sandboxes.extrasOf(sandbox.record()).noteStopHooks(pod);
             change(sandbox, obstacle.isPresent() ? RunState.RUNNING : asked);
             report(pod, sandbox, stateId, obstacle.orElse(null));
-        } catch (InvalidClockException e) {
+        } catch (InvalidValueException e) {
             report(pod, sandbox, null, e.getMessage());
         } catch (IOException e) {
             report(pod, sandbox, stateId, Causes.of(e));

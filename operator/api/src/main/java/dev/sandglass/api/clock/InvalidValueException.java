@@ -1,15 +1,15 @@
 package dev.sandglass.api.clock;
 
 /** A clock option, a duration or a pod's annotation that cannot be used. The message is ready for users. */
-public final class InvalidClockException extends RuntimeException {
+public final class InvalidValueException extends RuntimeException {
     private static final int SHOWN_LENGTH = 64;
 
-    public InvalidClockException(String message) {
+    public InvalidValueException(String message) {
         super(message);
     }
 
     /** Words a refusal as {@code field "value" cause; way out}. */
-    public InvalidClockException(String field, String value, String cause, String wayOut) {
+    public InvalidValueException(String field, String value, String cause, String wayOut) {
         this(field + " \"" + shown(value) + "\" " + cause + "; " + wayOut);
     }
 

@@ -1,7 +1,7 @@
 package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.ClockSpec;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.snapshot.Captured;
@@ -26,10 +26,10 @@ import java.util.Objects;
 /**
  * A checked plan for a sandbox's pod.
  *
- * @param revision differs between two blueprints if their users asked for different pods or clocks
+ * @param revision differs between two plans if their users asked for different pods or clocks
  * @param templateRevision differs if what was saved of one cannot go on as the other
  */
-public record Blueprint(PodSource source, RuntimeRequest request, String revision, String templateRevision) {
+public record PodPlan(PodSource source, RuntimeRequest request, String revision, String templateRevision) {
     /** Outside the prefix of the runtime's annotations, where the node refuses what it does not know. */
     public static final String ANNOTATION_PREFIX = "controller.sandglass.dev/";
 
@@ -45,15 +45,15 @@ public record Blueprint(PodSource source, RuntimeRequest request, String revisio
     /**
      * Checks a spec again, since the CRD may be older or newer than this code.
      *
-     * @throws InvalidClockException if its clock is refused
+     * @throws InvalidValueException if its clock is refused
      * @throws InvalidSpecException if anything else is
      */
-    public static Blueprint of(PodSource source, Instant now) {
+    public static PodPlan of(PodSource source, Instant now) {
         ClockSpec clock = source.clock();
         RuntimeRequest request = new RuntimeRequest(
                 clock == null ? null : clock.parse(now).orElse(null), source.network() == Network.NONE);
         TemplateRules.check(source);
-        return new Blueprint(source, request, Revisions.of(source, request), Revisions.ofTemplate(source));
+        return new PodPlan(source, request, Revisions.of(source, request), Revisions.ofTemplate(source));
     }
 
     /** The pod of a source that is no snapshot, in its owner's namespace. */

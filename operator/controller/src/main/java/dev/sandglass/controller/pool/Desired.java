@@ -1,7 +1,7 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.InvalidClockException;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.RunState;
@@ -10,22 +10,22 @@ import dev.sandglass.api.pool.Idle;
 import dev.sandglass.api.pool.PoolSpec;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
-import dev.sandglass.controller.pod.Blueprint;
+import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import java.util.Objects;
 
 /** A pool's spec, checked once. */
-public sealed interface Plan {
-    /** The blueprint's revision also covers {@code idle}, since a member that was frozen has lost time for good. */
-    record Valid(String poolUid, Blueprint blueprint, int size, int warm, RunState idle) implements Plan {}
+public sealed interface Desired {
+    /** The plan's revision also covers {@code idle}, since a member that was frozen has lost time for good. */
+    record Valid(String poolUid, PodPlan plan, int size, int warm, RunState idle) implements Desired {}
 
-    record Invalid(Verdict verdict) implements Plan {}
+    record Invalid(Verdict verdict) implements Desired {}
 
-    static Plan of(SandboxPool pool, Instant now) {
+    static Desired of(SandboxPool pool, Instant now) {
         try {
             return check(pool.getMetadata().getUid(), pool.readSpec(), now);
-        } catch (InvalidClockException | InvalidSpecException e) {
+        } catch (InvalidValueException | InvalidSpecException e) {
             return new Invalid(Verdict.ofRefusal(e));
         }
     }
@@ -46,11 +46,11 @@ public sealed interface Plan {
         if (spec.from() != null && spec.fromSnapshot() == null) {
             throw new InvalidSpecException("spec.from " + PoolSpec.Baseline.MESSAGE);
         }
-        Blueprint blueprint = Blueprint.of(spec, now);
+        PodPlan plan = PodPlan.of(spec, now);
         if (spec.idle() != Idle.FROZEN) {
-            return new Valid(uid, blueprint, size, warm, RunState.RUNNING);
+            return new Valid(uid, plan, size, warm, RunState.RUNNING);
         }
-        ClockOptions clock = blueprint.request().clock();
+        ClockOptions clock = plan.request().clock();
         if (clock != null && clock.wall() instanceof WallClock.Offset) {
             throw new InvalidSpecException("spec.idle " + PoolSpec.FROZEN_WITH_OFFSET);
         }
@@ -58,8 +58,8 @@ public sealed interface Plan {
         // lost.
         RuntimeRequest request = new RuntimeRequest(
                 Objects.requireNonNullElse(clock, new ClockOptions(new WallClock.Node(), PauseMode.FREEZE)),
-                blueprint.request().loopbackOnly());
-        Blueprint frozen = new Blueprint(spec, request, blueprint.revision() + "-frozen", blueprint.templateRevision());
+                plan.request().loopbackOnly());
+        PodPlan frozen = new PodPlan(spec, request, plan.revision() + "-frozen", plan.templateRevision());
         return new Valid(uid, frozen, size, warm, RunState.FROZEN);
     }
 }

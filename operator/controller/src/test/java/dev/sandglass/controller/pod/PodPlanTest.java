@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class BlueprintTest {
+class PodPlanTest {
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     @Test
@@ -60,7 +60,7 @@ class BlueprintTest {
             podTemplate: {spec: {containers: [{securityContext: {privileged: true}}]}} | containers[0].securityContext
             """)
     void refusesWhatAnotherVersionOfTheCrdMayLetThrough(String spec, String message) {
-        assertThatThrownBy(() -> blueprint(spec))
+        assertThatThrownBy(() -> plan(spec))
                 .isInstanceOf(InvalidSpecException.class)
                 .hasMessageContaining(message);
     }
@@ -84,15 +84,15 @@ class BlueprintTest {
         return YAML.unmarshal("metadata: {name: box, uid: u}\nspec: {" + spec + "}", Sandbox.class);
     }
 
-    private static Blueprint blueprint(String spec) {
-        return Blueprint.of(sandbox(spec).readSpec(), Instant.EPOCH);
+    private static PodPlan plan(String spec) {
+        return PodPlan.of(sandbox(spec).readSpec(), Instant.EPOCH);
     }
 
     private static String revision(String spec) {
-        return blueprint(spec).revision();
+        return plan(spec).revision();
     }
 
     private static Pod pod(String spec) {
-        return blueprint(spec).toPod("box", Map.of("owner", "box"), sandbox(spec));
+        return plan(spec).toPod("box", Map.of("owner", "box"), sandbox(spec));
     }
 }

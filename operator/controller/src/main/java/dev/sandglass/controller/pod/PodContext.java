@@ -9,8 +9,8 @@ import java.util.List;
  *
  * @param warnings the kubelet's Events about the pod
  */
-public record Surroundings(List<Event> warnings, Nodes nodes) {
-    public static final Surroundings NONE = new Surroundings(List.of(), Nodes.NONE);
+public record PodContext(List<Event> warnings, Nodes nodes) {
+    public static final PodContext NONE = new PodContext(List.of(), Nodes.NONE);
     public static final String SANDBOX_FAILED = "FailedCreatePodSandBox";
     public static final String MOUNT_FAILED = "FailedMount";
 }
