@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
-import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration.Builder;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
@@ -107,13 +106,13 @@ public final class Caches {
         return new Surroundings(warnings, nodes.nodes());
     }
 
-    private static Builder<Pod> pods(String name, String selector) {
+    private static InformerEventSourceConfiguration.Builder<Pod> pods(String name, String selector) {
         return InformerEventSourceConfiguration.from(Pod.class, Sandbox.class)
                 .withName(name)
                 .withLabelSelector(selector);
     }
 
-    private static Builder<Event> warnings(String reason) {
+    private static InformerEventSourceConfiguration.Builder<Event> warnings(String reason) {
         return InformerEventSourceConfiguration.from(Event.class, Sandbox.class)
                 .withName(reason)
                 .withFieldSelector(new FieldSelector(
@@ -122,7 +121,9 @@ public final class Caches {
     }
 
     private static <T extends HasMetadata> EventSource<T, Sandbox> informer(
-            SharedCache<T> cache, Builder<T> settings, EventSourceContext<Sandbox> context) {
+            SharedCache<T> cache,
+            InformerEventSourceConfiguration.Builder<T> settings,
+            EventSourceContext<Sandbox> context) {
         settings.withInformerListLimit(ServerLists.INFORMER_PAGE)
                 // Without this the SDK keeps an index of its own, and calls the next mapper to fill it.
                 .withPrimaryToSecondaryMapper((Sandbox sandbox) -> Set.of())
