@@ -9,6 +9,7 @@ import dev.sandglass.api.clock.Durations;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Lengthy;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import dev.sandglass.e2e.host.Result;
@@ -35,6 +36,18 @@ class CommandIT {
         stopAndStart(user, namespace);
         snapshotAndEdit(user, namespace);
         leaseAndDelete(user, namespace);
+    }
+
+    @Test
+    @Slow
+    void execNeedsNoShellAndSaysWhenOneIsMissing(UserShell user, TestNamespace namespace) {
+        Guests.start(namespace, "bare", "command: [ordinary, hold, '1']");
+        namespace.exec("bare", "rm", "/bin/sh", "/bin/busybox");
+
+        assertThat(user.sandglass("exec", "bare", "--", "ordinary", "euid")).isEqualTo(new Result(0, "0\n", ""));
+        Result shell = user.sandglass("exec", "bare", "--", "sh", "-c", "true");
+        assertFails(shell, 127, "has no program \"sh\"", "an image with a shell");
+        assertThat(shell.stderr()).doesNotContain("sh -c");
     }
 
     private static void createAndExec(UserShell user) {

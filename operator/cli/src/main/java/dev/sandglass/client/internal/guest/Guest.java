@@ -37,6 +37,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
 
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
+    private static final Set<String> SHELLS = Set.of("sh", "/bin/sh");
     private static final Set<Integer> POLICY_REFUSALS = Set.of(400, 403, 422);
     /** What a command returns whose sandbox dies under it. The status tells why only a little later. */
     private static final List<Integer> ENDS_WITH_SANDBOX = List.of(128, 137);
@@ -224,9 +225,12 @@ public record Guest(Cluster cluster, Resource sandbox) {
                         "(?s)^.*OCI runtime exec failed: (executing processes for container: )?", "")
                 .replaceFirst("\\s*: unknown$", "");
         if (NO_PROGRAM.matcher(cause).find()) {
+            String program = invocation.command().get(0);
+            String advice = SHELLS.contains(program)
+                    ? "command lines and copies of files need an image with a shell"
+                    : "check its name and the image, or put a command line after sh -c";
             return ClientReason.NO_SUCH_PROGRAM.because(
-                    "%s has no program \"%s\"; check its name and the image, or put a command line after sh -c"
-                            .formatted(sandbox, invocation.command().get(0)));
+                    "%s has no program \"%s\"; %s".formatted(sandbox, program, advice));
         }
         return failed(invocation, cause);
     }
