@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The fields from which a sandbox's pod is made. A spec that implements this inherits their descriptions. */
+/**
+ * The fields from which a sandbox's pod is made. A spec that implements this inherits their descriptions. A new one also
+ * goes into the controller's PodPlan, RestoredTemplate and Revisions, and into the refusals of TemplateRules and Leases.
+ */
 public interface PodSource {
     String ONE_SOURCE_RULE =
             "(has(self.image) ? 1 : 0) + (has(self.podTemplate) ? 1 : 0) + (has(self.from) ? 1 : 0) == 1";

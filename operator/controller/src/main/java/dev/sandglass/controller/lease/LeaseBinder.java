@@ -35,8 +35,9 @@ public final class LeaseBinder {
      * The lease is reconciled again when there is a member for it, or another reason to wait.
      *
      * @param ticket its status must keep this, or the write would move it to the back of its second
+     * @param claimFailed whether the lease must try again by itself
      */
-    public record Waiting(Verdict verdict, long ticket) implements Outcome {}
+    public record Waiting(Verdict verdict, long ticket, boolean claimFailed) implements Outcome {}
 
     public LeaseBinder(Caches caches, PoolCache pools) {
         this.caches = caches;
@@ -85,10 +86,9 @@ public final class LeaseBinder {
             if (Writes.isOutdated(e)) {
                 throw e;
             }
-            return waiting(
-                    lease,
-                    Reason.POD_REFUSED.because("The claim on the member "
-                            + member.pod().name() + " failed: " + Writes.cause(e) + "; it will be tried again"));
+            Verdict refused = Reason.POD_REFUSED.because("The claim on the member "
+                    + member.pod().name() + " failed: " + Writes.cause(e) + "; it will be tried again");
+            return new Waiting(refused, LeaseMatcher.ticketOf(lease), true);
         }
     }
 
@@ -118,6 +118,6 @@ public final class LeaseBinder {
     }
 
     private static Outcome waiting(Sandbox lease, Verdict verdict) {
-        return new Waiting(verdict, LeaseMatcher.ticketOf(lease));
+        return new Waiting(verdict, LeaseMatcher.ticketOf(lease), false);
     }
 }

@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The facts about a pod that decisions rest on. */
+/** The facts about a pod that decisions rest on. A cached pod has only the fields that {@code Trims} keeps. */
 public record PodView(Pod pod) {
     /** The words of containerd and of the kubelet. */
     private static final Set<String> UNSEEN_ENDS = Set.of("Unknown", "ContainerStatusUnknown");

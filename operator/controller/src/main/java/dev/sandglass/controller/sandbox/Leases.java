@@ -52,7 +52,7 @@ public final class Leases {
     static Observed claim(LeaseBinder binder, Sandbox lease, Observed before) {
         LeaseBinder.Outcome outcome = binder.serve(lease);
         return outcome instanceof LeaseBinder.Waiting waiting
-                ? before.waiting(waiting.verdict(), waiting.ticket())
+                ? before.with(waiting)
                 : before.with(((LeaseBinder.Served) outcome).pod());
     }
 

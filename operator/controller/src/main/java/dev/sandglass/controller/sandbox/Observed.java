@@ -1,5 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
@@ -14,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pod the pod with the Sandbox's name, whoever owns it
  * @param snapshots by name: those taken of the Sandbox, its saves included, and the one that it starts from
- * @param refusal why the API server has just refused to create the pod or a save, or a pool to give a member
- * @param ticket of a lease that has just been told to wait
+ * @param refusal why the API server has just refused to create the pod or a save, or to claim a member
+ * @param queued what its pool has just told a lease that got no member
  */
 record Observed(
         @Nullable PodView pod,
         PodContext context,
         Map<String, SnapshotView> snapshots,
         @Nullable Verdict refusal,
-        @Nullable Long ticket) {
-    Observed waiting(Verdict verdict, @Nullable Long withTicket) {
-        return new Observed(pod, context, snapshots, verdict, withTicket);
+        LeaseBinder.@Nullable Waiting queued) {
+    Observed with(LeaseBinder.Waiting told) {
+        return new Observed(pod, context, snapshots, told.claimFailed() ? told.verdict() : null, told);
     }
 
     Observed with(PodView created) {
@@ -38,6 +39,6 @@ record Observed(
     }
 
     Observed refused(Verdict verdict) {
-        return waiting(verdict, null);
+        return new Observed(pod, context, snapshots, verdict, null);
     }
 }

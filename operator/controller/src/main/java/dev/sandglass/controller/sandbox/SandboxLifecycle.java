@@ -6,6 +6,7 @@ import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.api.spec.Renewal;
+import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
@@ -61,7 +62,11 @@ final class SandboxLifecycle {
 
     private Decision decide() {
         PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
-        Transition next = withinLifetimes(transition(Stops.callOffUnwanted(previous, desired, now), pod), pod);
+        // The save of a pod that is lost is the only copy, so that stop is finished before the next start.
+        boolean isLost = pod == null || (previous.isOf(pod) && loss(previous, pod).isPresent());
+        boolean finishesStop = isLost && !desired.stops() && stops.isSavedOrSaving(previous);
+        SandboxState state = finishesStop ? previous : Stops.callOffUnwanted(previous, desired, now);
+        Transition next = withinLifetimes(transition(state, pod), pod);
         if (next.step() instanceof Decision.Create && observed.refusal() != null) {
             next = backOff(next.state(), observed.refusal());
         }
@@ -102,10 +107,14 @@ final class SandboxLifecycle {
         if (valid.stops()) {
             return stops.stopped(state, valid);
         }
+        LeaseBinder.Waiting queued = observed.queued();
         SandboxState waiting = state.to(
-                new Stage.Waiting(state.startBegunBy(now), ticket == null ? observed.ticket() : ticket, null, null));
+                new Stage.Waiting(state.startBegunBy(now), ticket == null && queued != null ? Long.valueOf(queued.ticket()) : ticket, null, null));
         if (valid.isLease()) {
-            return claim(waiting);
+            // The pool wakes a lease that waits. Only a claim that has failed needs a timer.
+            return queued == null || queued.claimFailed()
+                    ? waiting.take(new Decision.Claim(), Reason.STARTING.because("Claiming a member"))
+                    : waiting.rest(queued.verdict());
         }
         if (observed.pod() != null) {
             return backOff(
@@ -114,14 +123,6 @@ final class SandboxLifecycle {
                             + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
         }
         return new Starts(sandbox, observed, valid).begin(waiting, stops);
-    }
-
-    /** The pool wakes a lease that waits. Only a claim that has failed needs a timer. */
-    private Transition claim(SandboxState state) {
-        Verdict wait = observed.refusal();
-        return wait == null || wait.reason() == Reason.POD_REFUSED
-                ? state.take(new Decision.Claim(), Reason.STARTING.because("Claiming a member"))
-                : state.rest(wait);
     }
 
     /** The released pod still holds the name. */
@@ -190,7 +191,7 @@ final class SandboxLifecycle {
             // The policy is in the spec, so the loss waits for the edit that fixes it.
             return state.with(state.guest().lost()).rest(specProblem());
         }
-        if (valid.stops()) {
+        if (valid.stops() || state.saving() != null) {
             Optional<Transition> stop = stops.awaitLastCapture(state)
                     .or(() -> stops.rescue(state, valid, pod).map(stopped -> removing(stopped, pod, Stops.RELEASING)));
             if (stop.isPresent()) {
@@ -274,7 +275,7 @@ final class SandboxLifecycle {
             return Lifetimes.after(finished.at(), valid.deleteAfterFinished());
         }
         return Stream.of(
-                        valid.stops() ? null : Lifetimes.after(state.stage().since(), valid.startTimeout()),
+                        valid.stops() || state.saving() != null ? null : Lifetimes.after(state.stage().since(), valid.startTimeout()),
                         Lifetimes.expiry(state.readyAt(), renewal, valid.ttl()))
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())

@@ -73,9 +73,10 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
                         .withOnUpdateFilter(SandboxReconciler::isEdit));
     }
 
-    /** A renewal changes no generation. */
-    private static boolean isEdit(Sandbox next, Sandbox old) {
+    /** A renewal changes no generation. After a gap in the watch, a successor of the same name comes as an update. */
+    static boolean isEdit(Sandbox next, Sandbox old) {
         return !next.getMetadata().getGeneration().equals(old.getMetadata().getGeneration())
+                || !next.getMetadata().getUid().equals(old.getMetadata().getUid())
                 || !Objects.equals(Lifetimes.renewalId(next), Lifetimes.renewalId(old));
     }
 

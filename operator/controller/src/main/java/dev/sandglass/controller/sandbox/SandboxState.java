@@ -123,6 +123,7 @@ record SandboxState(
         return guest.podName() != null || isFinished();
     }
 
+    /** Whether a start has yet to become ready, with or without a pod, and also during a save. */
     boolean isStarting() {
         return stage.since() != null;
     }

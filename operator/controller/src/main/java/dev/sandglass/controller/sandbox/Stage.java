@@ -5,7 +5,10 @@ import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** The states of a Sandbox's state machine. The manual draws it, in docs/how-it-works.md. */
+/**
+ * The states of a Sandbox's state machine, which docs/how-it-works.md draws. Users ask for a {@code State} in the spec and
+ * see a {@code Phase} in the status; the node is asked for a {@code RunState} on the pod.
+ */
 sealed interface Stage {
     /** From when the startTimeout counts; null if no start is waiting to become ready. */
     default @Nullable Instant since() {

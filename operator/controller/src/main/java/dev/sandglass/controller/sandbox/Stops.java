@@ -116,8 +116,17 @@ record Stops(Sandbox sandbox, Observed observed) {
     /** The node may have taken all that it needs from a pod that is lost, and be storing it. */
     Optional<Transition> awaitLastCapture(SandboxState state) {
         return begun(state)
-                .filter(save -> save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING && !save.isCaptured())
+                .filter(save -> isCapturing(save) && !save.isCaptured())
                 .map(save -> savingTo(state, save));
+    }
+
+    /** Whether the node has the save of the present stop, or is at it. */
+    boolean isSavedOrSaving(SandboxState state) {
+        return state.saving() != null && begun(state).filter(save -> isCapturing(save) || save.isCaptured()).isPresent();
+    }
+
+    private static boolean isCapturing(SnapshotView save) {
+        return save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING;
     }
 
     private static Transition savingTo(SandboxState state, SnapshotView save) {

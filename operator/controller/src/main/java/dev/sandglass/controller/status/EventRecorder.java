@@ -22,7 +22,7 @@ public final class EventRecorder {
     private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
     private static final String COMPONENT = "sandglass-controller";
     private static final String NORMAL = "Normal";
-    private static final Set<Reason> PASSING =
+    private static final Set<Reason> TOO_BRIEF_FOR_AN_EVENT =
             Set.of(Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING);
 
     private final KubernetesClient client;
@@ -40,7 +40,7 @@ public final class EventRecorder {
         boolean known = Verdict.in(previous)
                 .filter(told -> told.reason() == verdict.reason())
                 .isPresent();
-        if (!known && !PASSING.contains(verdict.reason())) {
+        if (!known && !TOO_BRIEF_FOR_AN_EVENT.contains(verdict.reason())) {
             String type = switch (verdict.reason().kind()) {
                 case AS_ASKED, PROGRESS -> NORMAL;
                 case TROUBLE, STALLED -> "Warning";

@@ -3,12 +3,17 @@ package dev.sandglass.controller.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.controller.lease.LeaseBinder;
+import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Condition;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -229,6 +234,11 @@ class SandboxLifecycleTest {
     @CsvSource(delimiter = '|', textBlock = """
             UP SAVED BACK                                 | box-box-u-2 | box-box-u-2
             UP stop obey capturing gone captured again BACK | box-box-u-2 | box-box-u-2
+            UP stop obey capturing gone resume captured again again hold  | box-box-u-2 | box-box-u-2
+            UP stop obey capturing gone&captured&resume again again hold  | box-box-u-2 | box-box-u-2
+            UP stop obey capturing terminate&pause captured gone again hold | box-box-u-2 | box-box-u-2
+            startTimeout=1m report unready stop obey capturing gone resume wait captured again again hold | box-box-u-3 | box-box-u-3
+            UP stop obey capturing gone resume captureFails again         |             |
             UP SAVED BACK restoreFails gone stop BACK     | box-box-u-2 | box-box-u-2
             UP SAVED edit noSave BACK                     | box-box-u-2 | box-box-u-2
             UP SAVED resume again hold! again             | box-box-u-2 | box-box-u-2
@@ -290,6 +300,34 @@ class SandboxLifecycleTest {
                                         .type()
                                         .text())
                 .isEqualTo(type);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, BackOff", "false, Rest"})
+    void leaseSetsATimerOnlyAfterItsOwnClaimHasFailed(boolean claimFailed, String step) {
+        var told = new LeaseBinder.Waiting(Reason.POD_REFUSED.because("a webhook"), 7, claimFailed);
+        Observed observed = new Observed(null, PodContext.NONE, Map.of(), null, null).with(told);
+
+        Decision decision = SandboxLifecycle.decide(lease("uid: a, generation: 1"), observed, Instant.EPOCH);
+
+        assertThat(decision.step().getClass().getSimpleName()).isEqualTo(step);
+        assertThat(decision.verdict()).isEqualTo(told.verdict());
+        assertThat(decision.status().ticket()).isEqualTo(7);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            uid: a, generation: 1, labels: {a: b}                          | false
+            uid: a, generation: 2                                          | true
+            uid: b, generation: 1                                          | true
+            uid: a, generation: 1, annotations: {sandglass.dev/renewal: x} | true
+            """)
+    void editRenewalOrSuccessorStartsAReconcile(String metadata, boolean starts) {
+        assertThat(SandboxReconciler.isEdit(lease(metadata), lease("uid: a, generation: 1"))).isEqualTo(starts);
+    }
+
+    private static Sandbox lease(String metadata) {
+        return new KubernetesSerialization().unmarshal("spec: {from: {pool: p}}\nmetadata: {name: box, " + metadata + "}", Sandbox.class);
     }
 
     @Test
