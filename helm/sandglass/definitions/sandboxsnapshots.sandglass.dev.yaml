@@ -114,7 +114,7 @@ spec:
             x-kubernetes-preserve-unknown-fields: true
             x-kubernetes-validations:
             - message: is immutable; create another SandboxSnapshot
-              rule: self.sandbox == oldSelf.sandbox && self.?type == oldSelf.?type && self.?clock == oldSelf.?clock
+              rule: "self.sandbox == oldSelf.sandbox && (has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type)) && (has(self.clock) ? has(oldSelf.clock) && self.clock == oldSelf.clock : !has(oldSelf.clock))"
             - fieldPath: .ttl
               message: "can only be removed; to begin it again, give the annotation sandglass.dev/renewal a new value"
               rule: '!has(self.ttl) || has(oldSelf.ttl) && self.ttl == oldSelf.ttl'

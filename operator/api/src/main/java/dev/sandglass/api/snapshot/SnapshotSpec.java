@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 @JsonClassDescription("What to capture. It cannot be changed, except to remove the ttl.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(
-        value = "self.sandbox == oldSelf.sandbox && self.?type == oldSelf.?type && self.?clock == oldSelf.?clock",
+        value = "self.sandbox == oldSelf.sandbox"
+ + " && (has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type))"
+ + " && (has(self.clock) ? has(oldSelf.clock) && self.clock == oldSelf.clock : !has(oldSelf.clock))",
         message = "is immutable; create another SandboxSnapshot")
 @ValidationRule(
         value = "!has(self.ttl) || has(oldSelf.ttl) && self.ttl == oldSelf.ttl",

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** A Sandbox's spec, checked once. */
 sealed interface Desired {
     /**
+     * A spec that can be applied.
+     *
      * @param saveOnStop as {@code none}, also allows a start without a save that cannot be restored
      * @param saveOnce null unless it counts for the present stop
      * @param usedSaveOnce the id of a saveOnce that no longer counts

@@ -49,7 +49,7 @@ final class SnapshotLifecycle {
      */
     record Observed(@Nullable Sandbox source, @Nullable PodView pod, Nodes nodes) {}
 
-    /** @param expiry when to delete the snapshot */
+    /** What to report, and when to delete the snapshot. */
     record Decision(
             SnapshotStatus status,
             Verdict verdict,
