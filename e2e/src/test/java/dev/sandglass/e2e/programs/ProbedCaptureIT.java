@@ -10,6 +10,7 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,12 @@ class ProbedCaptureIT {
     @Test
     void captureThatStallsIsCalledOffAndItsSourceGoesOn(TestCluster cluster, TestNamespace namespace) {
         server(namespace, "", 2);
-        namespace.exec("source", "sh", "-c", "echo work >/kept; for i in $(seq 100); do cat /bin/busybox; done >/big");
+        namespace.exec(
+                "source", "sh", "-c", "echo work >/kept; yes | dd of=/big bs=1M count=200 iflag=fullblock conv=fsync");
+        boolean tellsOutcome = TestCluster.stack() != Stack.OLD;
+        if (tellsOutcome) {
+            namespace.exec("source", "sh", "-c", "exec 3</proc/gvisor/checkpoint; cat <&3 >/outcome 2>&1 &");
+        }
         Sentry sentry = Sentry.of(cluster, namespace, "source");
         // Behind the back of the kubelet and the agent, as a busy node would.
         String limitCpu = """
@@ -47,6 +53,12 @@ class ProbedCaptureIT {
         assertThat(snapshot.await("CaptureFailed")).contains(CAUSE, "failureThreshold");
         assertThat(namespace.exec("source", "sh", "-c", "cat /kept; wget -qO- http://127.0.0.1:8080/kept"))
                 .isEqualTo("work\nwork");
+        if (tellsOutcome) {
+            assertThat(eventually("gVisor's word on the checkpoint")
+                            .until(() -> namespace.exec("source", "cat", "/outcome"), word -> !word.isEmpty()))
+                    .as("a checkpoint that ran to its end gives resume")
+                    .isEqualTo("error");
+        }
     }
 
     @Test
