@@ -10,7 +10,7 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.e2e.local.Stack;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import org.junit.jupiter.api.Test;

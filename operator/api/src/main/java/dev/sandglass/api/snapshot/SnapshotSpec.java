@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 @ValidationRule(
         value = "self.sandbox == oldSelf.sandbox"
- + " && (has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type))"
- + " && (has(self.clock) ? has(oldSelf.clock) && self.clock == oldSelf.clock : !has(oldSelf.clock))",
+                + " && (has(self.type) ? has(oldSelf.type) && self.type == oldSelf.type : !has(oldSelf.type))"
+                + " && (has(self.clock) ? has(oldSelf.clock) && self.clock == oldSelf.clock : !has(oldSelf.clock))",
         message = "is immutable; create another SandboxSnapshot")
 @ValidationRule(
         value = "!has(self.ttl) || has(oldSelf.ttl) && self.ttl == oldSelf.ttl",

@@ -63,7 +63,8 @@ final class SandboxLifecycle {
     private Decision decide() {
         PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
         // The save of a pod that is lost is the only copy, so that stop is finished before the next start.
-        boolean isLost = pod == null || (previous.isOf(pod) && loss(previous, pod).isPresent());
+        boolean isLost =
+                pod == null || (previous.isOf(pod) && loss(previous, pod).isPresent());
         boolean finishesStop = isLost && !desired.stops() && stops.isSavedOrSaving(previous);
         SandboxState state = finishesStop ? previous : Stops.callOffUnwanted(previous, desired, now);
         Transition next = withinLifetimes(transition(state, pod), pod);
@@ -108,8 +109,11 @@ final class SandboxLifecycle {
             return stops.stopped(state, valid);
         }
         LeaseBinder.Waiting queued = observed.queued();
-        SandboxState waiting = state.to(
-                new Stage.Waiting(state.startBegunBy(now), ticket == null && queued != null ? Long.valueOf(queued.ticket()) : ticket, null, null));
+        SandboxState waiting = state.to(new Stage.Waiting(
+                state.startBegunBy(now),
+                ticket == null && queued != null ? Long.valueOf(queued.ticket()) : ticket,
+                null,
+                null));
         if (valid.isLease()) {
             // The pool wakes a lease that waits. Only a claim that has failed needs a timer.
             return queued == null || queued.claimFailed()
@@ -275,7 +279,9 @@ final class SandboxLifecycle {
             return Lifetimes.after(finished.at(), valid.deleteAfterFinished());
         }
         return Stream.of(
-                        valid.stops() || state.saving() != null ? null : Lifetimes.after(state.stage().since(), valid.startTimeout()),
+                        valid.stops() || state.saving() != null
+                                ? null
+                                : Lifetimes.after(state.stage().since(), valid.startTimeout()),
                         Lifetimes.expiry(state.readyAt(), renewal, valid.ttl()))
                 .filter(Objects::nonNull)
                 .min(Comparator.naturalOrder())

@@ -122,7 +122,10 @@ record Stops(Sandbox sandbox, Observed observed) {
 
     /** Whether the node has the save of the present stop, or is at it. */
     boolean isSavedOrSaving(SandboxState state) {
-        return state.saving() != null && begun(state).filter(save -> isCapturing(save) || save.isCaptured()).isPresent();
+        return state.saving() != null
+                && begun(state)
+                        .filter(save -> isCapturing(save) || save.isCaptured())
+                        .isPresent();
     }
 
     private static boolean isCapturing(SnapshotView save) {

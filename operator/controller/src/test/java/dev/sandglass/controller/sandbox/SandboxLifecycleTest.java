@@ -323,11 +323,13 @@ class SandboxLifecycleTest {
             uid: a, generation: 1, annotations: {sandglass.dev/renewal: x} | true
             """)
     void editRenewalOrSuccessorStartsAReconcile(String metadata, boolean starts) {
-        assertThat(SandboxReconciler.isEdit(lease(metadata), lease("uid: a, generation: 1"))).isEqualTo(starts);
+        assertThat(SandboxReconciler.isEdit(lease(metadata), lease("uid: a, generation: 1")))
+                .isEqualTo(starts);
     }
 
     private static Sandbox lease(String metadata) {
-        return new KubernetesSerialization().unmarshal("spec: {from: {pool: p}}\nmetadata: {name: box, " + metadata + "}", Sandbox.class);
+        return new KubernetesSerialization()
+                .unmarshal("spec: {from: {pool: p}}\nmetadata: {name: box, " + metadata + "}", Sandbox.class);
     }
 
     @Test
