@@ -4,13 +4,13 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.harness.Guests.PROGRAMS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
-import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import org.junit.jupiter.api.Test;

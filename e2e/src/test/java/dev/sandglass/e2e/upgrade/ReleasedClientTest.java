@@ -13,6 +13,7 @@ import japicmp.config.Options;
 import japicmp.model.AccessModifier;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiMethod;
+import japicmp.output.OutputFilter;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.File;
 import java.io.IOException;
@@ -101,7 +102,10 @@ class ReleasedClientTest {
         options.setAccessModifier(AccessModifier.PROTECTED);
         options.getClassPathEntries()
                 .addAll(List.of(System.getProperty("java.class.path").split(File.pathSeparator)));
-        return new JarArchiveComparator(options).compare(archives(released), archives(current));
+        List<JApiClass> types = new JarArchiveComparator(options).compare(archives(released), archives(current));
+        // The comparison alone also counts package-private members, which no program of a user can reach.
+        new OutputFilter(Options.newDefault()).filter(types);
+        return types;
     }
 
     private static List<JApiCmpArchive> archives(List<Path> jars) {
