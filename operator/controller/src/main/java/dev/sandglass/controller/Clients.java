@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.List;
 import java.util.Map;
 
 /** Makes the controller's client, which trims all that it reads. {@link WholeObjects} reads past that. */
@@ -36,12 +37,12 @@ final class Clients {
         KubernetesSerialization serialization = ServerJson.trimming(Map.of(
                 Pod.class, Trims::pod,
                 Event.class, Clients::trimEvent,
-                Sandbox.class, Clients::trimSandbox,
-                SandboxPool.class, Clients::trimPool,
-                SandboxSnapshot.class, Clients::trimSnapshot));
-        serialization.registerKubernetesResource(Sandbox.class);
-        serialization.registerKubernetesResource(SandboxPool.class);
-        serialization.registerKubernetesResource(SandboxSnapshot.class);
+                Sandbox.class, json -> Abridged.trim(SpecLimit.onSandbox(json)),
+                // A pool's spec stays, since each lease is matched by it, and must cost no further request.
+                SandboxPool.class, json -> Trims.metadata(SpecLimit.onPool(json)),
+                SandboxSnapshot.class, json -> Abridged.trim(SpecLimit.onSnapshot(json))));
+        List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class)
+                .forEach(serialization::registerKubernetesResource);
         return serialization;
     }
 
@@ -49,21 +50,5 @@ final class Clients {
         Trims.metadata(event);
         Trims.shortenTexts(
                 event.retain("apiVersion", "kind", "metadata", "involvedObject", "reason", "message", "lastTimestamp"));
-    }
-
-    private static void trimSandbox(ObjectNode sandbox) {
-        SpecLimit.onSandbox(sandbox);
-        Abridged.trim(sandbox);
-    }
-
-    /** The spec stays, since each lease is matched by it, and must cost no further request. */
-    private static void trimPool(ObjectNode pool) {
-        SpecLimit.onPool(pool);
-        Trims.metadata(pool);
-    }
-
-    private static void trimSnapshot(ObjectNode snapshot) {
-        SpecLimit.onSnapshot(snapshot);
-        Abridged.trim(snapshot);
     }
 }

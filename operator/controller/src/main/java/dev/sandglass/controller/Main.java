@@ -1,5 +1,6 @@
 package dev.sandglass.controller;
 
+import dev.sandglass.api.node.Probes;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.node.NodeWatch;
 import dev.sandglass.controller.pool.PoolCache;
@@ -15,7 +16,6 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -59,7 +60,9 @@ public final class Main implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         WatchHealth watches = new WatchHealth(namespaces);
         KubernetesClient client = Clients.create(Config.autoConfigure(null), watches);
-        PrometheusMeterRegistry meters = meters();
+        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        List.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new UptimeMetrics())
+                .forEach(jvm -> jvm.bindTo(meters));
         String identity = Objects.requireNonNullElse(
                 System.getenv("HOSTNAME"), UUID.randomUUID().toString());
         Leadership leadership = new Leadership(client, leaseNamespace, identity);
@@ -73,11 +76,12 @@ public final class Main implements Callable<Integer> {
             nodes.close();
             leadership.resign();
         }));
-        StatusServer.start(
-                new InetSocketAddress(port),
-                () -> watches.problem().or(() -> stoppedInformers(nodes, operator.getRuntimeInfo())),
-                meters::scrape);
-        Thread.currentThread().join();
+        // A standby is as ready as the leader, or no rollout would end.
+        Supplier<Optional<String>> problem = () -> watches.problem().or(() -> stoppedInformers(nodes, operator));
+        Probes probes = new Probes(port, problem, problem, meters::scrape);
+        try (probes) {
+            Thread.currentThread().join();
+        }
         return 0;
     }
 
@@ -97,18 +101,11 @@ public final class Main implements Callable<Integer> {
         return operator;
     }
 
-    private static PrometheusMeterRegistry meters() {
-        PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        new JvmMemoryMetrics().bindTo(meters);
-        new JvmThreadMetrics().bindTo(meters);
-        new UptimeMetrics().bindTo(meters);
-        return meters;
-    }
-
-    private static Optional<String> stoppedInformers(NodeWatch nodes, RuntimeInfo runtime) {
+    private static Optional<String> stoppedInformers(NodeWatch nodes, Operator operator) {
         if (!nodes.isRunning()) {
             return Optional.of("an informer has stopped: nodes");
         }
+        RuntimeInfo runtime = operator.getRuntimeInfo();
         return runtime.allEventSourcesAreHealthy()
                 ? Optional.empty()
                 : Optional.of("an informer has stopped: " + runtime.unhealthyEventSources());

@@ -1,5 +1,7 @@
 package dev.sandglass.controller;
 
+import dev.sandglass.api.sandbox.Phase;
+import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.lease.LeaseBinder;
@@ -12,6 +14,7 @@ import dev.sandglass.controller.pool.PoolObserver;
 import dev.sandglass.controller.pool.PoolReconciler;
 import dev.sandglass.controller.sandbox.Leases;
 import dev.sandglass.controller.sandbox.SandboxReconciler;
+import dev.sandglass.controller.snapshot.SnapshotObserver;
 import dev.sandglass.controller.snapshot.SnapshotReconciler;
 import dev.sandglass.controller.status.EventRecorder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -41,9 +44,23 @@ record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meter
             PoolObserver observer = new PoolObserver(caches, pools, LeaseMatcher::offeredMembers);
             PoolActions actions = new PoolActions(caches, pools, events, clock, random);
             operator.register(new PoolReconciler(caches, pools, observer, actions, refills, clock), scope::narrow);
-            new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, scope.tag(meters), clock)
-                    .register(operator, scope);
-            operator.register(new SnapshotReconciler(caches, events, scope.tag(meters), clock), scope::narrow);
+            new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, clock).register(operator, scope);
+            operator.register(
+                    new SnapshotReconciler(caches, new SnapshotObserver(caches), events, clock), scope::narrow);
+            countPhases(caches, scope.tag(meters));
         }
+    }
+
+    private static void countPhases(Caches caches, MeterRegistry meters) {
+        caches.sandboxes.countPhases(
+                meters,
+                "sandglass.sandboxes",
+                Phase.values(),
+                one -> one.readStatus().phase());
+        caches.snapshots.countPhases(
+                meters,
+                "sandglass.snapshots",
+                SnapshotPhase.values(),
+                one -> one.readStatus().phase());
     }
 }

@@ -1,5 +1,6 @@
 package dev.sandglass.node;
 
+import dev.sandglass.api.node.Probes;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
 import dev.sandglass.node.install.NodeFolders;
@@ -77,7 +78,7 @@ final class Agent {
             while (!isToUninstall()) {
                 serve(storage, port);
             }
-            Probes probes = new Probes(port, Optional::empty, removal::problem, metrics);
+            Probes probes = new Probes(port, Optional::empty, removal::problem, metrics::scrape);
             try (probes) {
                 removal.carryOut();
                 Deadline.sleep(UNTIL_STOPPED);
@@ -117,7 +118,7 @@ final class Agent {
                         port,
                         () -> healthProblem(launcher),
                         () -> readinessProblem(maintenance, pods, snapshots),
-                        metrics);
+                        metrics::scrape);
                 try (probes) {
                     pods.start();
                     snapshots.start();

@@ -7,7 +7,9 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What ttl and the other limits in real time mean, for every resource. Null is no limit, and no deadline. */
@@ -61,6 +63,11 @@ public final class Lifetimes {
         return since == null || length == null
                 ? null
                 : since.truncatedTo(ChronoUnit.MILLIS).plus(length);
+    }
+
+    /** Null if there is no deadline among them. */
+    public static @Nullable Instant earliest(Stream<@Nullable Instant> deadlines) {
+        return deadlines.filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null);
     }
 
     public static boolean isOver(@Nullable Instant deadline, Instant now) {

@@ -6,6 +6,8 @@ import java.util.Optional;
 
 /** What the statuses of all resources have. */
 public interface ResourceStatus {
+    long observedGeneration();
+
     List<Condition> conditions();
 
     default Optional<Condition> condition(String type) {

@@ -47,4 +47,21 @@ public abstract class SandglassResource<S, T extends ResourceStatus> extends Cus
     public T readStatus() {
         return Objects.requireNonNullElse(getStatus(), unseen);
     }
+
+    /** Whether the status describes the latest spec. */
+    public boolean statusIsCurrent() {
+        return readStatus().observedGeneration() == generation();
+    }
+
+    public String name() {
+        return getMetadata().getName();
+    }
+
+    public String uid() {
+        return getMetadata().getUid();
+    }
+
+    public long generation() {
+        return getMetadata().getGeneration();
+    }
 }

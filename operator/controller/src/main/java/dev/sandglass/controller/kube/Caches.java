@@ -19,9 +19,7 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -48,16 +46,16 @@ public final class Caches {
     /** The same for all scopes. */
     public final NodeWatch nodes;
 
-    private final Map<String, SharedCache<Event>> warningsByReason = new LinkedHashMap<>();
-    private final List<SharedCache.Index<Event>> warningsByPod = new ArrayList<>();
+    private final List<Warnings> warnings = new ArrayList<>();
+
+    private record Warnings(String reason, SharedCache<Event> cache, SharedCache.Index<Event> byPod) {}
 
     public Caches(KubernetesClient client, NodeWatch nodes) {
         this.client = client;
         this.nodes = nodes;
         for (String reason : List.of(PodContext.SANDBOX_FAILED, PodContext.MOUNT_FAILED)) {
-            SharedCache<Event> warnings = new SharedCache<>();
-            warningsByReason.put(reason, warnings);
-            warningsByPod.add(warnings.index(event -> event.getInvolvedObject().getName()));
+            SharedCache<Event> cache = new SharedCache<>();
+            warnings.add(new Warnings(reason, cache, cache.index(Caches::podOf)));
         }
     }
 
@@ -66,8 +64,13 @@ public final class Caches {
         List<EventSource<?, Sandbox>> sources = new ArrayList<>(List.of(sandboxes.eventSource(context)));
         sources.add(informer(members, pods("members", Names.POOL_LABEL), context));
         sources.add(informer(ownPods, pods("pods", Names.SANDBOX_LABEL + ",!" + Names.POOL_LABEL), context));
-        warningsByReason.forEach((reason, cache) -> sources.add(informer(cache, warnings(reason), context)));
+        warnings.forEach(events -> sources.add(informer(events.cache, events(events.reason), context)));
         return sources;
+    }
+
+    /** That name in the resource's namespace. */
+    public static ResourceID sibling(HasMetadata resource, String name) {
+        return new ResourceID(name, resource.getMetadata().getNamespace());
     }
 
     public Optional<Pod> pod(ResourceID id) {
@@ -80,30 +83,28 @@ public final class Caches {
 
     /** Asks the API server, past the caches. */
     public <T extends HasMetadata> Optional<T> fetch(Class<T> kind, ResourceID id) {
-        String namespace = id.getNamespace().orElseThrow();
-        return Optional.ofNullable(client.resources(kind)
-                .inNamespace(namespace)
-                .withName(id.getName())
-                .get());
+        var inNamespace = client.resources(kind).inNamespace(id.getNamespace().orElseThrow());
+        return Optional.ofNullable(inNamespace.withName(id.getName()).get());
     }
 
     /** Tells of the pod that a warning of the kubelet is about. */
     public void onWarning(Consumer<ResourceID> listener) {
-        for (SharedCache<Event> cache : warningsByReason.values()) {
-            cache.onChange(event -> listener.accept(
-                    Watches.sibling(event, event.getInvolvedObject().getName())));
-        }
+        warnings.forEach(events -> events.cache.onChange(event -> listener.accept(sibling(event, podOf(event)))));
     }
 
     public PodContext contextOf(@Nullable PodView pod) {
-        List<Event> warnings = pod == null || pod.isReady()
-                ? List.of()
-                : warningsByPod.stream()
-                        .flatMap(index -> index.referringTo(ResourceID.fromResource(pod.pod())))
-                        .filter(event ->
-                                pod.uid().equals(event.getInvolvedObject().getUid()))
-                        .toList();
-        return new PodContext(warnings, nodes.nodes());
+        if (pod == null || pod.isReady()) {
+            return new PodContext(List.of(), nodes.nodes());
+        }
+        List<Event> told = warnings.stream()
+                .flatMap(events -> events.byPod.referringTo(ResourceID.fromResource(pod.pod())))
+                .filter(event -> pod.uid().equals(event.getInvolvedObject().getUid()))
+                .toList();
+        return new PodContext(told, nodes.nodes());
+    }
+
+    private static String podOf(Event warning) {
+        return warning.getInvolvedObject().getName();
     }
 
     private static InformerEventSourceConfiguration.Builder<Pod> pods(String name, String selector) {
@@ -112,7 +113,7 @@ public final class Caches {
                 .withLabelSelector(selector);
     }
 
-    private static InformerEventSourceConfiguration.Builder<Event> warnings(String reason) {
+    private static InformerEventSourceConfiguration.Builder<Event> events(String reason) {
         return InformerEventSourceConfiguration.from(Event.class, Sandbox.class)
                 .withName(reason)
                 .withFieldSelector(new FieldSelector(

@@ -7,6 +7,11 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.ResourceEventAware;
 import io.javaoperatorsdk.operator.processing.event.source.controller.ControllerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.inbound.SimpleInboundEventSource;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Locale;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cache of a kind that has a reconciler, filled by that reconciler's own informer. Write its resources with the
@@ -28,6 +33,17 @@ public final class PrimaryCache<P extends HasMetadata> extends SharedCache<P> {
 
     public void reconcile(P resource) {
         reconcile(ResourceID.fromResource(resource));
+    }
+
+    /** Registers a gauge with the number of resources in each phase. */
+    public <E extends Enum<E>> void countPhases(
+            MeterRegistry meters, String name, E[] phases, Function<P, @Nullable E> phaseOf) {
+        for (E phase : phases) {
+            Gauge.builder(name, () -> list().map(phaseOf).filter(phase::equals).count())
+                    .description("How many are in each phase")
+                    .tag("phase", phase.name().toLowerCase(Locale.ROOT))
+                    .register(meters);
+        }
     }
 
     private final class Relay extends SimpleInboundEventSource<P> implements ResourceEventAware<P> {

@@ -45,10 +45,10 @@ public class SharedCache<T extends HasMetadata> {
     /** Whether the object has been deleted, or replaced by another of its name. */
     public boolean hasGone(T resource) {
         String uid = resource.getMetadata().getUid();
+        Optional<T> present = get(ResourceID.fromResource(resource));
         return running().isPresent()
-                && get(ResourceID.fromResource(resource))
-                        .filter(found -> found.getMetadata().getUid().equals(uid))
-                        .isEmpty();
+                && present.stream()
+                        .noneMatch(found -> uid.equals(found.getMetadata().getUid()));
     }
 
     /** Leaves out a resource whose reference is null or empty. */
@@ -95,9 +95,8 @@ public class SharedCache<T extends HasMetadata> {
     private List<String> keys(T resource, Function<T, @Nullable String> reference) {
         try {
             String name = reference.apply(resource);
-            return name == null || name.isEmpty()
-                    ? List.of()
-                    : List.of(resource.getMetadata().getNamespace() + "/" + name);
+            String key = resource.getMetadata().getNamespace() + "/" + name;
+            return name == null || name.isEmpty() ? List.of() : List.of(key);
         } catch (RuntimeException e) {
             log.error("Could not index {} {}", resource.getKind(), ResourceID.fromResource(resource), e);
             return List.of();

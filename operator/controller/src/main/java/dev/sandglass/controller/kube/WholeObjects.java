@@ -7,7 +7,6 @@ import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.controller.pod.SpecLimit;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -40,11 +39,7 @@ public final class WholeObjects {
         return whole;
     }
 
-    public static @Nullable Pod pod(KubernetesClient client, String namespace, String name) {
-        return get(client, Pod.class, namespace, name);
-    }
-
-    private static <T extends HasMetadata> @Nullable T get(
+    public static <T extends HasMetadata> @Nullable T get(
             KubernetesClient client, Class<T> type, String namespace, String name) {
         String json = client.raw(Writes.pathOf(type, namespace) + "/" + name);
         return json == null ? null : JSON.unmarshal(json, type);

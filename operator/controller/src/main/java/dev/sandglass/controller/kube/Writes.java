@@ -1,10 +1,10 @@
 package dev.sandglass.controller.kube;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
+import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Preconditions;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +27,14 @@ public final class Writes {
 
     private Writes() {}
 
-    /** Runs a reconcile, and schedules another if something was changed or deleted meanwhile, which is no fault. */
-    public static <P extends HasMetadata> UpdateControl<P> againAfterConflict(Supplier<UpdateControl<P>> reconcile) {
+    /** Runs a reconcile, which returns when to come again. That something was changed or deleted meanwhile is no fault. */
+    public static <P extends HasMetadata> UpdateControl<P> againAfterConflict(Supplier<Optional<Duration>> reconcile) {
+        UpdateControl<P> done = UpdateControl.noUpdate();
         try {
-            return reconcile.get();
+            return reconcile.get().map(done::rescheduleAfter).orElse(done);
         } catch (KubernetesClientException e) {
             if (isOutdated(e)) {
-                return UpdateControl.<P>noUpdate().rescheduleAfter(AFTER_CONFLICT);
+                return done.rescheduleAfter(AFTER_CONFLICT);
             }
             throw e;
         }
@@ -67,12 +69,11 @@ public final class Writes {
         return client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
     }
 
-    /** Fills in a request for a new status, locked to the version of the resource. The cached one stays as it is. */
-    public static <S, R extends CustomResource<JsonNode, S>> R withStatus(R empty, R resource, S status) {
-        empty.setMetadata(resource.getMetadata());
-        empty.setSpec(resource.getSpec());
-        empty.setStatus(status);
-        return empty;
+    /** Replaces the status under the lock of the resource's version. The cached object stays as it is. */
+    public static <S, R extends CustomResource<?, S>> R status(KubernetesClient client, R resource, S status) {
+        R updated = client.getKubernetesSerialization().clone(resource);
+        updated.setStatus(status);
+        return client.resource(updated).updateStatus();
     }
 
     /** Deletes that very object, and never a later one of its name. */
@@ -95,11 +96,8 @@ public final class Writes {
     // Fabric8's own delete has no precondition on the UID.
     private static void delete(KubernetesClient client, HasMetadata resource, @Nullable String version) {
         ObjectMeta metadata = resource.getMetadata();
-        client.raw(
-                pathOf(resource.getClass(), metadata.getNamespace()) + "/" + metadata.getName(),
-                "DELETE",
-                new DeleteOptionsBuilder()
-                        .withNewPreconditions(version, metadata.getUid())
-                        .build());
+        DeleteOptions options = new DeleteOptions();
+        options.setPreconditions(new Preconditions(version, metadata.getUid()));
+        client.raw(pathOf(resource.getClass(), metadata.getNamespace()) + "/" + metadata.getName(), "DELETE", options);
     }
 }

@@ -1,6 +1,6 @@
 package dev.sandglass.controller.lease;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Caches;
@@ -12,11 +12,13 @@ import dev.sandglass.controller.pool.PoolCache;
 import dev.sandglass.controller.pool.PoolState;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** Hands members to leases. It runs in the lease's own reconcile, so leases are served side by side and before refills. */
@@ -94,22 +96,18 @@ public final class LeaseBinder {
 
     /** Only those with something to do or to tell, since thousands may wait. */
     private void wakeLeases(ResourceID pool) {
-        Optional<LeaseMatcher> matcher = pools.get(pool).map(LeaseMatcher::new);
+        LeaseMatcher matcher = pools.get(pool).map(LeaseMatcher::new).orElse(null);
         pools.leasesOf(pool)
-                .filter(lease -> matcher.flatMap(pairs -> pairs.offerTo(lease)).isPresent()
-                        || !isTold(
-                                lease,
-                                matcher.map(pairs -> pairs.explain(lease)).orElseGet(() -> noPool(pool))))
+                .filter(lease -> matcher == null
+                        ? !isTold(lease, noPool(pool))
+                        : matcher.offerTo(lease).isPresent() || !isTold(lease, matcher.explain(lease)))
                 .forEach(caches.sandboxes::reconcile);
     }
 
     // The message of passing trouble changes often, and is not worth a write to each lease.
     private static boolean isTold(Sandbox lease, Verdict verdict) {
-        return Verdict.in(lease.readStatus().conditions())
-                .filter(told -> verdict.reason() == Reason.POOL_STALLED
-                        ? told.equals(verdict)
-                        : told.reason() == verdict.reason())
-                .isPresent();
+        List<Condition> told = lease.readStatus().conditions();
+        return verdict.stalls() ? Verdict.in(told).equals(Optional.of(verdict)) : Verdict.tells(told, verdict.reason());
     }
 
     private static Verdict noPool(ResourceID pool) {

@@ -30,7 +30,7 @@ public final class LeaseMatcher {
     private static final Comparator<Sandbox> IN_ORDER = Comparator.comparing(
                     (Sandbox lease) -> lease.getMetadata().getCreationTimestamp())
             .thenComparingLong(LeaseMatcher::ticketOf)
-            .thenComparing(LeaseMatcher::uidOf);
+            .thenComparing(Sandbox::uid);
 
     private final PoolState state;
     private final Map<String, Member> offers = new HashMap<>();
@@ -56,7 +56,7 @@ public final class LeaseMatcher {
     }
 
     Optional<Member> offerTo(Sandbox lease) {
-        return Optional.ofNullable(offers.get(uidOf(lease)));
+        return Optional.ofNullable(offers.get(lease.uid()));
     }
 
     /** Why the lease has no offer. No message has its place in the queue, which would be a write at each step. */
@@ -66,12 +66,12 @@ public final class LeaseMatcher {
             return Reason.POOL_STALLED.because(
                     subject + " needs an edit: " + invalid.verdict().message());
         }
-        if (!admitted.contains(uidOf(lease))) {
+        if (!admitted.contains(lease.uid())) {
             return Reason.POOL_EXHAUSTED.because(subject + " has no free place; leases start in order of creation as"
                     + " others are deleted or finish, or when its size is raised");
         }
         return state.trouble()
-                .map(cause -> (cause.reason().kind() == Reason.Kind.STALLED ? Reason.POOL_STALLED : cause.reason())
+                .map(cause -> (cause.stalls() ? Reason.POOL_STALLED : cause.reason())
                         .because(subject + " has no member ready: " + cause.message()))
                 .orElse(Reason.STARTING.because(subject + " is starting a member"));
     }
@@ -83,11 +83,11 @@ public final class LeaseMatcher {
         Queue<Member> exited = heap(membersIn(State.EXITED), Member.OLDEST_FIRST.reversed());
         while (admitted.size() < slots && !leases.isEmpty()) {
             Sandbox lease = leases.remove();
-            admitted.add(uidOf(lease));
+            admitted.add(lease.uid());
             if (!warm.isEmpty()) {
-                offers.put(uidOf(lease), warm.remove());
+                offers.put(lease.uid(), warm.remove());
             } else if (!exited.isEmpty() && wasStartedFor(exited.element(), lease)) {
-                offers.put(uidOf(lease), exited.remove());
+                offers.put(lease.uid(), exited.remove());
             }
         }
     }
@@ -103,9 +103,5 @@ public final class LeaseMatcher {
 
     private static <T> Queue<T> heap(Stream<T> items, Comparator<T> order) {
         return items.collect(Collectors.toCollection(() -> new PriorityQueue<>(order)));
-    }
-
-    private static String uidOf(Sandbox lease) {
-        return lease.getMetadata().getUid();
     }
 }

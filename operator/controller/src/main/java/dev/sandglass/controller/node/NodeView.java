@@ -3,6 +3,7 @@ package dev.sandglass.controller.node;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.SelfTestReport;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,16 +20,12 @@ public record NodeView(
         @Nullable String refusal,
         @Nullable String cpuFeatures) {
     public static NodeView of(Node node) {
-        Optional<SelfTestReport> report =
-                SelfTestReport.fromAnnotations(node.getMetadata().getAnnotations());
-        return new NodeView(
-                node.getMetadata().getName(),
-                node.getMetadata().getLabels(),
-                report.filter(test -> !test.passed())
-                        .map(SelfTestReport::message)
-                        .orElse(null),
-                // Thousands of nodes have only a few kinds of processor.
-                report.map(SelfTestReport::cpuFeatures).map(String::intern).orElse(null));
+        ObjectMeta metadata = node.getMetadata();
+        Optional<SelfTestReport> report = SelfTestReport.fromAnnotations(metadata.getAnnotations());
+        Optional<String> refusal = report.filter(test -> !test.passed()).map(SelfTestReport::message);
+        // Thousands of nodes have only a few kinds of processor.
+        Optional<String> features = report.map(SelfTestReport::cpuFeatures).map(String::intern);
+        return new NodeView(metadata.getName(), metadata.getLabels(), refusal.orElse(null), features.orElse(null));
     }
 
     public boolean takesSandboxes() {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
@@ -14,7 +15,7 @@ import java.util.function.Consumer;
 public final class NodeWatch implements AutoCloseable {
     private static final long PAGE = 500;
 
-    private final Nodes nodes = Nodes.of();
+    private final Nodes nodes = new Nodes(new ConcurrentSkipListMap<>());
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final SharedIndexInformer<Node> informer;
 
@@ -57,7 +58,8 @@ public final class NodeWatch implements AutoCloseable {
 
         @Override
         public Node put(String name, Node node) {
-            if (nodes.put(NodeView.of(node))) {
+            NodeView view = NodeView.of(node);
+            if (!view.equals(nodes.byName().put(name, view))) {
                 tell(name);
             }
             // The informer itself needs only the name and the version.
@@ -68,7 +70,7 @@ public final class NodeWatch implements AutoCloseable {
 
         @Override
         public Node remove(String name) {
-            nodes.remove(name);
+            nodes.byName().remove(name);
             tell(name);
             return super.remove(name);
         }

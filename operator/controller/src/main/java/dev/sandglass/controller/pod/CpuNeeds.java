@@ -44,7 +44,7 @@ public final class CpuNeeds {
 
     /** What a capture of the pod's memory will need; null if its node has not said. */
     public static @Nullable String ofCapture(PodView pod, Nodes nodes) {
-        return annotation(pod, FEATURES_ANNOTATION)
+        return pod.annotation(FEATURES_ANNOTATION)
                 .or(() -> nodes.get(pod.nodeName()).map(NodeView::cpuFeatures))
                 .orElse(null);
     }
@@ -65,7 +65,7 @@ public final class CpuNeeds {
 
     /** The requirements that {@link #apply} has added to that term of the pod. */
     static List<NodeSelectorRequirement> addedTo(NodeSelectorTerm term, PodView pod) {
-        int count = annotation(pod, ADDED_ANNOTATION)
+        int count = pod.annotation(ADDED_ANNOTATION)
                 .filter(text -> text.matches("\\d"))
                 .map(Integer::parseInt)
                 .orElse(0);
@@ -98,8 +98,8 @@ public final class CpuNeeds {
     }
 
     private static Optional<CpuNeeds> of(PodView pod, Nodes nodes) {
-        return annotation(pod, ADDED_ANNOTATION)
-                .flatMap(any -> annotation(pod, FEATURES_ANNOTATION))
+        return pod.annotation(ADDED_ANNOTATION)
+                .flatMap(any -> pod.annotation(FEATURES_ANNOTATION))
                 .map(features -> new CpuNeeds(features, nodes));
     }
 
@@ -136,15 +136,14 @@ public final class CpuNeeds {
     }
 
     private List<String> missingOn(NodeView node) {
-        String features = node.cpuFeatures();
-        return features == null
+        return node.cpuFeatures() == null
                 ? List.of()
-                : missingByProcessor.computeIfAbsent(features, any -> {
-                    Set<String> offered = Set.copyOf(split(features));
-                    return needed.stream()
-                            .filter(name -> !offered.contains(name))
-                            .toList();
-                });
+                : missingByProcessor.computeIfAbsent(node.cpuFeatures(), this::missingAmong);
+    }
+
+    private List<String> missingAmong(String features) {
+        Set<String> offered = Set.copyOf(split(features));
+        return needed.stream().filter(name -> !offered.contains(name)).toList();
     }
 
     private String describe(NodeView node) {
@@ -172,10 +171,6 @@ public final class CpuNeeds {
         return of.map(node -> node.labels().get(label))
                 .filter(Objects::nonNull)
                 .collect(Collectors.toCollection(TreeSet::new));
-    }
-
-    private static Optional<String> annotation(PodView pod, String key) {
-        return Optional.ofNullable(pod.pod().getMetadata().getAnnotations().get(key));
     }
 
     private static List<String> split(String features) {

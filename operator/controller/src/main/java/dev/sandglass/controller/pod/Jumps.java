@@ -25,8 +25,9 @@ public final class Jumps {
                 .flatMap(captured -> pod.runsSince().map(since -> {
                     // The kubelet has dropped the fraction of that second, so its middle is the best guess.
                     Instant resumed = since.plusMillis(500).plus(firstOffset(report.clock()));
-                    return new Restored(
-                            snapshot, captured.toString(), wholeSeconds(Duration.between(captured, resumed)));
+                    long rounded =
+                            Duration.between(captured, resumed).plusMillis(500).toSeconds();
+                    return new Restored(snapshot, captured.toString(), rounded);
                 }));
     }
 
@@ -39,9 +40,5 @@ public final class Jumps {
 
     private static Duration length(@Nullable BigDecimal seconds) {
         return seconds == null ? Duration.ZERO : Durations.ofSeconds(seconds);
-    }
-
-    private static long wholeSeconds(Duration jump) {
-        return jump.plusMillis(500).toSeconds();
     }
 }

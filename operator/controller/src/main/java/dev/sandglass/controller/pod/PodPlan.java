@@ -73,10 +73,7 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
                 && source.network() == null
                 && snapshot.readStatus().network() == Network.NONE;
         RuntimeRequest restore = new RuntimeRequest(
-                request.clock(),
-                request.loopbackOnly() || inheritsNoNetwork,
-                snapshot.getMetadata().getName(),
-                snapshot.getMetadata().getUid());
+                request.clock(), request.loopbackOnly() || inheritsNoNetwork, snapshot.name(), snapshot.uid());
         Pod pod = build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
         SnapshotStatus status = snapshot.readStatus();
         if (status.guestTime() != null) {

@@ -50,6 +50,10 @@ public record PodView(Pod pod) {
         return Objects.requireNonNullElseGet(pod.getStatus(), PodStatus::new);
     }
 
+    public Optional<String> annotation(String key) {
+        return Optional.ofNullable(pod.getMetadata().getAnnotations().get(key));
+    }
+
     public @Nullable String revision() {
         return pod.getMetadata().getAnnotations().get(PodPlan.REVISION_ANNOTATION);
     }
@@ -65,18 +69,16 @@ public record PodView(Pod pod) {
 
     /** The guest's date when that snapshot was captured. The first release did not note it. */
     public Optional<Instant> guestTimeAtCapture() {
-        return instant(pod.getMetadata().getAnnotations().get(PodPlan.CAPTURE_TIME_ANNOTATION));
+        return annotation(PodPlan.CAPTURE_TIME_ANNOTATION).flatMap(PodView::instant);
     }
 
     /** When the first container began to run: by the node's clock, to the second. */
     public Optional<Instant> runsSince() {
         return containers()
-                .flatMap(container -> Stream.concat(
-                        Optional.ofNullable(state(container).getRunning())
-                                .map(ContainerStateRunning::getStartedAt)
-                                .stream(),
-                        lastExit(container).map(ContainerStateTerminated::getStartedAt).stream()))
-                .flatMap(since -> instant(since).stream())
+                .flatMap(container -> Stream.of(
+                        Optional.ofNullable(state(container).getRunning()).map(ContainerStateRunning::getStartedAt),
+                        lastExit(container).map(ContainerStateTerminated::getStartedAt)))
+                .flatMap(since -> since.flatMap(PodView::instant).stream())
                 // That is the start of a container that could not start.
                 .filter(since -> since.isAfter(Instant.EPOCH))
                 .min(Comparator.naturalOrder());
@@ -92,17 +94,16 @@ public record PodView(Pod pod) {
 
     /** Whether the pod asks its node for that state. */
     public boolean asksFor(RunState state) {
-        return state.text()
-                .equals(pod.getMetadata()
-                        .getAnnotations()
-                        .getOrDefault(Names.STATE_ANNOTATION, RunState.RUNNING.text()));
+        return annotation(Names.STATE_ANNOTATION)
+                .orElse(RunState.RUNNING.text())
+                .equals(state.text());
     }
 
     /** Whether the node has brought about that state, in answer to the pod's latest request and not an earlier one. */
     public boolean hasReached(RunState state) {
+        boolean paused = state != RunState.RUNNING;
         return asksFor(state)
-                && answer().filter(report -> report.problem() == null && report.paused() == (state != RunState.RUNNING))
-                        .isPresent();
+                && answer().stream().anyMatch(report -> report.problem() == null && report.paused() == paused);
     }
 
     /** Why the node has not met the pod's latest request yet. */
@@ -209,7 +210,7 @@ public record PodView(Pod pod) {
     }
 
     /** Why the cluster, and not the pod's own programs, ended it; empty if it did not. */
-    public Optional<String> eviction() {
+    private Optional<String> eviction() {
         if (!hasFailed() || "DeadlineExceeded".equals(status().getReason())) {
             return Optional.empty();
         }
@@ -219,7 +220,7 @@ public record PodView(Pod pod) {
     }
 
     /** A container whose end nobody saw, as after a restart of its node. */
-    public Optional<String> vanishedContainer() {
+    private Optional<String> vanishedContainer() {
         if ("DeadlineExceeded".equals(status().getReason())) {
             return Optional.empty();
         }
@@ -236,9 +237,7 @@ public record PodView(Pod pod) {
     /** The first container whose last run ended with a code other than 0. Sidecars, which are killed, come last. */
     public Optional<ContainerStatus> failedContainer() {
         return Stream.concat(status().getContainerStatuses().stream(), status().getInitContainerStatuses().stream())
-                .filter(container -> lastExit(container)
-                        .filter(exit -> exit.getExitCode() != 0)
-                        .isPresent())
+                .filter(container -> lastExit(container).stream().anyMatch(exit -> exit.getExitCode() != 0))
                 .findFirst();
     }
 

@@ -61,9 +61,7 @@ public final class RecordedTemplate {
     }
 
     public static Network networkOf(PodView pod) {
-        return "none".equals(pod.pod().getMetadata().getAnnotations().get(Names.NETWORK_ANNOTATION))
-                ? Network.NONE
-                : Network.CLUSTER;
+        return pod.annotation(Names.NETWORK_ANNOTATION).orElse("").equals("none") ? Network.NONE : Network.CLUSTER;
     }
 
     static Stream<Container> containers(PodSpec spec) {
@@ -85,9 +83,8 @@ public final class RecordedTemplate {
         spec.setEphemeralContainers(List.of());
         spec.getVolumes().removeIf(volume -> volume.getName().startsWith(TOKEN_VOLUME));
         containers(spec)
-                .forEach(container -> container
-                        .getVolumeMounts()
-                        .removeIf(mount -> mount.getName().startsWith(TOKEN_VOLUME)));
+                .map(Container::getVolumeMounts)
+                .forEach(mounts -> mounts.removeIf(mount -> mount.getName().startsWith(TOKEN_VOLUME)));
     }
 
     // The RuntimeClass may select other nodes by the time of a restore, and admission refuses a pod that disagrees.

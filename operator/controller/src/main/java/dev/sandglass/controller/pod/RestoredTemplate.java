@@ -1,5 +1,6 @@
 package dev.sandglass.controller.pod;
 
+import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.Captured;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotStatus;
@@ -17,6 +18,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Makes the template of a pod that restores a snapshot, from the recorded one and the fields of the restoring spec. */
@@ -25,7 +27,7 @@ final class RestoredTemplate {
 
     /** Throws {@link InvalidSpecException} if the two do not go together. */
     static PodTemplateSpec of(SandboxSnapshot snapshot, PodSource source) {
-        String name = snapshot.getMetadata().getName();
+        String name = snapshot.name();
         SnapshotStatus status = snapshot.readStatus();
         PodTemplateSpec template = Specs.readLeniently(
                         Objects.toString(status.podTemplate(), null), PodTemplateSpec.class)
@@ -34,9 +36,7 @@ final class RestoredTemplate {
                 .orElseThrow(() -> new InvalidSpecException(
                         "The SandboxSnapshot " + name + " has no readable pod template; capture another"));
         TemplateRules.check(template);
-        boolean memory = snapshot.order()
-                .filter(order -> order.type() == SnapshotType.MEMORY)
-                .isPresent();
+        boolean memory = snapshot.order().map(CaptureOrder::type).equals(Optional.of(SnapshotType.MEMORY));
         PodSpec spec = template.getSpec();
         // A save already has the command and environment of this spec.
         if (name.equals(source.fromSnapshot())) {
@@ -106,10 +106,8 @@ final class RestoredTemplate {
 
     // By affinity and not by nodeName, so that the scheduler still checks the node's room and taints.
     private static void bind(PodSpec spec, String node) {
-        NodeTerms.edit(
-                spec,
-                term -> term.setMatchFields(
-                        List.of(new NodeSelectorRequirement("metadata.name", "In", List.of(node)))));
+        var byName = new NodeSelectorRequirement("metadata.name", "In", List.of(node));
+        NodeTerms.edit(spec, term -> term.setMatchFields(List.of(byName)));
     }
 
     /**
@@ -125,9 +123,8 @@ final class RestoredTemplate {
                 .map(Container::getLifecycle)
                 .filter(Objects::nonNull)
                 .forEach(hooks -> hooks.setPostStart(null));
-        if (RecordedTemplate.containers(spec)
-                .toList()
-                .equals(RecordedTemplate.containers(fresh).toList())) {
+        if (spec.getInitContainers().equals(fresh.getInitContainers())
+                && spec.getContainers().equals(fresh.getContainers())) {
             return template;
         }
         PodSpec containers = new PodSpecBuilder()

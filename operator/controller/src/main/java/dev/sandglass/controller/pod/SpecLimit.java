@@ -17,28 +17,31 @@ import java.util.function.Predicate;
 public final class SpecLimit {
     private SpecLimit() {}
 
-    public static void onSandbox(ObjectNode sandbox) {
+    public static ObjectNode onSandbox(ObjectNode sandbox) {
         String started = sandbox.at("/status/templateRevision").asText();
-        apply(sandbox, spec -> !started.isEmpty() && isSmallBesidesItsProgram(spec) && started.equals(programOf(spec)));
+        return apply(
+                sandbox,
+                spec -> !started.isEmpty() && isSmallBesidesItsProgram(spec) && started.equals(programOf(spec)));
     }
 
-    public static void onPool(ObjectNode pool) {
+    public static ObjectNode onPool(ObjectNode pool) {
         String filled = pool.at("/status/revision").asText();
         // A frozen pool's revision has a suffix.
-        apply(pool, spec -> !filled.isEmpty() && filled.startsWith(revisionOf(spec)));
+        return apply(pool, spec -> !filled.isEmpty() && filled.startsWith(revisionOf(spec)));
     }
 
-    public static void onSnapshot(ObjectNode snapshot) {
-        apply(snapshot, spec -> false);
+    public static ObjectNode onSnapshot(ObjectNode snapshot) {
+        return apply(snapshot, spec -> false);
     }
 
-    private static void apply(ObjectNode resource, Predicate<ObjectNode> isExempt) {
+    private static ObjectNode apply(ObjectNode resource, Predicate<ObjectNode> isExempt) {
         if (resource.get("spec") instanceof ObjectNode spec) {
             int size = Specs.sizeOf(spec);
             if (size > Specs.MAX_BYTES && !holds(isExempt, spec)) {
                 Specs.refuseForSize(Abridged.keepReferences(spec), size);
             }
         }
+        return resource;
     }
 
     // An exception would stop the watch for all.

@@ -24,7 +24,7 @@ public sealed interface Desired {
 
     static Desired of(SandboxPool pool, Instant now) {
         try {
-            return check(pool.getMetadata().getUid(), pool.readSpec(), now);
+            return check(pool.uid(), pool.readSpec(), now);
         } catch (InvalidValueException | InvalidSpecException e) {
             return new Invalid(Verdict.ofRefusal(e));
         }

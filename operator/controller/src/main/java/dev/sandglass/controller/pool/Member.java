@@ -1,6 +1,6 @@
 package dev.sandglass.controller.pool;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NetworkProbes;
@@ -68,12 +68,8 @@ public record Member(
         if (lease.isEmpty() && pool.isEmpty()) {
             return Optional.empty();
         }
-        Member member = new Member(
-                pod,
-                pod.createdAt(),
-                State.LEAVING,
-                lease.map(OwnerReference::getUid).orElse(null),
-                null);
+        String leaseUid = lease.map(OwnerReference::getUid).orElse(null);
+        Member member = new Member(pod, pod.createdAt(), State.LEAVING, leaseUid, null);
         boolean leaving = pod.isTerminating();
         if (lease.isPresent()) {
             boolean ended = pod.hasSucceeded() || pod.hasFailed();
@@ -120,15 +116,11 @@ public record Member(
         List<OwnerReference> owners = new ArrayList<>(pod.pod().getMetadata().getOwnerReferences());
         owner(pod.pod(), SandboxPool.class).ifPresent(owners::remove);
         owners.add(PodPlan.controlledBy(lease));
-        return Map.of(
-                "ownerReferences",
-                owners,
-                "labels",
-                Map.of(Names.SANDBOX_LABEL, lease.getMetadata().getName()),
-                "annotations",
-                pod.asksFor(RunState.RUNNING)
-                        ? Map.of()
-                        : pod.request(RunState.RUNNING).toAnnotations());
+        var request = pod.asksFor(RunState.RUNNING)
+                ? Map.of()
+                : pod.request(RunState.RUNNING).toAnnotations();
+        var labels = Map.of(Names.SANDBOX_LABEL, lease.name());
+        return Map.of("ownerReferences", owners, "labels", labels, "annotations", request);
     }
 
     /** The one write that asks the node for the idle state. */

@@ -44,9 +44,7 @@ record MemberFaults(PodView pod) {
             return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
                     + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
         }
-        if (!annotations()
-                .getOrDefault(SANDBOX_ID_ANNOTATION, report.sandboxId())
-                .equals(report.sandboxId())) {
+        if (!report.sandboxId().equals(pod.annotation(SANDBOX_ID_ANNOTATION).orElse(report.sandboxId()))) {
             return Optional.of(failed("Its sandbox crashed, or its node restarted"));
         }
         if (pod.containers().anyMatch(container -> Objects.requireNonNullElse(container.getRestartCount(), 0) > 0)) {
@@ -60,7 +58,7 @@ record MemberFaults(PodView pod) {
 
     // Both times are the node's, so the controller's own clock plays no part.
     private boolean wasFrozenLate(@Nullable AppliedClock clock) {
-        String readyAt = annotations().get(READY_AT_ANNOTATION);
+        String readyAt = pod.annotation(READY_AT_ANNOTATION).orElse(null);
         if (readyAt == null
                 || clock == null
                 || clock.start() == null
@@ -79,9 +77,5 @@ record MemberFaults(PodView pod) {
 
     Verdict failed(String how) {
         return Reason.MEMBER_FAILED.because("The member " + pod.name() + " failed before it was leased: " + how);
-    }
-
-    private Map<String, String> annotations() {
-        return pod.pod().getMetadata().getAnnotations();
     }
 }

@@ -5,27 +5,25 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodPlan;
+import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
 record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
     static MemberTemplate of(SandboxPool pool, PodPlan plan, @Nullable SnapshotView snapshot, Nodes nodes) {
-        Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.getMetadata().getName());
+        Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.name());
         String name = plan.source().fromSnapshot();
         if (name == null) {
             return new MemberTemplate(plan.toPod("", labels, pool), null);
         }
         if (snapshot == null) {
-            return new MemberTemplate(
-                    null,
-                    Reason.WAITING_FOR_SNAPSHOT.because("There is no SandboxSnapshot " + name
-                            + " in this namespace; the pool fills once there is"));
+            String wait = "There is no SandboxSnapshot " + name + " in this namespace; the pool fills once there is";
+            return new MemberTemplate(null, Reason.WAITING_FOR_SNAPSHOT.because(wait));
         }
         // A deletion waits for as long as a pool names the snapshot, so the pool goes on with it.
         if (!(snapshot.isReady() && snapshot.isHeld())) {
@@ -40,11 +38,8 @@ record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
 
     /** Whether the member was restored from an earlier snapshot of the same name. */
     boolean hasReplacedSnapshotOf(Member member) {
+        String key = Names.RESTORE_UID_ANNOTATION;
         return pod != null
-                && !Objects.equals(restoreUid(pod), restoreUid(member.pod().pod()));
-    }
-
-    private static @Nullable String restoreUid(Pod pod) {
-        return pod.getMetadata().getAnnotations().get(Names.RESTORE_UID_ANNOTATION);
+                && !new PodView(pod).annotation(key).equals(member.pod().annotation(key));
     }
 }

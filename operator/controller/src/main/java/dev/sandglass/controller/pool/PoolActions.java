@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -86,8 +85,7 @@ public final class PoolActions {
         if (decision.status().equals(previous)) {
             return;
         }
-        SandboxPool updated = Writes.withStatus(new SandboxPool(), pool, decision.status());
-        caches.pools.remember(caches.client.resource(updated).updateStatus());
+        caches.pools.remember(Writes.status(caches.client, pool, decision.status()));
         List<String> told =
                 previous.conditions().stream().map(Condition::getReason).toList();
         Stream.concat(Stream.of(decision.verdict()), Stream.ofNullable(decision.trouble()))
@@ -98,24 +96,18 @@ public final class PoolActions {
 
     // A lease that the cache lacks may be one that its watch has yet to show.
     private void delete(Member member) {
-        if (member.leaseUid() == null || member.isReleased(this::findLease)) {
+        if (member.leaseUid() == null
+                || member.isReleased(id -> caches.fetch(Sandbox.class, id).map(caches.sandboxes::remember))) {
             Writes.deleteUnchanged(caches.client, member.pod().pod());
         }
-    }
-
-    private Optional<Sandbox> findLease(ResourceID id) {
-        return caches.fetch(Sandbox.class, id).map(caches.sandboxes::remember);
     }
 
     // The name is chosen here and not by generateName, so that a request that is sent again makes no second pod.
     private boolean create(Pod unnamed, PoolState state) {
         Refusal before = refusals.get(state.id());
         String name = before == null ? newName(state.id().getName()) : before.podName();
-        Pod pod = new PodBuilder(unnamed)
-                .editMetadata()
-                .withName(name)
-                .endMetadata()
-                .build();
+        Pod pod = new PodBuilder(unnamed).build();
+        pod.getMetadata().setName(name);
         try {
             caches.members.remember(Writes.createStrictly(caches.client, pod));
         } catch (KubernetesClientException e) {

@@ -1,6 +1,6 @@
 package dev.sandglass.controller.pool;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import dev.sandglass.api.node.Names;
@@ -126,10 +126,8 @@ public final class PoolCache {
     public void fetchEditsBefore(Sandbox lease, PoolState state) {
         if (versionOf(lease) > readAfter.getOrDefault(state.id(), -1L)) {
             fetchPool(state.id());
-            long latest = state.waiting().stream()
-                    .mapToLong(PoolCache::versionOf)
-                    .max()
-                    .orElse(-1);
+            long latest =
+                    state.waiting().stream().mapToLong(PoolCache::versionOf).reduce(-1, Math::max);
             readAfter.computeIfPresent(state.id(), (id, before) -> Math.max(before, latest));
         }
     }
@@ -182,7 +180,7 @@ public final class PoolCache {
                 .filter(Objects::nonNull)
                 .toList();
         Set<String> served = members.stream().map(Member::leaseUid).collect(Collectors.toSet());
-        waiting.removeIf(lease -> served.contains(lease.getMetadata().getUid()));
+        waiting.removeIf(lease -> served.contains(lease.uid()));
         return new PoolState(pool, desired, members, waiting);
     }
 

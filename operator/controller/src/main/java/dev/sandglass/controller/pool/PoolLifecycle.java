@@ -2,6 +2,7 @@ package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.PoolStatus.Backoff;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.pod.CpuNeeds;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
@@ -14,7 +15,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -98,13 +98,10 @@ final class PoolLifecycle {
         var reserve = PoolStatuses.Reserve.of(state, desired, warm.size(), starting.size(), backoff);
         Verdict verdict = verdict(trouble, reserve.clockSummary() != null);
         Stream<Instant> verdicts = Stream.concat(
-                        slowMembers.stream().map(SlowMember::due),
-                        Stream.ofNullable(trouble).map(any -> endOfBriefTrouble()))
-                .filter(now::isBefore);
-        Instant again = Stream.of(retry.stream(), refusal.map(Refusal::until).stream(), verdicts)
-                .flatMap(instants -> instants)
-                .min(Comparator.naturalOrder())
-                .orElse(null);
+                slowMembers.stream().map(SlowMember::due),
+                Stream.ofNullable(trouble).map(any -> endOfBriefTrouble()));
+        Stream<Instant> retries = Stream.concat(retry.stream(), refusal.map(Refusal::until).stream());
+        Instant again = Lifetimes.earliest(Stream.concat(retries, verdicts.filter(now::isBefore)));
         return new Decision(
                 PoolStatuses.next(observed, reserve, verdict, trouble, now), verdict, trouble, steps, again);
     }
@@ -164,9 +161,9 @@ final class PoolLifecycle {
     }
 
     private Instant endOfBriefTrouble() {
-        return Optional.ofNullable(previous.trouble())
-                .map(trouble -> Instant.parse(trouble.since()))
-                .orElse(now)
+        return (previous.trouble() == null
+                        ? now
+                        : Instant.parse(previous.trouble().since()))
                 .plus(BRIEF_TROUBLE);
     }
 
@@ -229,8 +226,8 @@ final class PoolLifecycle {
     /** Once Ready, a pool stays so through leases and refills, for as long as it is of any use. */
     private Verdict verdict(@Nullable Verdict trouble, boolean anyHasStarted) {
         Verdict filled = Reason.FILLED.because("The reserve has filled");
-        boolean wasReady = Boolean.TRUE.equals(previous.filled())
-                && previous.observedGeneration() == state.pool().getMetadata().getGeneration();
+        boolean wasReady =
+                Boolean.TRUE.equals(previous.filled()) && state.pool().statusIsCurrent();
         if (trouble != null) {
             boolean usable = trouble.reason().kind() == Reason.Kind.TROUBLE
                     && (warm.size() + leased > 0 || now.isBefore(endOfBriefTrouble()));

@@ -1,6 +1,6 @@
 package dev.sandglass.controller.pool;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
@@ -91,13 +92,9 @@ public final class PoolMeters {
     }
 
     private Gauge.Builder<?> gauge(String name, ResourceID pool, ToLongFunction<PoolStatus> count) {
-        return Gauge.builder(
-                        name,
-                        () -> count.applyAsLong(caches.pools
-                                .get(pool)
-                                .map(SandboxPool::readStatus)
-                                .orElse(PoolStatus.UNSEEN)))
-                .tags(tags(pool));
+        Supplier<PoolStatus> status =
+                () -> caches.pools.get(pool).map(SandboxPool::readStatus).orElse(PoolStatus.UNSEEN);
+        return Gauge.builder(name, () -> count.applyAsLong(status.get())).tags(tags(pool));
     }
 
     private Timer timer(ResourceID pool, String start) {

@@ -1,6 +1,6 @@
 package dev.sandglass.controller.pool;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.controller.kube.Caches;

@@ -42,15 +42,12 @@ public record PoolReconciler(
 
     @Override
     public UpdateControl<SandboxPool> reconcile(SandboxPool pool, Context<SandboxPool> context) {
-        UpdateControl<SandboxPool> done = UpdateControl.noUpdate();
         if (!threads.tryAcquire()) {
-            return done.rescheduleAfter(PoolCache.DELAY);
+            return UpdateControl.<SandboxPool>noUpdate().rescheduleAfter(PoolCache.DELAY);
         }
         try {
-            return Writes.againAfterConflict(() -> cache.getListed(ResourceID.fromResource(pool))
-                    .flatMap(this::advance)
-                    .map(done::rescheduleAfter)
-                    .orElse(done));
+            ResourceID id = ResourceID.fromResource(pool);
+            return Writes.againAfterConflict(() -> cache.getListed(id).flatMap(this::advance));
         } finally {
             threads.release();
         }

@@ -1,6 +1,5 @@
 package dev.sandglass.controller.pool;
 
-import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.status.Verdict;
@@ -20,9 +19,8 @@ public record PoolState(SandboxPool pool, Desired desired, List<Member> members,
 
     /** What keeps members from starting, if the status has found anything since the last edit. */
     public Optional<Verdict> trouble() {
-        PoolStatus status = PoolStatuses.of(pool);
-        return Optional.ofNullable(status.trouble())
-                .filter(any -> status.observedGeneration() == pool.getMetadata().getGeneration())
+        return Optional.ofNullable(PoolStatuses.of(pool).trouble())
+                .filter(any -> pool.statusIsCurrent())
                 .flatMap(trouble -> Verdict.of(trouble.cause()));
     }
 
@@ -34,7 +32,6 @@ public record PoolState(SandboxPool pool, Desired desired, List<Member> members,
     }
 
     boolean hasSpecOf(SandboxPool other) {
-        return pool.getMetadata().getUid().equals(other.getMetadata().getUid())
-                && pool.getMetadata().getGeneration().equals(other.getMetadata().getGeneration());
+        return pool.uid().equals(other.uid()) && pool.generation() == other.generation();
     }
 }

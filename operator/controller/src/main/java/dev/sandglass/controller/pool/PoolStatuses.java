@@ -25,9 +25,7 @@ final class PoolStatuses {
         if (status.filled() != null) {
             return status;
         }
-        boolean filled = Verdict.in(status.conditions())
-                .filter(told -> told.reason() == Reason.FILLED)
-                .isPresent();
+        boolean filled = Verdict.tells(status.conditions(), Reason.FILLED);
         Optional<Trouble> trouble = status.condition(Conditions.DEGRADED)
                 .flatMap(degraded -> Verdict.in(List.of(degraded), Conditions.DEGRADED)
                         .map(told -> toTrouble(told, degraded.getLastTransitionTime())));
@@ -71,7 +69,7 @@ final class PoolStatuses {
     static PoolStatus next(
             Observed observed, Reserve reserve, Verdict verdict, @Nullable Verdict trouble, Instant now) {
         SandboxPool pool = observed.state().pool();
-        Conditions conditions = Conditions.of(pool, verdict, now);
+        Conditions conditions = new Conditions(pool, verdict, now);
         if (trouble == null) {
             conditions.set(Conditions.DEGRADED, false, "NotDegraded", "");
         } else {
@@ -83,7 +81,7 @@ final class PoolStatuses {
                 reserve.starting,
                 observed.leased(),
                 observed.waiting(),
-                Names.POOL_LABEL + "=" + pool.getMetadata().getName() + ",!" + Names.SANDBOX_LABEL,
+                Names.POOL_LABEL + "=" + pool.name() + ",!" + Names.SANDBOX_LABEL,
                 reserve.revision,
                 reserve.clock,
                 reserve.clockSummary,
@@ -92,13 +90,11 @@ final class PoolStatuses {
                 trouble == null
                         ? null
                         : toTrouble(trouble, before == null ? Conditions.timestamp(now) : before.since()),
-                pool.getMetadata().getGeneration(),
+                pool.generation(),
                 conditions.toList());
     }
 
     private static Trouble toTrouble(Verdict verdict, String since) {
-        Reason reason = verdict.reason();
-        return new Trouble(
-                since, verdict.toCause(), reason == Reason.MEMBER_FAILED || reason.kind() == Reason.Kind.STALLED);
+        return new Trouble(since, verdict.toCause(), verdict.reason() == Reason.MEMBER_FAILED || verdict.stalls());
     }
 }

@@ -6,7 +6,6 @@ import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.PodSource;
-import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pool.PoolCache;
 import java.time.Instant;
@@ -46,14 +45,6 @@ public final class Leases {
                 "spec: " + SandboxSpec.LEASE_TEMPLATE);
         refuseIf(spec.state() == State.STOPPED, "spec.state " + SandboxSpec.LEASE_STOPPED);
         return new PodPlan(spec, new RuntimeRequest(null, false), "lease", "lease");
-    }
-
-    /** Claims a member if it is the lease's turn, and returns what there is to observe afterwards. */
-    static Observed claim(LeaseBinder binder, Sandbox lease, Observed before) {
-        LeaseBinder.Outcome outcome = binder.serve(lease);
-        return outcome instanceof LeaseBinder.Waiting waiting
-                ? before.with(waiting)
-                : before.with(((LeaseBinder.Served) outcome).pod());
     }
 
     public static boolean isValid(Sandbox lease, Instant now) {

@@ -12,26 +12,13 @@ import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.Map;
 
 /** All writes for a Sandbox. Each goes into its informer's cache at once, so the next reconcile sees it. */
-final class SandboxActions implements SandboxReconciler.Cluster {
-    private final Caches caches;
-    private final KubernetesClient client;
-    private final SandboxObserver observer;
-    private final LeaseBinder binder;
-    private final EventRecorder events;
-
-    SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binder, EventRecorder events) {
-        this.caches = caches;
-        this.client = caches.client;
-        this.observer = observer;
-        this.binder = binder;
-        this.events = events;
-    }
+record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binder, EventRecorder events)
+        implements SandboxReconciler.Cluster {
 
     @Override
     public Observed observe(Sandbox sandbox) {
@@ -41,7 +28,10 @@ final class SandboxActions implements SandboxReconciler.Cluster {
     @Override
     public Observed create(Sandbox sandbox, Decision.Create step, Observed before) {
         if (step instanceof Decision.Claim) {
-            return Leases.claim(binder, sandbox, before);
+            LeaseBinder.Outcome outcome = binder.serve(sandbox);
+            return outcome instanceof LeaseBinder.Served served
+                    ? before.with(served.pod())
+                    : before.with((LeaseBinder.Waiting) outcome);
         }
         return step instanceof Decision.CreatePod create
                 ? createPod(sandbox, create.pod(), before)
@@ -51,17 +41,15 @@ final class SandboxActions implements SandboxReconciler.Cluster {
     @Override
     public void take(Decision.Step step, Sandbox sandbox) {
         if (step instanceof Decision.AskNode ask) {
-            var annotations = ask.pod().request(ask.state()).toAnnotations();
-            caches.cacheOf(ask.pod().pod())
-                    .updateSilently(
-                            ask.pod().pod(),
-                            pod -> Writes.patchMetadata(client, pod, Map.of("annotations", annotations)));
+            var request = Map.of("annotations", ask.pod().request(ask.state()).toAnnotations());
+            Pod pod = ask.pod().pod();
+            caches.cacheOf(pod).updateSilently(pod, seen -> Writes.patchMetadata(caches.client, seen, request));
         } else if (step instanceof Decision.DeletePod delete) {
-            Writes.delete(client, delete.pod().pod());
+            Writes.delete(caches.client, delete.pod().pod());
         } else if (step instanceof Decision.DeleteSave delete) {
-            Writes.delete(client, delete.save().snapshot());
+            Writes.delete(caches.client, delete.save().snapshot());
         } else if (step instanceof Decision.DeleteSandbox) {
-            Writes.deleteUnchanged(client, sandbox);
+            Writes.deleteUnchanged(caches.client, sandbox);
         }
     }
 
@@ -71,8 +59,7 @@ final class SandboxActions implements SandboxReconciler.Cluster {
         if (decision.status().equals(previous)) {
             return sandbox;
         }
-        Sandbox updated = Writes.withStatus(new Sandbox(), sandbox, decision.status());
-        Sandbox stored = caches.sandboxes.remember(client.resource(updated).updateStatus());
+        Sandbox stored = caches.sandboxes.remember(Writes.status(caches.client, sandbox, decision.status()));
         decision.restoreSince(previous).ifPresent(restored -> events.recordRestore(sandbox, restored));
         // Only a lease is ready at first sight, or first after a resume. An Event would add a write, and tell nothing.
         boolean isHandOver = previous.phase() == null
@@ -85,9 +72,8 @@ final class SandboxActions implements SandboxReconciler.Cluster {
 
     private Observed createPod(Sandbox sandbox, Pod pod, Observed before) {
         try {
-            Pod created = Writes.createStrictly(client, pod);
-            caches.cacheOf(created).remember(created);
-            return before.with(new PodView(created));
+            Pod created = Writes.createStrictly(caches.client, pod);
+            return before.with(new PodView(caches.cacheOf(created).remember(created)));
         } catch (KubernetesClientException e) {
             PodView holder = e.getCode() == HttpURLConnection.HTTP_CONFLICT ? observer.fetchPod(sandbox) : null;
             return holder != null
@@ -98,9 +84,8 @@ final class SandboxActions implements SandboxReconciler.Cluster {
 
     private Observed createSave(SandboxSnapshot save, Observed before) {
         try {
-            SandboxSnapshot created = client.resource(save).create();
-            caches.snapshots.remember(created);
-            return before.with(new SnapshotView(created));
+            return before.with(new SnapshotView(
+                    caches.snapshots.remember(caches.client.resource(save).create())));
         } catch (KubernetesClientException e) {
             return before.refused(Reason.SAVE_REFUSED.because(
                     "The SandboxSnapshot for the save was refused: " + Writes.cause(e) + "; it will be tried again"));

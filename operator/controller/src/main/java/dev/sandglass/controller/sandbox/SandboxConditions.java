@@ -17,7 +17,7 @@ final class SandboxConditions {
 
     static List<Condition> of(Sandbox sandbox, Desired desired, SandboxState.Transition next, Instant now) {
         SandboxState state = next.state();
-        Conditions conditions = Conditions.of(sandbox, next.verdict(), now);
+        Conditions conditions = new Conditions(sandbox, next.verdict(), now);
         setClockApplied(conditions, state.guest());
         setPaused(conditions, state.phase(), state.guest().clock(), next.verdict());
         setUpToDate(conditions, desired, state);

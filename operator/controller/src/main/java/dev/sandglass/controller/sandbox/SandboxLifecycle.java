@@ -15,7 +15,6 @@ import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -109,11 +108,8 @@ final class SandboxLifecycle {
             return stops.stopped(state, valid);
         }
         LeaseBinder.Waiting queued = observed.queued();
-        SandboxState waiting = state.to(new Stage.Waiting(
-                state.startBegunBy(now),
-                ticket == null && queued != null ? Long.valueOf(queued.ticket()) : ticket,
-                null,
-                null));
+        Long rank = ticket == null && queued != null ? Long.valueOf(queued.ticket()) : ticket;
+        SandboxState waiting = state.to(new Stage.Waiting(state.startBegunBy(now), rank, null, null));
         if (valid.isLease()) {
             // The pool wakes a lease that waits. Only a claim that has failed needs a timer.
             return queued == null || queued.claimFailed()
@@ -121,10 +117,9 @@ final class SandboxLifecycle {
                     : waiting.rest(queued.verdict());
         }
         if (observed.pod() != null) {
-            return backOff(
-                    waiting,
-                    Reason.NAME_TAKEN.because("The pod " + observed.pod().name()
-                            + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name"));
+            String taken = "The pod " + observed.pod().name()
+                    + " exists and is not this Sandbox's; delete that pod, or give the Sandbox another name";
+            return backOff(waiting, Reason.NAME_TAKEN.because(taken));
         }
         return new Starts(sandbox, observed, valid).begin(waiting, stops);
     }
@@ -136,10 +131,8 @@ final class SandboxLifecycle {
         }
         Verdict cause = state.stage() instanceof Stage.Waiting waiting ? waiting.cause() : null;
         boolean resumes = desired instanceof Desired.Valid && !state.isStarting();
-        return removing(
-                resumes ? state.to(new Stage.Waiting(now, null, null, cause)) : state,
-                pod,
-                desired.problem().orElse(Objects.requireNonNullElse(cause, RESTART)));
+        Verdict verdict = desired.problem().orElse(Objects.requireNonNullElse(cause, RESTART));
+        return removing(resumes ? state.to(new Stage.Waiting(now, null, null, cause)) : state, pod, verdict);
     }
 
     private Transition withPod(SandboxState state, PodView pod) {
@@ -161,13 +154,13 @@ final class SandboxLifecycle {
         if (valid.stops()) {
             return stops.stop(state, valid, pod);
         }
-        return valid.state() == State.PAUSED && !state.isStarting()
-                ? Pauses.pause(state, pod)
-                : Pauses.run(
-                        state,
-                        pod,
-                        PodDiagnosis.ofHealth(
-                                pod, observed.context(), state.guest().clockProblem()));
+        if (valid.state() == State.PAUSED && !state.isStarting()) {
+            return Pauses.pause(state, pod);
+        }
+        return Pauses.run(
+                state,
+                pod,
+                PodDiagnosis.ofHealth(pod, observed.context(), state.guest().clockProblem()));
     }
 
     /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */
@@ -278,14 +271,10 @@ final class SandboxLifecycle {
         if (state.stage() instanceof Stage.Finished finished) {
             return Lifetimes.after(finished.at(), valid.deleteAfterFinished());
         }
-        return Stream.of(
-                        valid.stops() || state.saving() != null
-                                ? null
-                                : Lifetimes.after(state.stage().since(), valid.startTimeout()),
-                        Lifetimes.expiry(state.readyAt(), renewal, valid.ttl()))
-                .filter(Objects::nonNull)
-                .min(Comparator.naturalOrder())
-                .orElse(null);
+        Duration timeout = valid.stops() || state.saving() != null ? null : valid.startTimeout();
+        return Lifetimes.earliest(Stream.of(
+                Lifetimes.after(state.stage().since(), timeout),
+                Lifetimes.expiry(state.readyAt(), renewal, valid.ttl())));
     }
 
     private SandboxState failed(SandboxState state, Verdict cause, boolean podLost) {

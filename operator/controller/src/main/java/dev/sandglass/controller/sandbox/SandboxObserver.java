@@ -1,6 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Phase;
@@ -52,22 +52,18 @@ final class SandboxObserver {
     }
 
     private @Nullable PodView podOf(Sandbox sandbox) {
-        PodView pod =
-                caches.pod(sibling(sandbox, podName(sandbox))).map(PodView::new).orElse(null);
+        PodView pod = caches.pod(podId(sandbox)).map(PodView::new).orElse(null);
         return mayBeWrong(pod, sandbox.readStatus()) ? fetchPod(sandbox) : pod;
     }
 
     /** Asks the API server, past the cache. */
     @Nullable
     PodView fetchPod(Sandbox sandbox) {
-        return caches.fetch(Pod.class, sibling(sandbox, podName(sandbox)))
-                .map(PodView::new)
-                .orElse(null);
+        return caches.fetch(Pod.class, podId(sandbox)).map(PodView::new).orElse(null);
     }
 
-    private static String podName(Sandbox sandbox) {
-        return Objects.requireNonNullElse(
-                sandbox.readStatus().podName(), sandbox.getMetadata().getName());
+    private static ResourceID podId(Sandbox sandbox) {
+        return sibling(sandbox, Objects.requireNonNullElse(sandbox.readStatus().podName(), sandbox.name()));
     }
 
     private Map<String, SnapshotView> snapshotsOf(Sandbox sandbox) {
@@ -79,13 +75,10 @@ final class SandboxObserver {
                 .forEach(snapshot -> found.put(snapshot.name(), snapshot));
         SandboxStatus status = sandbox.readStatus();
         String save = status.savedSnapshot();
-        if (save != null && Boolean.TRUE.equals(status.resumesSave())) {
+        if (save != null && Boolean.TRUE.equals(status.resumesSave()) && !found.containsKey(save)) {
             // A save that seems to be gone may be given up, so a cache's word is not enough.
-            found.computeIfAbsent(
-                    save,
-                    name -> caches.fetch(SandboxSnapshot.class, sibling(sandbox, name))
-                            .map(SnapshotView::new)
-                            .orElse(null));
+            caches.fetch(SandboxSnapshot.class, sibling(sandbox, save))
+                    .ifPresent(there -> found.put(save, new SnapshotView(there)));
         }
         if (status.podName() == null) {
             // The next pod is made from the template in one of these.

@@ -1,11 +1,9 @@
 package dev.sandglass.controller.sandbox;
 
-import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Scope;
-import dev.sandglass.controller.kube.Watches;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.lease.LeaseBinder;
@@ -19,7 +17,6 @@ import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 /** Keeps each Sandbox's pod and status. It needs no finalizer: the pod goes with its owner. */
 @ControllerConfiguration(
         name = "sandbox",
+        generationAwareEventProcessing = false,
         // Finds a pod that has lost its label, and with it its place in the watch.
         maxReconciliationInterval =
                 @MaxReconciliationInterval(interval = SandboxReconciler.RESYNC_MINUTES, timeUnit = TimeUnit.MINUTES))
@@ -52,31 +50,20 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
     private final Cluster cluster;
     private final Clock clock;
 
-    public SandboxReconciler(
-            Caches caches, LeaseBinder binder, EventRecorder events, MeterRegistry meters, Clock clock) {
+    public SandboxReconciler(Caches caches, LeaseBinder binder, EventRecorder events, Clock clock) {
         this.caches = caches;
         this.cluster = new SandboxActions(caches, new SandboxObserver(caches, binder), binder, events);
         this.clock = clock;
-        Watches.countPhases(
-                meters,
-                "sandglass.sandboxes",
-                caches.sandboxes,
-                Phase.values(),
-                sandbox -> sandbox.readStatus().phase());
     }
 
     public void register(Operator operator, Scope scope) {
-        operator.register(
-                this,
-                settings -> scope.narrow(settings)
-                        .withGenerationAware(false)
-                        .withOnUpdateFilter(SandboxReconciler::isEdit));
+        operator.register(this, settings -> scope.narrow(settings).withOnUpdateFilter(SandboxReconciler::isEdit));
     }
 
     /** A renewal changes no generation. After a gap in the watch, a successor of the same name comes as an update. */
     static boolean isEdit(Sandbox next, Sandbox old) {
-        return !next.getMetadata().getGeneration().equals(old.getMetadata().getGeneration())
-                || !next.getMetadata().getUid().equals(old.getMetadata().getUid())
+        return next.generation() != old.generation()
+                || !next.uid().equals(old.uid())
                 || !Objects.equals(Lifetimes.renewalId(next), Lifetimes.renewalId(old));
     }
 
@@ -87,12 +74,10 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
     @Override
     public UpdateControl<Sandbox> reconcile(Sandbox sandbox, Context<Sandbox> context) {
-        UpdateControl<Sandbox> done = UpdateControl.noUpdate();
+
         return Writes.againAfterConflict(() -> advance(WholeObjects.of(context.getClient(), sandbox), cluster, clock)
                 .waitFrom(clock.instant())
-                .filter(wait -> wait.toMinutes() < RESYNC_MINUTES)
-                .map(done::rescheduleAfter)
-                .orElse(done));
+                .filter(wait -> wait.toMinutes() < RESYNC_MINUTES));
     }
 
     static Decision advance(Sandbox sandbox, Cluster cluster, Clock clock) {

@@ -7,6 +7,7 @@ import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,10 +135,8 @@ record SandboxState(
 
     /** Whether the kubelet has given the pod a new sandbox, which has another clock and none of the old files. */
     boolean hasLostSandbox(PodView pod) {
-        return start.sandboxId != null
-                && pod.report()
-                        .filter(report -> !report.sandboxId().equals(start.sandboxId))
-                        .isPresent();
+        Optional<String> reported = pod.report().map(NodeReport::sandboxId);
+        return start.sandboxId != null && !start.sandboxId.equals(reported.orElse(start.sandboxId));
     }
 
     /** The save that the next start restores, or that this one is restoring. */

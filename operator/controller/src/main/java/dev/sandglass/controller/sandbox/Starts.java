@@ -23,7 +23,7 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         String save = obstacle.isEmpty() ? waiting.saveToResume() : null;
         String snapshot = save != null ? save : desired.plan().source().fromSnapshot();
         return snapshot == null
-                ? create(waiting, desired.plan().toPod(name(), labels(), sandbox))
+                ? create(waiting, desired.plan().toPod(sandbox.name(), labels(), sandbox))
                 : restore(waiting, snapshot);
     }
 
@@ -40,7 +40,7 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         Pod pod;
         try {
             pod = desired.plan()
-                    .toRestoredPod(snapshot.snapshot(), observed.context().nodes(), name(), labels(), sandbox);
+                    .toRestoredPod(snapshot.snapshot(), observed.context().nodes(), sandbox.name(), labels(), sandbox);
         } catch (InvalidSpecException e) {
             return waiting.rest(Verdict.ofRefusal(e));
         }
@@ -58,11 +58,7 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         return waiting.take(new Decision.CreatePod(pod), Reason.STARTING.because("Creating the pod"));
     }
 
-    private String name() {
-        return sandbox.getMetadata().getName();
-    }
-
     private Map<String, String> labels() {
-        return Map.of(Names.SANDBOX_LABEL, name());
+        return Map.of(Names.SANDBOX_LABEL, sandbox.name());
     }
 }

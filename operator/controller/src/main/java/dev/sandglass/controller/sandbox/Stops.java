@@ -5,7 +5,6 @@ import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
-import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.Specs;
@@ -35,8 +34,7 @@ record Stops(Sandbox sandbox, Observed observed) {
 
     /** The UID keeps clear of the saves of an earlier Sandbox of this name, which may not have gone yet. */
     static String saveNameFor(Sandbox sandbox) {
-        ObjectMeta metadata = sandbox.getMetadata();
-        return metadata.getName() + "-" + metadata.getUid().substring(0, 5) + "-" + metadata.getGeneration();
+        return sandbox.name() + "-" + sandbox.uid().substring(0, 5) + "-" + sandbox.generation();
     }
 
     /** Gives up a save that the spec no longer asks for. A start that it interrupted gets its whole startTimeout again. */
@@ -116,20 +114,14 @@ record Stops(Sandbox sandbox, Observed observed) {
     /** The node may have taken all that it needs from a pod that is lost, and be storing it. */
     Optional<Transition> awaitLastCapture(SandboxState state) {
         return begun(state)
-                .filter(save -> isCapturing(save) && !save.isCaptured())
+                .filter(save -> save.isCapturing() && !save.isCaptured())
                 .map(save -> savingTo(state, save));
     }
 
     /** Whether the node has the save of the present stop, or is at it. */
     boolean isSavedOrSaving(SandboxState state) {
         return state.saving() != null
-                && begun(state)
-                        .filter(save -> isCapturing(save) || save.isCaptured())
-                        .isPresent();
-    }
-
-    private static boolean isCapturing(SnapshotView save) {
-        return save.snapshot().readStatus().phase() == SnapshotPhase.CAPTURING;
+                && begun(state).stream().anyMatch(save -> save.isCapturing() || save.isCaptured());
     }
 
     private static Transition savingTo(SandboxState state, SnapshotView save) {
@@ -156,10 +148,9 @@ record Stops(Sandbox sandbox, Observed observed) {
 
     /** The advice for a start that has failed with its save not restored. */
     static Optional<String> wayToResumeAgain(SandboxState state) {
-        return Optional.ofNullable(state.saveToResume())
-                .map(
-                        "; to try again, set state: Stopped and then Running. Deleting the Sandbox would delete its save "
-                                ::concat);
+        String advice =
+                "; to try again, set state: Stopped and then Running. Deleting the Sandbox would delete its save ";
+        return Optional.ofNullable(state.saveToResume()).map(advice::concat);
     }
 
     /** Why the next start cannot restore the save that it should. */
@@ -192,7 +183,7 @@ record Stops(Sandbox sandbox, Observed observed) {
                 .filter(save -> save.belongsTo(sandbox) && !save.isTerminating())
                 .filter(save -> !save.name().equals(state.saving())
                         && !save.name().equals(state.save().name()))
-                .filter(save -> generationOf(save) < sandbox.getMetadata().getGeneration())
+                .filter(save -> generationOf(save) < sandbox.generation())
                 .findFirst()
                 .<Decision.Step>map(Decision.DeleteSave::new)
                 .orElse(new Decision.Rest());

@@ -135,7 +135,7 @@ final class StoredState {
                         guest.clockMismatch(),
                         next.step() instanceof Decision.BackOff backOff ? Lifetimes.timestamp(backOff.since()) : null,
                         valid == null ? lifecycleOf(sandbox).usedSaveOnce() : valid.usedSaveOnce()),
-                sandbox.getMetadata().getGeneration(),
+                sandbox.generation(),
                 SandboxConditions.of(sandbox, desired, next, now));
     }
 }

@@ -27,6 +27,7 @@ import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Condition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -130,7 +131,7 @@ final class SnapshotLifecycle {
             return pend(subject + " is not in this namespace; the capture begins once it is there and Ready");
         }
         SandboxStatus status = source.readStatus();
-        boolean current = status.observedGeneration() == source.getMetadata().getGeneration();
+        boolean current = source.statusIsCurrent();
         if (current && (status.finishedAt() != null || status.phase() == Phase.STOPPED)) {
             String how = status.finishedAt() != null ? " has finished" : " is stopped";
             return fail(Reason.SOURCE_ENDED.because(
@@ -155,11 +156,9 @@ final class SnapshotLifecycle {
     /** A Sandbox that is stopping is not Ready, and its save is due as soon as nothing in it can change any more. */
     private boolean isDue(Sandbox source, PodView pod) {
         SandboxStatus status = source.readStatus();
-        return snapshot.getMetadata().getName().equals(status.saving())
+        return snapshot.name().equals(status.saving())
                 ? new SnapshotView(snapshot).belongsTo(source) && pod.hasReached(RunState.PAUSED)
-                : status.condition(Conditions.READY)
-                        .filter(ready -> "True".equals(ready.getStatus()))
-                        .isPresent();
+                : status.condition(Conditions.READY).map(Condition::getStatus).equals(Optional.of("True"));
     }
 
     private Decision ordered() {
@@ -241,8 +240,8 @@ final class SnapshotLifecycle {
                         phase == SnapshotPhase.FAILED ? verdict.toCause() : null,
                         order,
                         previous.report(),
-                        snapshot.getMetadata().getGeneration(),
-                        Conditions.of(snapshot, verdict, now).toList()),
+                        snapshot.generation(),
+                        new Conditions(snapshot, verdict, now).toList()),
                 verdict,
                 expiry);
     }

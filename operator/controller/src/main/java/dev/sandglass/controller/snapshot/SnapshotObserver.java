@@ -1,6 +1,6 @@
 package dev.sandglass.controller.snapshot;
 
-import static dev.sandglass.controller.kube.Watches.sibling;
+import static dev.sandglass.controller.kube.Caches.sibling;
 
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
@@ -10,7 +10,6 @@ import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.PrimaryCache;
 import dev.sandglass.controller.kube.SharedCache;
 import dev.sandglass.controller.kube.WholeObjects;
-import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -20,15 +19,14 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Watches Sandboxes, pools and nodes, and gathers from them what concerns one snapshot. */
-final class SnapshotObserver {
+public final class SnapshotObserver {
     private final Caches caches;
     private final SharedCache.Index<Sandbox> sandboxesByRestored;
     private final SharedCache.Index<SandboxPool> poolsByRestored;
-    private final Nodes nodes;
 
-    SnapshotObserver(Caches caches) {
+    public SnapshotObserver(Caches caches) {
         this.caches = caches;
-        nodes = caches.nodes.nodes();
+
         sandboxesByRestored =
                 caches.sandboxes.index(sandbox -> sandbox.readStatus().restoring());
         poolsByRestored = caches.pools.index(pool -> SnapshotView.namedBy(pool.getSpec()));
@@ -50,7 +48,7 @@ final class SnapshotObserver {
     /** An order and a failure are both final, so the source and its pod come from the API server and not a cache. */
     SnapshotLifecycle.Observed observe(SandboxSnapshot snapshot) {
         if (hasEnded(snapshot) || snapshot.order().isPresent()) {
-            return new SnapshotLifecycle.Observed(null, null, nodes);
+            return new SnapshotLifecycle.Observed(null, null, caches.nodes.nodes());
         }
         String name = new SnapshotView(snapshot).source();
         Sandbox source = KubernetesResourceUtil.isValidName(name.replace('.', '-'))
@@ -59,8 +57,9 @@ final class SnapshotObserver {
         String podName = source == null ? null : source.readStatus().podName();
         Pod pod = podName == null
                 ? null
-                : WholeObjects.pod(caches.client, snapshot.getMetadata().getNamespace(), podName);
-        return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), nodes);
+                : WholeObjects.get(
+                        caches.client, Pod.class, snapshot.getMetadata().getNamespace(), podName);
+        return new SnapshotLifecycle.Observed(source, pod == null ? null : new PodView(pod), caches.nodes.nodes());
     }
 
     /** Whether its deletion must wait. A Sandbox that is itself being deleted no longer updates its status. */

@@ -2,6 +2,7 @@ package dev.sandglass.controller.snapshot;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
@@ -26,7 +27,7 @@ public record SnapshotView(SandboxSnapshot snapshot) {
     }
 
     public String name() {
-        return snapshot.getMetadata().getName();
+        return snapshot.name();
     }
 
     /** The name of the Sandbox to capture; empty if the spec has none. */
@@ -46,11 +47,12 @@ public record SnapshotView(SandboxSnapshot snapshot) {
         return snapshot.hasFinalizer(FINALIZER);
     }
 
+    public boolean isCapturing() {
+        return snapshot.readStatus().phase() == SnapshotPhase.CAPTURING;
+    }
+
     public boolean isCapturing(PodView pod) {
-        return snapshot.readStatus().phase() == SnapshotPhase.CAPTURING
-                && snapshot.order()
-                        .filter(order -> order.podUid().equals(pod.uid()))
-                        .isPresent();
+        return isCapturing() && snapshot.order().map(CaptureOrder::podUid).equals(Optional.of(pod.uid()));
     }
 
     /** Whether the node has stored it, which the phase may not show yet. */
@@ -60,12 +62,12 @@ public record SnapshotView(SandboxSnapshot snapshot) {
     }
 
     public boolean isReady() {
-        return verdict().filter(verdict -> verdict.reason() == Reason.CAPTURED).isPresent();
+        return Verdict.tells(snapshot.readStatus().conditions(), Reason.CAPTURED);
     }
 
     /** Why it has failed, or has lost its data. */
     public Optional<Verdict> failure() {
-        return verdict().filter(verdict -> verdict.reason().kind() == Reason.Kind.STALLED);
+        return Verdict.in(snapshot.readStatus().conditions()).filter(Verdict::stalls);
     }
 
     /** Why it cannot be restored now, as a verdict on whatever waits for it. */
@@ -84,9 +86,5 @@ public record SnapshotView(SandboxSnapshot snapshot) {
                         .because(subject + " cannot be restored: " + failure.message()))
                 .or(() -> Optional.of(Reason.WAITING_FOR_SNAPSHOT.because(
                         subject + " is not Ready yet; see kubectl describe sbxsnap " + name())));
-    }
-
-    private Optional<Verdict> verdict() {
-        return Verdict.in(snapshot.readStatus().conditions());
     }
 }

@@ -18,29 +18,16 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /** Tells of a change as an Event, a log line and a count. */
-public final class EventRecorder {
+public record EventRecorder(KubernetesClient client, MeterRegistry meters, Clock clock) {
     private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
     private static final String COMPONENT = "sandglass-controller";
     private static final String NORMAL = "Normal";
     private static final Set<Reason> TOO_BRIEF_FOR_AN_EVENT =
             Set.of(Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING);
 
-    private final KubernetesClient client;
-    private final MeterRegistry meters;
-    private final Clock clock;
-
-    public EventRecorder(KubernetesClient client, MeterRegistry meters, Clock clock) {
-        this.client = client;
-        this.meters = meters;
-        this.clock = clock;
-    }
-
     /** Records a verdict whose reason is not that of the previous conditions, unless it is one that soon passes. */
     public void recordIfNew(HasMetadata resource, Verdict verdict, List<Condition> previous) {
-        boolean known = Verdict.in(previous)
-                .filter(told -> told.reason() == verdict.reason())
-                .isPresent();
-        if (!known && !TOO_BRIEF_FOR_AN_EVENT.contains(verdict.reason())) {
+        if (!Verdict.tells(previous, verdict.reason()) && !TOO_BRIEF_FOR_AN_EVENT.contains(verdict.reason())) {
             String type = switch (verdict.reason().kind()) {
                 case AS_ASKED, PROGRESS -> NORMAL;
                 case TROUBLE, STALLED -> "Warning";

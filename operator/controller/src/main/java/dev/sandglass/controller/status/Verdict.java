@@ -45,6 +45,16 @@ public record Verdict(Reason reason, String message) {
         return reason.because(Objects.toString(invalid.getMessage()));
     }
 
+    /** Whether these conditions were made from a verdict with that reason. */
+    public static boolean tells(List<Condition> conditions, Reason reason) {
+        return in(conditions).map(Verdict::reason).equals(Optional.of(reason));
+    }
+
+    /** Whether the resource has failed, or needs an edit. */
+    public boolean stalls() {
+        return reason.kind() == Reason.Kind.STALLED;
+    }
+
     public Cause toCause() {
         return new Cause(reason.text(), message);
     }

@@ -5,6 +5,8 @@ import dev.sandglass.api.node.SelfTestReport;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Nodes for tables. */
@@ -17,7 +19,8 @@ public final class TestNodes {
      * @param words in which the state is "new", "refused", or the features of a node that has passed its self-test
      */
     public static Nodes of(String words) {
-        return Nodes.of(objects(words).map(NodeView::of).toArray(NodeView[]::new));
+        return new Nodes(new TreeMap<>(
+                objects(words).map(NodeView::of).collect(Collectors.toMap(NodeView::name, node -> node))));
     }
 
     /** The same, as the API server has them. */

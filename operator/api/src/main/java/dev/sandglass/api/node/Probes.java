@@ -1,30 +1,30 @@
-package dev.sandglass.node;
+package dev.sandglass.api.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
-/** The agent's only network port: health, readiness and metrics. */
-final class Probes implements AutoCloseable {
+/** The only network port of the controller and of the agent: health, readiness and metrics. */
+public final class Probes implements AutoCloseable {
     private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
 
     /** Each check gives the problem, or nothing if all is well. */
-    Probes(
-            int port,
-            Supplier<Optional<String>> health,
-            Supplier<Optional<String>> readiness,
-            PrometheusMeterRegistry metrics)
+    public Probes(
+            int port, Supplier<Optional<String>> health, Supplier<Optional<String>> readiness, Supplier<String> metrics)
             throws IOException {
         server = HttpServer.create(new InetSocketAddress(port), 0);
         server.createContext("/healthz", exchange -> check(exchange, health.get()));
         server.createContext("/readyz", exchange -> check(exchange, readiness.get()));
-        server.createContext("/metrics", exchange -> send(exchange, 200, metrics.scrape()));
+        server.createContext("/metrics", exchange -> send(exchange, 200, metrics.get()));
+        server.setExecutor(threads);
         server.start();
     }
 
@@ -44,5 +44,6 @@ final class Probes implements AutoCloseable {
     @Override
     public void close() {
         server.stop(0);
+        threads.shutdown();
     }
 }
