@@ -390,8 +390,8 @@ spec:
             - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
               rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
             - fieldPath: .warm
-              message: "is above size; the reserve counts toward size, so lower warm or raise size"
-              messageExpression: "'%d is above size %d; the reserve counts toward size, so lower warm or raise size'.format([self.warm, self.size])"
+              message: "is above size; warm members count toward size, so lower warm or raise size"
+              messageExpression: "'%d is above size %d; warm members count toward size, so lower warm or raise size'.format([self.warm, self.size])"
               rule: self.warm <= self.size
             - fieldPath: .idle
               message: "Frozen does not go with clock.offset, because each member would fall behind by the time it has waited; write clock.start, or idle: Running"

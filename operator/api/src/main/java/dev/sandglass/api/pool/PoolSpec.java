@@ -75,7 +75,7 @@ public record PoolSpec(
         implements PodSource {
     public static final int MAX_SIZE = 10_000;
     public static final int DEFAULT_WARM = 1;
-    public static final String LOWER_WARM = "; the reserve counts toward size, so lower warm or raise size";
+    public static final String LOWER_WARM = "; warm members count toward size, so lower warm or raise size";
     public static final String FROZEN_WITH_OFFSET = "Frozen does not go with clock.offset, because each member would"
             + " fall behind by the time it has waited; write clock.start, or idle: Running";
 
