@@ -59,6 +59,19 @@ spec:
               clock:
                 description: "The guest's wall clock, shared by all containers. Without it the guest has the node's."
                 properties:
+                  advance:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "The total that has been skipped, such as 30d. Raising it skips the difference, and timers that fall due fire. Lowering it sets the date back."
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                      rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                      messageExpression: "'\"%s\" is not a length of time; write one such as 90s, 30m or 7d'.format([self])"
+                    - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                      rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
                   offset:
                     anyOf:
                     - type: integer
@@ -78,6 +91,14 @@ spec:
                     - message: "is beyond 146 years; write at most 146y, or 4607409600 seconds"
                       rule: "type(self) == int ? self >= -4607409600 && self <= 4607409600 : !self.matches(r'^[^.\\d]*\\d') || double(self.find(r'\\d+')) * (self.matches(r'^\\D*[\\d. ]+[yY]') ? 31536000.0 : self.matches(r'^\\D*[\\d. ]+[wW]') ? 604800.0 : self.matches(r'^\\D*[\\d. ]+[dD]') ? 86400.0 : self.matches('[mMeE]') ? 0.0 : 1.0) <= 4607409600.0"
                       messageExpression: "'\"%s\" is beyond 146 years; write at most 146y, or 4607409600 seconds'.format([self])"
+                  onRestore:
+                    description: "The date after a restore, or a start after a stop: Restart (the default) begins the clock anew; Continue goes on from the date of the capture."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is unknown; write Restart or Continue
+                      rule: "self.trim().lowerAscii() in ['restart', 'continue']"
+                      messageExpression: "'\"%s\" is unknown; write Restart or Continue'.format([self])"
                   pause:
                     description: "What the guest's clocks do during a pause: freeze (the default) or continue."
                     maxLength: 64
@@ -86,31 +107,78 @@ spec:
                     - message: is not a pause mode; write freeze or continue
                       rule: "self.trim().lowerAscii() in ['freeze', 'continue']"
                       messageExpression: "'\"%s\" is not a pause mode; write freeze or continue'.format([self])"
+                  rate:
+                    description: "How many seconds pass for the guest in a real one, from 0 to 86400; the default is 1. An edit acts at once, and never moves the date."
+                    x-kubernetes-preserve-unknown-fields: true
+                    minimum: 0
+                    maximum: 86400
+                    pattern: "^\\s*\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*$"
+                  reset:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: Any short text. A new value puts the running clock back to its beginning.
+                    x-kubernetes-int-or-string: true
                   start:
-                    description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z."
+                    description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z. With timeZone it may be a local time."
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
                     - message: is not an ISO 8601 date and time; write a date such as "2025-03-01T09:00:00Z"
                       rule: "self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$')"
                       messageExpression: "'\"%s\" is not an ISO 8601 date and time; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
-                    - message: has no time zone; write a date such as "2025-03-01T09:00:00Z" or add an offset such as +02:00
-                      rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?)?\\s*$')"
-                      messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00'.format([self])"
                     - message: is an impossible date; write a date such as "2025-03-01T09:00:00Z"
                       rule: "!self.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?( *(Z|UTC|[+-]\\d\\d(:?\\d\\d)?))?)?\\s*$') || self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$')"
                       messageExpression: "'\"%s\" is an impossible date; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
                     - message: "is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\""
                       rule: "!self.matches(r'(?i)^\\s*(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)|(\\d\\d(0[48]|[2468][048]|[13579][26])|2000)-?02-?29)((T| +)([01]\\d|2[0-3]):?[0-5]\\d(:?[0-5]\\d([.,]\\d+)?)?( *(Z|UTC|[+-]((0\\d|1[0-7])(:?[0-5]\\d)?|18(:?00)?)))?)?\\s*$') || (self.matches(r'^[12]\\d{3}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$') ? timestamp(self) >= timestamp('1970-01-01T00:00:00Z') && timestamp(self) < timestamp('2117-01-01T00:00:00Z') : self.matches(r'^\\s*(19[7-9]|20|210|211[0-6]|1969-?12-?31.*-|2117-?01-?01.*\\+)'))"
                       messageExpression: "'\"%s\" is outside the years 1970 to 2116, in UTC; write a date such as \"2025-03-01T09:00:00Z\"'.format([self])"
+                  step:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: "Skips an advance this much at a time, such as 1m, and lets the guest finish its work after each."
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                      rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                      messageExpression: "'\"%s\" is not a length of time; write one such as 90s, 30m or 7d'.format([self])"
+                    - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                      rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
+                  stepTimeout:
+                    anyOf:
+                    - type: integer
+                    - type: string
+                    description: The real time that a guest gets for each step if it never idles. The default is 1s.
+                    x-kubernetes-int-or-string: true
+                    x-kubernetes-validations:
+                    - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                      rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                      messageExpression: "'\"%s\" is not a length of time; write one such as 90s, 30m or 7d'.format([self])"
+                    - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                      rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
+                      messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
+                  timeZone:
+                    description: "The guest's time zone, such as Europe/Berlin. It sets TZ and /etc/localtime at a start."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: is not a time zone; write a name such as Europe/Berlin or UTC
+                      rule: "self.matches(r'^\\s*[A-Za-z][\\w/+-]*\\s*$')"
+                      messageExpression: "'\"%s\" is not a time zone; write a name such as Europe/Berlin or UTC'.format([self])"
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
                 - message: "offset and start are both set; keep one, such as offset: -30d"
                   rule: '!(has(self.offset) && has(self.start))'
-                - message: "has an unknown key; write offset, start or pause, such as offset: -30d"
-                  messageExpression: "'%s has an unknown key; write offset, start or pause, such as offset: -30d'.format([optional.of(dyn(self))].map(clock, clock.value()))"
-                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)"
+                - message: "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone"
+                  messageExpression: "'%s has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone'.format([optional.of(dyn(self))].map(clock, clock.value()))"
+                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0) + (has(dyn(self).rate) ? 1 : 0) + (has(self.advance) ? 1 : 0) + (has(self.step) ? 1 : 0) + (has(self.stepTimeout) ? 1 : 0) + (has(self.reset) ? 1 : 0) + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0)"
+                - fieldPath: .start
+                  message: "has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00, or set timeZone"
+                  messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00, or set timeZone'.format([self.start])"
+                  rule: "!has(self.start) || has(self.timeZone) || !self.start.matches(r'(?i)^\\s*\\d{4}-?\\d\\d-?\\d\\d((T| +)\\d\\d:?\\d\\d(:?\\d\\d([.,]\\d+)?)?)?\\s*$')"
               command:
                 description: Replaces the image's entrypoint and arguments. Not with podTemplate.
                 items:
@@ -191,7 +259,7 @@ spec:
                 - message: "names no snapshot; write from: {snapshot: NAME}"
                   rule: has(self.snapshot)
               idle:
-                description: "What a warm member does until it is leased: Running (the default), or Frozen, which pauses it and stops its clock. Frozen does not go with clock.offset."
+                description: "What a warm member does until it is leased: Running (the default), or Frozen, which pauses it and stops its clock. With clock.offset, it is set when it is leased."
                 enum:
                 - Frozen
                 - Running
@@ -393,9 +461,9 @@ spec:
               message: "is above size; warm members count toward size, so lower warm or raise size"
               messageExpression: "'%d is above size %d; warm members count toward size, so lower warm or raise size'.format([self.warm, self.size])"
               rule: self.warm <= self.size
-            - fieldPath: .idle
-              message: "Frozen does not go with clock.offset, because each member would fall behind by the time it has waited; write clock.start, or idle: Running"
-              rule: '!(has(self.idle) && self.idle == ''Frozen'' && has(self.clock) && has(self.clock.offset))'
+            - fieldPath: .clock
+              message: "has advance, step, stepTimeout or reset, which act on one running sandbox; set them on the lease"
+              rule: '!has(self.clock) || !(has(self.clock.advance) || has(self.clock.step) || has(self.clock.stepTimeout) || has(self.clock.reset))'
           status:
             default:
               warm: 0
@@ -421,9 +489,21 @@ spec:
               clock:
                 description: "The offsetSeconds or start, and the pause mode, that a member of this revision has last reported. Absent without clock options, and until one has reported."
                 properties:
-                  effectiveOffsetSeconds:
-                    description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                  advancedSeconds:
+                    description: "How much of the advance has been skipped, in seconds."
                     type: number
+                  at:
+                    description: The real instant of the clock's latest change.
+                    type: string
+                  date:
+                    description: The guest's date at the real instant at. It goes on from there at the rate.
+                    type: string
+                  effectiveOffsetSeconds:
+                    description: "The guest's time minus the node's while the sandbox runs, in seconds. Only at the rate 1."
+                    type: number
+                  ended:
+                    description: "True once the clock has run into the year 2262, where it stands."
+                    type: boolean
                   frozenAt:
                     description: "The guest's time, only while it is frozen."
                     type: string
@@ -436,6 +516,9 @@ spec:
                   pause:
                     description: "What the guest's clocks do during a pause: freeze or continue."
                     type: string
+                  rate:
+                    description: "How many seconds pass for the guest in a real one, unless it is frozen."
+                    type: number
                   start:
                     description: "The guest's date at its start, in UTC, if the sandbox started with one."
                     type: string

@@ -132,9 +132,21 @@ spec:
               clock:
                 description: "The clock in force at the capture: a record, never applied again."
                 properties:
-                  effectiveOffsetSeconds:
-                    description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                  advancedSeconds:
+                    description: "How much of the advance has been skipped, in seconds."
                     type: number
+                  at:
+                    description: The real instant of the clock's latest change.
+                    type: string
+                  date:
+                    description: The guest's date at the real instant at. It goes on from there at the rate.
+                    type: string
+                  effectiveOffsetSeconds:
+                    description: "The guest's time minus the node's while the sandbox runs, in seconds. Only at the rate 1."
+                    type: number
+                  ended:
+                    description: "True once the clock has run into the year 2262, where it stands."
+                    type: boolean
                   frozenAt:
                     description: "The guest's time, only while it is frozen."
                     type: string
@@ -147,6 +159,9 @@ spec:
                   pause:
                     description: "What the guest's clocks do during a pause: freeze or continue."
                     type: string
+                  rate:
+                    description: "How many seconds pass for the guest in a real one, unless it is frozen."
+                    type: number
                   start:
                     description: "The guest's date at its start, in UTC, if the sandbox started with one."
                     type: string
@@ -270,9 +285,21 @@ spec:
                         type: string
                       clock:
                         properties:
-                          effectiveOffsetSeconds:
-                            description: "The guest's time minus the node's while the sandbox runs, in seconds."
+                          advancedSeconds:
+                            description: "How much of the advance has been skipped, in seconds."
                             type: number
+                          at:
+                            description: The real instant of the clock's latest change.
+                            type: string
+                          date:
+                            description: The guest's date at the real instant at. It goes on from there at the rate.
+                            type: string
+                          effectiveOffsetSeconds:
+                            description: "The guest's time minus the node's while the sandbox runs, in seconds. Only at the rate 1."
+                            type: number
+                          ended:
+                            description: "True once the clock has run into the year 2262, where it stands."
+                            type: boolean
                           frozenAt:
                             description: "The guest's time, only while it is frozen."
                             type: string
@@ -285,6 +312,9 @@ spec:
                           pause:
                             description: "What the guest's clocks do during a pause: freeze or continue."
                             type: string
+                          rate:
+                            description: "How many seconds pass for the guest in a real one, unless it is frozen."
+                            type: number
                           start:
                             description: "The guest's date at its start, in UTC, if the sandbox started with one."
                             type: string

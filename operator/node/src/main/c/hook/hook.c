@@ -1,21 +1,30 @@
-// Stands in for the sentry's time.vdsoClockGettime and time.Rdtsc (Go ABI0: arguments and result on the stack).
+// Owns the sentry's time. It runs on the stacks of goroutines, so its frames must stay small.
 //
-// gVisor extrapolates time from the TSC and recalibrates once a second: monotonic first, then realtime, with vDSO
-// readers held off until both are done. While the clock is frozen, the sentry's extrapolation sees a pinned TSC. The
-// guest's vDSO reads the real one, so the hook also makes calibration fail, which turns the vDSO's fast path off.
+//   entry  stands in for                            so that
+//   0      time.vdsoClockGettime                    system calls, file times and timers read the timeline
+//   64     time.(*CalibratedClock).Update           the vDSO gets the same line, and gVisor never calibrates
+//   128    kernel.(*timekeeperClock).WallTimeUntil  timers follow the rate, and look at their clock every 2 s
+//   192    calls of ClockNanosleep by its pointer   a relative sleep ignores a set, as on Linux
+//   256    calls of (*timekeeperClock).Now, too     the boot time moves with a set
+//   320    kernel.(*Task).StartTime                 and so do the start times of processes
 //
-// At the end of a restore, a current release reads both clocks once. It lets the monotonic clock go on from its saved
-// value as of that reading, and counts the date's progress as a suspend. The hook answers those two readings as at the
-// moment of the checkpoint, so the time between passes on the monotonic clock, and no suspend is counted.
+// gVisor updates its clocks once a second, the monotonic one first, while readers of the vDSO wait. A change is applied
+// there. To have it applied at once, its writer adds seconds to the Go runtime's clock, which makes every timer due.
 #include "control.h"
 
 enum { SYS_NANOSLEEP = 35, SYS_CLOCK_GETTIME = 228, SYS_EXIT_GROUP = 231 };
-enum { SECOND = 1000000000 };
-enum { TOO_SLOW_CYCLES = 110000 };  // gVisor discards a sample that took more than 100,000
-enum { SAMPLER_DEPTH = 3, GET_TIME_DEPTH = 2, END_RESTORE_DEPTH = 12 };  // frames between each of these and the hook
+enum { CALLER_DEPTH = 12 };  // the most frames between the hook and a caller that it looks for
 enum { ARMING_POLL = SECOND / 2000, ARMING_POLLS = 60000, EXIT_NEVER_ARMED = 97 };
+enum { MILLI = SECOND / 1000, RECHECK_MILLIS = 1800, LEAST_RECHECK_MILLIS = 100 };
 
-// Graft.java jumps to these two entries, at 0 and 64.
+extern char _start[] __attribute__((visibility("hidden")));
+#define CONTROL ((struct control *)(_start + 4096))
+#define ENTRY __attribute__((used, visibility("hidden")))
+#define FRESH(field) __atomic_load_n(&CONTROL->field, __ATOMIC_ACQUIRE)
+#define BARRIER() __asm__ volatile("" ::: "memory")
+
+// TimelineHook.java points the sentry at these. The first has Go's ABI0, with arguments and result on the stack. The
+// others have its ABIInternal: arguments and results in rax, rbx, rcx and rdi, and what does not fit on the stack.
 __asm__(
     ".section .text.entry,\"ax\"\n"
     ".globl _start\n"
@@ -23,16 +32,44 @@ __asm__(
     "  movl 8(%rsp), %edi\n"
     "  movq 16(%rsp), %rsi\n"
     "  movq %rbp, %rdx\n"
-    "  leaq _start+4096(%rip), %rcx\n"
     "  call clock_hook\n"
     "  movq %rax, 24(%rsp)\n"
     "  ret\n"
     ".org 64\n"
-    "  movq %rbp, %rdi\n"
-    "  leaq _start+4096(%rip), %rsi\n"
-    "  call tsc_hook\n"
-    "  movq %rax, 8(%rsp)\n"
+    "  movq 24(%rax), %rdi\n"  // c.ref, which begins with the clock's id
+    "  movzbl %bl, %edx\n"
+    "  movq %rbp, %rcx\n"
+    "  subq $24, %rsp\n"
+    "  movq %rsp, %rsi\n"
+    "  call update_hook\n"
+    "  movl %eax, %edi\n"
+    "  popq %rax\n"
+    "  popq %rbx\n"
+    "  popq %rcx\n"
     "  ret\n"
+    ".org 128\n"
+    "  movq %rbx, %rdi\n"
+    "  movq %rcx, %rsi\n"
+    "  jmp wait_hook\n"
+    ".org 192\n"
+    "  cmpl $0, 8(%rsp)\n"  // CLOCK_REALTIME
+    "  jne 1f\n"
+    "  testb $1, 16(%rsp)\n"  // TIMER_ABSTIME
+    "  jnz 1f\n"
+    "  movq $1, 8(%rsp)\n"
+    "1: jmp *_start+4096+184(%rip)\n"  // sentry.nanosleep
+    ".org 256\n"
+    "  cmpq $0, _start+4096+624(%rip)\n"  // unshifted_boot
+    "  je 1f\n"
+    "  xorl %ecx, %ecx\n"
+    "  xchgq %rcx, _start+4096+624(%rip)\n"
+    "  movq (%rax), %rbx\n"                 // tc.tk
+    "  addq _start+4096+200(%rip), %rbx\n"  // sentry.boot_time_at
+    "  lock addq %rcx, (%rbx)\n"
+    "1: jmp *_start+4096+192(%rip)\n"  // sentry.now
+    ".org 320\n"
+    "  movq %rax, %rdi\n"
+    "  jmp start_time_hook\n"
     ".text\n");
 
 // Only calls that the sentry's seccomp filter allows.
@@ -42,91 +79,190 @@ static long host_call(long number, long first, long second) {
   return result;
 }
 
-static uint64_t real_tsc(void) {
+static void host_sleep(int64_t nanos) { host_call(SYS_NANOSLEEP, (long)(int64_t[]){0, nanos}, 0); }
+
+static int64_t host_time(int clock) {
+  int64_t timespec[2] = {0, 0};
+  host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
+  return timespec[0] * SECOND + timespec[1];
+}
+
+static int64_t tsc(void) {
   __asm__ volatile("lfence" ::: "memory");
   return __builtin_ia32_rdtsc();
 }
 
-// A sentry whose clock nobody sets ends here, so that it never runs on the node's time.
-static void wait_until_armed(volatile struct control *control, int64_t *timespec) {
-  __sync_bool_compare_and_swap(&control->state, UNTOUCHED, WAITING);
-  for (int polls = 0; control->state != ARMED; polls++) {
-    if (polls > ARMING_POLLS) host_call(SYS_EXIT_GROUP, EXIT_NEVER_ARMED, 0);
-    timespec[0] = 0;
-    timespec[1] = ARMING_POLL;
-    host_call(SYS_NANOSLEEP, (long)timespec, 0);
+// The tightest of a few tries, as the thread can lose its CPU among the readings.
+static __attribute__((noinline)) void sample(struct moment *best) {
+  uint64_t tightest = UINT64_MAX;
+  for (int attempt = 0; attempt < 4; attempt++) {
+    int64_t before = tsc(), date = host_time(REALTIME), monotonic = host_time(MONOTONIC);
+    uint64_t took = tsc() - before;
+    if (attempt > 0 && took >= tightest) continue;
+    tightest = took;
+    *best = (struct moment){before + took / 2, {date, monotonic}};
   }
 }
 
 // Follows Go's frame pointers: frame[0] is the caller's frame, frame[1] the return address.
-static int called_from(volatile struct range *function, const uint64_t *frame, int depth) {
-  for (; depth > 0 && frame; depth--, frame = (const uint64_t *)frame[0])
-    if (frame[1] >= function->start && frame[1] < function->end) return 1;
-  return 0;
+static bool called_from(const struct range *function, const uint64_t *frame) {
+  for (int depth = CALLER_DEPTH; depth > 0 && frame; depth--, frame = (const uint64_t *)frame[0])
+    if (frame[1] >= function->start && frame[1] < function->end) return true;
+  return false;
 }
 
-static void spoil(void) {
-  for (uint64_t start = real_tsc(); real_tsc() - start < TOO_SLOW_CYCLES;) {
+// The Go runtime calls this in place of the host's vDSO, on a large stack.
+static long runtime_clock(int clock, int64_t *timespec) {
+  long error = CONTROL->host_clock ? CONTROL->host_clock(clock, timespec) : host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
+  if (clock == MONOTONIC) timespec[0] += FRESH(launcher_kicks) + FRESH(agent_kicks);
+  return error;
+}
+
+static bool is_frozen(uint32_t pause_count) { return CONTROL->pauses[pause_count & 1].frozen_tsc != 0; }
+
+// A sentry whose clock nobody sets ends here, so that it never runs on the node's time.
+static __attribute__((noinline)) void begin(void) {
+  struct control *control = CONTROL;
+  __sync_bool_compare_and_swap(&control->state, UNTOUCHED, WAITING);
+  sample(&control->window);
+  for (int polls = 0; FRESH(state) != ARMED || polls < 2; polls++) {  // the wait also measures the TSC
+    if (polls > ARMING_POLLS) host_call(SYS_EXIT_GROUP, EXIT_NEVER_ARMED, 0);
+    host_sleep(ARMING_POLL);
+  }
+  struct timeline *line = &control->timeline;
+  for (int clock = REALTIME; clock <= MONOTONIC; clock++) {
+    line->host[clock] = control->window.host[clock];
+    line->guest[clock] = bounded_sum(line->host[clock], control->pauses[0].offset[clock]);
+  }
+  line->rate = line->applied.rate = UNIT_RATE;
+  line->frozen = is_frozen(0);  // such a freeze, which lasts until a restore has ended, is not counted
+  control->host_clock = *control->sentry.runtime_clock;
+  __atomic_store_n(control->sentry.runtime_clock, runtime_clock, __ATOMIC_RELEASE);
+}
+
+static void measure_tsc(const struct moment *now) {
+  struct control *control = CONTROL;
+  int64_t length = now->host[MONOTONIC] - control->window.host[MONOTONIC], cycles = now->tsc - control->window.tsc;
+  bool is_long = length > SECOND / 2;
+  if (cycles > 0 && (is_long || length > control->window_length)) {
+    control->hertz = scale(cycles, SECOND, length);
+    control->window_length = length;
+  }
+  if (is_long) control->window = *now;
+  if (!control->cycles_per_milli) control->cycles_per_milli = control->hertz / 1000;
+}
+
+// Returns whether there was anything to apply.
+static __attribute__((noinline)) bool apply_changes(const struct moment *now, int64_t shown[2], bool is_first) {
+  struct control *control = CONTROL;
+  struct timeline *line = &control->timeline;
+  struct request request;
+  uint64_t requests;
+  uint32_t pauses;
+  bool frozen;
+  do {
+    requests = FRESH(request_count);
+    pauses = FRESH(pause_count);
+    request = requests ? control->requests[requests & 1].request : line->applied;
+    frozen = is_frozen(pauses);
+    BARRIER();
+  } while (requests != FRESH(request_count) || pauses != FRESH(pause_count));
+
+  bool ends = line->rate && timeline_has_ended(line, now);
+  bool is_new = is_first || ends || requests != control->requests_applied || frozen != line->frozen;
+  int64_t shift = line->shift;
+  if (is_new) timeline_change(line, &request, frozen, now, shown);
+  if (is_first) line->shift = 0;
+  __atomic_add_fetch(&control->unshifted_boot, line->shift - shift, __ATOMIC_SEQ_CST);
+  control->requests_applied = requests;
+  control->pauses_applied = pauses;
+  return is_new;
+}
+
+// `unread` says that nothing has read a clock since the last update, so the lines' drift since then does not count.
+static void update(bool unread) {
+  struct control *control = CONTROL;
+  while (__atomic_fetch_or(&control->sequence, 1, __ATOMIC_SEQ_CST) & 1) __builtin_ia32_pause();
+  bool is_first = !control->hertz;
+  if (is_first) begin();
+  struct moment now;
+  sample(&now);
+  measure_tsc(&now);
+  int64_t shown[2];
+  for (int clock = REALTIME; clock <= MONOTONIC; clock++)
+    shown[clock] = unread ? control->lines[clock].ns : vdso_at(&control->lines[clock], now.tsc);
+  bool changed = apply_changes(&now, shown, is_first) || unread;
+  for (int clock = REALTIME; clock <= MONOTONIC; clock++)
+    control->lines[clock] = vdso_follow(&control->timeline, clock, &now, shown[clock], changed, control->hertz);
+  __atomic_add_fetch(&control->sequence, 1, __ATOMIC_SEQ_CST);
+}
+
+static int64_t read_clock(int clock) {
+  for (;; __builtin_ia32_pause()) {
+    uint64_t sequence = FRESH(sequence);
+    int64_t now = vdso_at(&CONTROL->lines[clock], tsc());
+    __asm__ volatile("lfence" ::: "memory");
+    if (!(sequence & 1) && sequence == FRESH(sequence)) return now;
   }
 }
 
-// A round that has spoiled the monotonic clock spoils realtime too, even if the thaw comes in between.
-static void spoil_if_due(volatile struct control *control, int clock, int frozen) {
-  if (clock == MONOTONIC && frozen)
-    control->calibration = MONOTONIC_SPOILED;
-  else if (clock == REALTIME && control->calibration != CALIBRATING)
-    control->calibration = BOTH_SPOILED;
-  else if (!frozen)
-    return;
-  spoil();
-}
+static bool ends_restore(const uint64_t *frame) { return FRESH(saved_at) && called_from(&CONTROL->sentry.end_restore, frame); }
 
-// The monotonic clock is read first. Its answer is negative if the node has booted since the checkpoint.
-static int64_t as_at_checkpoint(volatile struct control *control, int clock, int64_t now, int64_t *timespec) {
-  int64_t saved_at = control->saved_at;
+// At the end of a restore, a current release reads the monotonic clock and then the date. It lets the first go on from
+// its saved value, and counts the second's progress as a suspend. Both readings are answered as at the checkpoint, so
+// that the time between passes on the monotonic clock.
+static int64_t as_at_checkpoint(int clock, int64_t now) {
+  int64_t saved_at = CONTROL->saved_at;
   if (clock == REALTIME) {
-    control->saved_at = 0;
+    CONTROL->saved_at = 0;
     return saved_at;
   }
-  host_call(SYS_CLOCK_GETTIME, REALTIME, (long)timespec);
-  int64_t date = timespec[0] * SECOND + timespec[1] + control->settings[control->generation & 1].offset[REALTIME];
+  int64_t date = read_clock(REALTIME);
   return date > saved_at ? now - (date - saved_at) : now;  // another node's clock may be ahead of this one's
 }
 
-__attribute__((used, visibility("hidden"))) long clock_hook(
-    int clock, int64_t *timespec, const uint64_t *frame, volatile struct control *control) {
-  if (control->state != ARMED) wait_until_armed(control, timespec);
+static int64_t total_shift(void) { return FRESH(timeline.shift) + FRESH(restored_shift); }
+
+// A task's start is noted as if the date had never been set, and the sets are added whenever it is read.
+ENTRY long clock_hook(int clock, int64_t *timespec, const uint64_t *frame) {
+  if (FRESH(sequence) == 0) update(false);
   if (clock != REALTIME && clock != MONOTONIC) return host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
-
-  int calibrating = called_from(&control->sampler, frame, SAMPLER_DEPTH);
-  if (calibrating && clock == MONOTONIC) __atomic_store_n(&control->calibration, CALIBRATING, __ATOMIC_SEQ_CST);
-
-  uint32_t generation;
-  int64_t now, frozen_at;
-  do {  // a reading of the host's clock must not meet a setting from another moment
-    generation = control->generation;
-    long error = host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
-    if (error) return error;
-    volatile struct setting *setting = &control->settings[generation & 1];
-    frozen_at = setting->frozen_at[clock];
-    now = (frozen_at ? frozen_at : timespec[0] * SECOND + timespec[1]) + setting->offset[clock];
-  } while (generation != control->generation);
-
-  if (calibrating) spoil_if_due(control, clock, frozen_at != 0);
-  if (now < 0) now = 0;  // the node's clock stepped back under a guest near 1970, which the vDSO would show as 2465
-  if (control->saved_at && called_from(&control->end_restore, frame, END_RESTORE_DEPTH)) {
-    if (calibrating)
-      spoil();  // or gVisor would take its readings from the calibration, and give them to the vDSO
-    else
-      now = as_at_checkpoint(control, clock, now, timespec);
-  }
+  int64_t now = read_clock(clock);
+  if (ends_restore(frame)) now = as_at_checkpoint(clock, now);
+  if (clock == REALTIME && total_shift() && called_from(&CONTROL->sentry.task_start, frame)) now -= total_shift();
   timespec[0] = now / SECOND;
   timespec[1] = now % SECOND;
   return 0;
 }
 
-// Only extrapolation is pinned: calibration needs the real TSC.
-__attribute__((used, visibility("hidden"))) uint64_t tsc_hook(const uint64_t *frame, volatile struct control *control) {
-  uint64_t pinned = control->settings[control->generation & 1].frozen_tsc;
-  return pinned && called_from(&control->get_time, frame, GET_TIME_DEPTH) ? pinned : real_tsc();
+ENTRY int64_t start_time_hook(const char *task) { return *(const int64_t *)(task + CONTROL->sentry.start_time_at) + total_shift(); }
+
+// A restore brings new clocks, and older releases go on updating the first ones, whose vDSO page nobody reads.
+static bool is_current(const int *sampler) {
+  if (sampler != CONTROL->sampler && sampler != CONTROL->retired_sampler) {
+    CONTROL->retired_sampler = CONTROL->sampler;
+    CONTROL->sampler = sampler;
+  }
+  return sampler == CONTROL->sampler;
+}
+
+// False makes gVisor ask clock_hook instead, until the next update.
+ENTRY bool update_hook(const int *sampler, int64_t parameters[3], bool parked, const uint64_t *frame) {
+  int clock = *sampler;
+  if (clock == MONOTONIC && is_current(sampler)) update(parked && CONTROL->sentry.parks);
+  if ((clock != REALTIME && clock != MONOTONIC) || ends_restore(frame)) return false;
+  const struct vdso_line *line = &CONTROL->lines[clock];
+  parameters[0] = line->tsc;
+  parameters[1] = line->ns;
+  parameters[2] = line->frequency;
+  return true;
+}
+
+// Timers look again at the same moments, so that an idle sandbox wakes once for all of them.
+ENTRY int64_t wait_hook(int64_t deadline, int64_t now) {
+  if (deadline <= now) return 0;
+  int64_t recheck = RECHECK_MILLIS - (uint64_t)tsc() / CONTROL->cycles_per_milli % RECHECK_MILLIS;
+  if (recheck < LEAST_RECHECK_MILLIS) recheck += RECHECK_MILLIS;
+  int64_t rate = FRESH(timeline.rate), wait = rate ? scale(deadline - now, UNIT_RATE, rate) : INT64_MAX;
+  return wait < recheck * MILLI ? wait : recheck * MILLI;
 }

@@ -58,6 +58,7 @@ int command_run(const struct call *call, const struct plan *plan) {
   struct tether tether;
   tether_take(&tether, process_file);
   if (tether.kind == TETHER_ITSELF) return hand_to_shim(pid_file, tether_offer(call, &tether));
+  time_zone_pass_on(call, process_file);
   int line = tether_connect(call, &tether);
   await_turn(call, plan);
   return start(call, plan, &tether, line, pid_file);

@@ -80,6 +80,10 @@ long long json_number(const char *json, const char *member);
 // mounts.c
 void mounts_arrange(const struct call *call, char *config);
 
+// time_zone.c
+void time_zone_arrange(const struct call *call, char *config);
+void time_zone_pass_on(const struct call *call, const char *process_file);
+
 // limits.c
 void limits_prepare(const struct call *call, const struct plan *plan, const char *config);
 void limits_refresh(const struct call *call, const struct plan *plan);
@@ -163,6 +167,7 @@ int delete_container(const struct call *call, const struct plan *plan);
 
 // suspension.c
 int suspension_serve(const struct call *call, const struct plan *plan);
+void sandbox_thaw_after_restore(const struct call *call, const struct plan *plan);
 bool sandbox_stays_paused(const struct call *call, const struct plan *plan);
 bool sandbox_is_being_captured(const struct call *call);
 void sandbox_await_capture(const struct call *call);
@@ -177,9 +182,15 @@ void halt_end(const struct call *call, const struct plan *plan);
 // guest_clock.c
 bool sentry_is_alive(const struct plan *plan);
 bool clock_open(struct guest_clock *clock, const struct plan *plan);
-bool clock_is_safe_to_run(const struct guest_clock *clock);
+bool clock_is_frozen(const struct guest_clock *clock);
+bool clock_is_of_first_release(const struct guest_clock *clock);
+bool clock_is_settled(const struct guest_clock *clock);
+void clock_kick(const struct guest_clock *clock, const struct call *call);
 bool clock_freeze(const struct guest_clock *clock);
 bool clock_thaw(const struct guest_clock *clock);
+
+// sentry_socket.c
+void sentry_wake(const struct call *call);
 
 // system.c
 void errors_go_to(const char *log);

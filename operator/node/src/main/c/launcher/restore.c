@@ -144,7 +144,10 @@ int start_or_restore(const struct call *call, const struct plan *plan) {
 
   char *restore[] = {"restore", "--detach", "--bundle", (char *)call->bundle, "--image-path", (char *)plan->checkpoint,
                      id, NULL};
-  if (runsc_run(call, plan, restore) == 0) return 0;
+  if (runsc_run(call, plan, restore) == 0) {
+    if (restore_ends_with_this_start(call, plan)) sandbox_thaw_after_restore(call, plan);
+    return 0;
+  }
   read_file(call->log, log, sizeof log);
   record_end(call, "error", log);
   abandon(plan);

@@ -75,6 +75,7 @@ int container_create(const struct call *call, const struct plan *plan) {
   // For a restore of files, the agent has just edited it.
   char *config = plan->restores_files ? config_read(call->bundle) : call->config;
   if (config) {
+    time_zone_arrange(call, config);
     mounts_arrange(call, config);
     limits_prepare(call, plan, config);
   }

@@ -8,19 +8,18 @@
 //   hold.ID   that container is starting or ending, which needs a running sandbox
 // The agent also locks the file `capture` while it takes a snapshot.
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "launcher.h"
 
 enum { LOCK_PATIENCE_SECONDS = 40, THAW_PATIENCE_SECONDS = 20, RESUME_PATIENCE_SECONDS = 5 };
-enum { CAPTURE_PATIENCE_SECONDS = 100, AGENT_PATIENCE_SECONDS = 1, POLL_MICROS = 2000, POLLS_PER_WAKE_UP = 250 };
+enum { CAPTURE_PATIENCE_SECONDS = 100, AGENT_PATIENCE_SECONDS = 1, POLL_MICROS = 2000 };
+enum { SETTLE_POLL_MICROS = 100, POLLS_PER_KICK = 500 };
 enum { EXIT_HELD = 3, URGENT = -10 };
 
 static bool is_held(const struct call *call) { return sandbox_count(call, "hold.*") > 0 || stop_hook_may_be_running(call); }
@@ -46,38 +45,41 @@ static bool bring(const struct call *call, const struct plan *plan, char *verb, 
          (runsc_status(call, plan, call->sandbox, status, sizeof status) && strcmp(status, wanted) == 0);
 }
 
-// Takes over from a launcher that was killed between a call of runsc and its own next step. A halt needs none of this,
-// since whatever follows it begins with a pause.
-static void catch_up(const struct call *call, const struct plan *plan, const struct guest_clock *clock) {
-  char status[16];
-  if (!sandbox_has(call, "changing") || sandbox_has(call, "halted")) return;
-  if (!runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
-  bool paused = strcmp(status, "paused") == 0;
-  if (!paused) clock_thaw(clock);
-  sandbox_mark(call, "paused", paused);
-}
-
-// Newer releases stop calibrating while they are idle, and any call wakes them. Nothing waits for the answer, because a
-// sentry that is stuck gives none.
-static pid_t wake_sentry(const struct call *call, const struct plan *plan) {
-  pid_t waker = fork();
-  if (waker != 0) return waker;
-  release_stdio();
-  runsc_become(call, plan, (char *[]){"ps", (char *)call->sandbox, NULL});
-}
-
-static bool await_safety(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+// Newer releases stop updating their clocks while they are idle, and a kick wakes them too.
+static bool settle(const struct call *call, const struct guest_clock *clock, char *problem) {
   // The agent asks again for a resume, and tells the user why meanwhile. Nothing else gets a second chance.
   int patience = call_verb_is(call, "resume") ? RESUME_PATIENCE_SECONDS : THAW_PATIENCE_SECONDS;
   long long since = nanos(CLOCK_MONOTONIC);
-  pid_t waker = -1;
-  bool safe;
-  for (int polls = 0; !(safe = clock_is_safe_to_run(clock)) && has_time_left(since, patience); polls++, usleep(POLL_MICROS))
-    if (polls % POLLS_PER_WAKE_UP == 0 && (waker < 0 || waitpid(waker, NULL, WNOHANG) != 0)) waker = wake_sentry(call, plan);
-  if (waker > 0 && kill(waker, SIGKILL) == 0) exit_code_of(waker);
-  if (!safe)
-    snprintf(problem, MESSAGE_MAX, "gVisor has not looked at its clock for %d s, so the guest would see the pause", patience);
-  return safe;
+  for (int polls = 0; !clock_is_settled(clock); polls++) {
+    if (!has_time_left(since, patience)) {
+      snprintf(problem, MESSAGE_MAX, "gVisor has not looked at its clock for %d s, so the guest would see the pause", patience);
+      return false;
+    }
+    if (polls % POLLS_PER_KICK == 0)
+      clock_kick(clock, call);
+    else
+      usleep(SETTLE_POLL_MICROS);
+  }
+  return true;
+}
+
+// The last kick is for the timers, which do not count on a standing clock to move.
+static bool thaw(const struct call *call, const struct guest_clock *clock, char *problem) {
+  if (!clock_is_frozen(clock)) return true;
+  if (!clock_thaw(clock) || !settle(call, clock, problem)) return false;
+  clock_kick(clock, call);
+  return true;
+}
+
+// Takes over from a launcher that was killed between a call of runsc and its own next step. A halt needs none of this,
+// since whatever follows it begins with a pause.
+static void catch_up(const struct call *call, const struct plan *plan, const struct guest_clock *clock) {
+  char status[16], problem[MESSAGE_MAX];
+  if (!sandbox_has(call, "changing") || sandbox_has(call, "halted")) return;
+  if (!runsc_status(call, plan, call->sandbox, status, sizeof status)) return;
+  bool paused = strcmp(status, "paused") == 0;
+  if (!paused) thaw(call, clock, problem);
+  sandbox_mark(call, "paused", paused);
 }
 
 static bool pause_guest(const struct call *call, const struct plan *plan, char *problem) {
@@ -91,22 +93,31 @@ static bool pause_guest(const struct call *call, const struct plan *plan, char *
 // The guest runs a moment before its clock does, so that it sees none of the time that runsc takes to start.
 static bool resume_guest(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
   if (!pause_guest(call, plan, problem) || !bring(call, plan, "resume", "running", problem)) return false;
-  clock_thaw(clock);
+  thaw(call, clock, problem);
   sandbox_mark(call, "paused", false);
   return true;
 }
 
+// The clock stands a moment before the guest does, so that it sees none of the time that runsc takes to end. The first
+// release's hook would take a second for that.
+static bool freeze_guest(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
+  char ignored[MESSAGE_MAX];
+  if (clock_is_of_first_release(clock)) return pause_guest(call, plan, problem) && clock_freeze(clock);
+  if (clock_freeze(clock) && settle(call, clock, problem) && pause_guest(call, plan, problem)) return true;
+  if (!sandbox_has(call, "paused")) thaw(call, clock, ignored);
+  return false;
+}
+
 static bool perform(const struct call *call, const struct plan *plan, const struct guest_clock *clock, char *problem) {
   if (call_verb_is(call, "resume"))
-    return !sandbox_has(call, "paused") ||
-           (await_safety(call, plan, clock, problem) && resume_guest(call, plan, clock, problem));
+    return !sandbox_has(call, "paused") || (settle(call, clock, problem) && resume_guest(call, plan, clock, problem));
 
-  if (!pause_guest(call, plan, problem)) return false;
-  bool clock_is_right = !call_verb_is(call, "freeze") || clock_freeze(clock);
+  bool freezes = call_verb_is(call, "freeze");
+  if (!(freezes ? freeze_guest(call, plan, clock, problem) : pause_guest(call, plan, problem))) return false;
   sandbox_mark(call, "paused", true);
-  if (call_verb_is(call, "pause")) clock_is_right = await_safety(call, plan, clock, problem) && clock_thaw(clock);
-  if (!call_verb_is(call, "halt")) return clock_is_right;
-  if (!await_safety(call, plan, clock, problem)) return false;
+  if (freezes) return true;
+  if (!settle(call, clock, problem)) return false;
+  if (call_verb_is(call, "pause")) return thaw(call, clock, problem);
   halt_begin(call, plan, call->command + 2);
   return bring(call, plan, "resume", "running", problem);
 }
@@ -114,7 +125,7 @@ static bool perform(const struct call *call, const struct plan *plan, const stru
 // The agent's verbs: pause (with a running clock), freeze, halt CONTAINER... (which leaves the clock as it is), resume.
 int suspension_serve(const struct call *call, const struct plan *plan) {
   join_cgroups_of(1, getpid());            // out of reach of whatever ends the agent's container
-  setpriority(PRIO_PROCESS, 0, URGENT);  // the guest sees the time between its pause and its freeze
+  setpriority(PRIO_PROCESS, 0, URGENT);  // the guest runs on a standing clock while runsc starts
   char problem[MESSAGE_MAX] = "the sandbox has ended";
   struct guest_clock clock;
   if (lock(call) < 0) fail("an earlier pause or resume of this sandbox has not finished");
@@ -136,13 +147,22 @@ static void wake(const struct call *call, const struct plan *plan, int locked) {
     if (locked >= 0) catch_up(call, plan, &clock);
     if (sandbox_has(call, "paused")) {
       sandbox_mark(call, "changing", true);
-      await_safety(call, plan, &clock, problem);
+      settle(call, &clock, problem);
       resume_guest(call, plan, &clock, problem);
       if (locked >= 0) sandbox_mark(call, "changing", false);  // else the lock's holder is still among its steps
     }
     close(clock.memory);
   }
   if (locked >= 0) close(locked);
+}
+
+// The clock of a restore that continues it stands until all memory is back.
+void sandbox_thaw_after_restore(const struct call *call, const struct plan *plan) {
+  char problem[MESSAGE_MAX];
+  struct guest_clock clock;
+  if (!clock_open(&clock, plan)) return;
+  thaw(call, &clock, problem);
+  close(clock.memory);
 }
 
 // A command may come just before the resume that it needs. A probe loses nothing by the wait: its timeout counts from the

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
@@ -76,7 +77,11 @@ class CrdsTest {
         tidyColumns(type, (ArrayNode) version.get("additionalPrinterColumns"));
         keyByType((ObjectNode) version.at("/schema/openAPIV3Schema/properties/status/properties/conditions"));
         allowFractions(version.at("/schema/openAPIV3Schema/properties/spec/properties/resources/properties"));
-        quoteRefusedValues(version.at("/schema/openAPIV3Schema/properties/spec/properties/clock/properties"));
+        JsonNode clock = version.at("/schema/openAPIV3Schema/properties/spec/properties/clock/properties");
+        quoteRefusedValues(clock);
+        if (clock.get("rate") instanceof ObjectNode rate) {
+            allowNumberOrText(rate);
+        }
         return crd;
     }
 
@@ -102,6 +107,15 @@ class CrdsTest {
                     .putObject("additionalProperties")
                     .put("x-kubernetes-preserve-unknown-fields", true);
         }
+    }
+
+    /** No type takes both 0.5 and "0.5", and no rule can read a field without one. Each limit applies to its own type. */
+    private static void allowNumberOrText(ObjectNode rate) {
+        rate.remove("type");
+        rate.put("x-kubernetes-preserve-unknown-fields", true)
+                .put("minimum", 0)
+                .put("maximum", Rate.MAX)
+                .put("pattern", "^\\s*\\+?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*$");
     }
 
     /** The API server shows only the type of a value that a rule refuses. */

@@ -10,6 +10,7 @@ import dev.sandglass.node.launch.SandboxCreation;
 import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.NativePrograms;
+import dev.sandglass.node.sandbox.PodClocks;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeTester;
@@ -101,7 +102,7 @@ final class Agent {
         Rebuilder rebuilder = new Rebuilder(engines, options.trustedGvisors(host));
         try (SnapshotStore store = SnapshotStore.open(
                         storage, folders.snapshots(), engines, rebuilder, clusterId(client, storage));
-                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, metrics)) {
+                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, new PodClocks(host), metrics)) {
             Restores restores = new Restores(
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());
             Capturer capturer = new Capturer(

@@ -7,6 +7,9 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +31,55 @@ public record AppliedClock(
         @Nullable
         BigDecimal frozenSeconds,
 
-        @JsonPropertyDescription("The guest's time minus the node's while the sandbox runs, in seconds.") @Nullable
+        @JsonPropertyDescription(
+                "The guest's time minus the node's while the sandbox runs, in seconds. Only at the rate 1.")
+        @Nullable
         BigDecimal effectiveOffsetSeconds,
 
         @JsonPropertyDescription("The guest's time, only while it is frozen.") @Nullable
-        String frozenAt) {
+        String frozenAt,
+
+        @JsonPropertyDescription("How many seconds pass for the guest in a real one, unless it is frozen.") @Nullable
+        BigDecimal rate,
+
+        @JsonPropertyDescription("How much of the advance has been skipped, in seconds.") @Nullable
+        BigDecimal advancedSeconds,
+
+        @JsonPropertyDescription("The guest's date at the real instant at. It goes on from there at the rate.")
+        @Nullable
+        String date,
+
+        @JsonPropertyDescription("The real instant of the clock's latest change.") @Nullable
+        String at,
+
+        @JsonPropertyDescription("True once the clock has run into the year 2262, where it stands.") @Nullable
+        Boolean ended) {
+
+    /** A clock as the first release reports it. */
+    public AppliedClock(
+            @Nullable BigDecimal offsetSeconds,
+            @Nullable String start,
+            String pause,
+            @Nullable BigDecimal frozenSeconds,
+            @Nullable BigDecimal effectiveOffsetSeconds,
+            @Nullable String frozenAt) {
+        this(
+                offsetSeconds,
+                start,
+                pause,
+                frozenSeconds,
+                effectiveOffsetSeconds,
+                frozenAt,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
 
     public AppliedClock {
+        rate = asStored(rate);
+        advancedSeconds = asStored(advancedSeconds);
         offsetSeconds = asStored(offsetSeconds);
         frozenSeconds = asStored(frozenSeconds);
         effectiveOffsetSeconds = asStored(effectiveOffsetSeconds);
@@ -51,17 +96,86 @@ public record AppliedClock(
                 frozenAt == null ? null : frozenAt.toString());
     }
 
+    /** Adds what only a clock that can be steered has. The line is the one on which it runs unless it is frozen. */
+    public AppliedClock steered(Timeline line, Duration advanced, boolean hasEnded) {
+        return new AppliedClock(
+                offsetSeconds,
+                start,
+                pause,
+                frozenSeconds,
+                line.rate().equals(Rate.REAL_TIME) && !hasEnded ? effectiveOffsetSeconds : null,
+                frozenAt,
+                line.rate().toNumber(),
+                Durations.toSeconds(advanced),
+                line.date().toString(),
+                line.at().toString(),
+                hasEnded ? true : null);
+    }
+
+    /** For a snapshot, which has the guest's date in a field of its own. */
+    public AppliedClock withoutDates() {
+        return new AppliedClock(
+                offsetSeconds,
+                start,
+                pause,
+                frozenSeconds,
+                effectiveOffsetSeconds,
+                null,
+                rate,
+                advancedSeconds,
+                null,
+                null,
+                ended);
+    }
+
+    /** The line that the guest is on; empty for a pool's clock, which has only settings. */
+    public Optional<Timeline> timeline() {
+        if (frozenAt != null) {
+            return Optional.of(new Timeline(
+                    at == null ? Instant.EPOCH : Instant.parse(at), Instant.parse(frozenAt), Rate.STANDING));
+        }
+        if (at != null && date != null && rate != null) {
+            return Optional.of(new Timeline(Instant.parse(at), Instant.parse(date), Rate.of(rate)));
+        }
+        return Optional.ofNullable(effectiveOffsetSeconds)
+                .map(offset ->
+                        new Timeline(Instant.EPOCH, Instant.EPOCH.plus(Durations.ofSeconds(offset)), Rate.REAL_TIME));
+    }
+
+    /** Whether that much has been skipped, as far as a status can hold its digits. */
+    public boolean hasAdvanced(Duration total) {
+        return Objects.requireNonNullElse(advancedSeconds, BigDecimal.ZERO)
+                .equals(asStored(Durations.toSeconds(total)));
+    }
+
     /** Whether a node that was asked for these options would report that clock. Null stands for no options. */
     public static boolean matches(@Nullable AppliedClock applied, @Nullable ClockOptions asked) {
         if (applied == null || asked == null) {
             return applied == null && asked == null;
         }
-        return applied.settings()
-                .equals(of(asked, Duration.ZERO, Duration.ZERO, null).settings());
+        AppliedClock wanted = of(asked, Duration.ZERO, Duration.ZERO, null);
+        return Objects.equals(applied.offsetSeconds, wanted.offsetSeconds)
+                && Objects.equals(applied.start, wanted.start)
+                && wanted.pause.equals(applied.pause);
     }
 
-    /** For kubectl get: the offset, the start date, or "node". */
+    /** For kubectl get: the offset, the start date, or "node", and then any advance and rate. */
     public static String summary(@Nullable AppliedClock clock) {
+        List<String> steering = new ArrayList<>();
+        if (clock != null && clock.advancedSeconds != null && clock.advancedSeconds.signum() > 0) {
+            steering.add("+" + Durations.format(Durations.ofSeconds(clock.advancedSeconds)));
+        }
+        if (clock != null && clock.otherRate() != null) {
+            steering.add(clock.otherRate().toPlainString() + "x");
+        }
+        return beginning(clock) + (steering.isEmpty() ? "" : " (" + String.join(", ", steering) + ")");
+    }
+
+    private @Nullable BigDecimal otherRate() {
+        return BigDecimal.ONE.equals(rate) ? null : rate;
+    }
+
+    private static String beginning(@Nullable AppliedClock clock) {
         BigDecimal offset = clock == null ? null : clock.offsetSeconds();
         if (offset != null) {
             return (offset.signum() > 0 ? "+" : "") + Durations.format(Durations.ofSeconds(offset));
@@ -79,7 +193,7 @@ public record AppliedClock(
 
     /** Only what was asked for, which is the same for all sandboxes with those options. */
     public AppliedClock settings() {
-        return new AppliedClock(offsetSeconds, start, pause, null, null, null);
+        return new AppliedClock(offsetSeconds, start, pause, null, null, null, otherRate(), null, null, null, null);
     }
 
     // The API server keeps a fraction as a double. A value with more digits would never equal the stored one, and

@@ -9,11 +9,18 @@ package dev.sandglass.api.clock;
  */
 public final class ClockRules {
     static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
-    static final String WRITE_A_KEY = "has an unknown key; write offset, start or pause, such as offset: -30d";
+    static final String WRITE_A_KEY =
+            "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone";
 
     /** CEL cannot select a key that the schema lacks, but size() counts it, so an unknown key makes the sides differ. */
     public static final String ONLY_KNOWN_KEYS =
             "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0)";
+
+    /** The same for a sandbox's clock. A rate has no type in the schema, since it may be a fraction or a text. */
+    static final String ONLY_CLOCK_KEYS =
+            ONLY_KNOWN_KEYS + " + (has(dyn(self).rate) ? 1 : 0) + (has(self.advance) ? 1 : 0)"
+                    + " + (has(self.step) ? 1 : 0) + (has(self.stepTimeout) ? 1 : 0) + (has(self.reset) ? 1 : 0)"
+                    + " + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0)";
 
     /**
      * The arguments with which a message formats the whole clock, unknown keys included. The API server hides those
@@ -57,7 +64,11 @@ public final class ClockRules {
 
     static final String START_IS_A_DATE = "self.matches(r'(?i)^\\s*" + DAY + "(" + TIME + "(" + ZONE + ")?)?\\s*$')";
 
-    static final String START_HAS_A_ZONE = "!self.matches(r'(?i)^\\s*" + DAY + "(" + TIME + ")?\\s*$')";
+    static final String WRITE_A_ZONE =
+            "has no time zone" + WRITE_A_DATE + " or add an offset such as +02:00, or set timeZone";
+
+    static final String START_HAS_A_ZONE = "!has(self.start) || has(self.timeZone) || !self.start.matches(r'(?i)^\\s*"
+            + DAY + "(" + TIME + ")?\\s*$')";
 
     private static final String POSSIBLE_DAY = "(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])"
             + "|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)"

@@ -17,14 +17,30 @@ import org.jspecify.annotations.Nullable;
         value = "!(has(self.offset) && has(self.start))",
         message = "offset and start are both set; keep one, such as offset: -30d")
 @ValidationRule(
-        value = ClockRules.ONLY_KNOWN_KEYS,
+        value = ClockRules.ONLY_CLOCK_KEYS,
         message = ClockRules.WRITE_A_KEY,
         messageExpression = "'%s " + ClockRules.WRITE_A_KEY + "'.format(" + ClockRules.AS_WRITTEN + ")")
+@ValidationRule(
+        value = ClockRules.START_HAS_A_ZONE,
+        fieldPath = ".start",
+        message = ClockRules.WRITE_A_ZONE,
+        messageExpression = "'\"%s\" " + ClockRules.WRITE_A_ZONE + "'.format([self.start])")
 @PreserveUnknownFields
 public record ClockSpec(
         @SchemaFrom(type = IntOrString.class) @Nullable String offset,
         @Nullable String start,
-        @Nullable String pause) {
+        @Nullable String pause,
+        @Nullable String rate,
+        @SchemaFrom(type = IntOrString.class) @Nullable String advance,
+        @SchemaFrom(type = IntOrString.class) @Nullable String step,
+        @SchemaFrom(type = IntOrString.class) @Nullable String stepTimeout,
+        @SchemaFrom(type = IntOrString.class) @Nullable String reset,
+        @Nullable String onRestore,
+        @Nullable String timeZone) {
+
+    public ClockSpec(@Nullable String offset, @Nullable String start, @Nullable String pause) {
+        this(offset, start, pause, null, null, null, null, null, null, null);
+    }
 
     // The annotations are on the accessors because the generator repeats a rule that is on a record's component.
 
@@ -50,14 +66,11 @@ public record ClockSpec(
 
     @Override
     @JsonPropertyDescription("The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone,"
-            + " such as 2025-03-01T09:00:00Z.")
+            + " such as 2025-03-01T09:00:00Z. With timeZone it may be a local time.")
     @Size(max = Durations.MAX_LENGTH)
     @ValidationRule(
             value = ClockRules.START_IS_A_DATE,
             message = "is not an ISO 8601 date and time" + ClockRules.WRITE_A_DATE)
-    @ValidationRule(
-            value = ClockRules.START_HAS_A_ZONE,
-            message = "has no time zone" + ClockRules.WRITE_A_DATE + " or add an offset such as +02:00")
     @ValidationRule(value = ClockRules.START_IS_POSSIBLE, message = "is an impossible date" + ClockRules.WRITE_A_DATE)
     @ValidationRule(
             value = ClockRules.START_IS_IN_RANGE,
@@ -74,13 +87,85 @@ public record ClockSpec(
         return pause;
     }
 
+    @Override
+    @JsonPropertyDescription(
+            "How many seconds pass for the guest in a real one, from 0 to 86400; the default is 1. An edit"
+                    + " acts at once, and never moves the date.")
+    public @Nullable String rate() {
+        return rate;
+    }
+
+    @Override
+    @JsonPropertyDescription(
+            "The total that has been skipped, such as 30d. Raising it skips the difference, and timers that"
+                    + " fall due fire. Lowering it sets the date back.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String advance() {
+        return advance;
+    }
+
+    @Override
+    @JsonPropertyDescription(
+            "Skips an advance this much at a time, such as 1m, and lets the guest finish its work after each.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String step() {
+        return step;
+    }
+
+    @Override
+    @JsonPropertyDescription("The real time that a guest gets for each step if it never idles. The default is 1s.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String stepTimeout() {
+        return stepTimeout;
+    }
+
+    @Override
+    @JsonPropertyDescription("Any short text. A new value puts the running clock back to its beginning.")
+    public @Nullable String reset() {
+        return reset;
+    }
+
+    @Override
+    @JsonPropertyDescription(
+            "The date after a restore, or a start after a stop: Restart (the default) begins the clock anew;"
+                    + " Continue goes on from the date of the capture.")
+    @Size(max = Durations.MAX_LENGTH)
+    @ValidationRule(
+            value = "self.trim().lowerAscii() in ['restart', 'continue']",
+            message = "is unknown; write Restart or Continue")
+    public @Nullable String onRestore() {
+        return onRestore;
+    }
+
+    @Override
+    @JsonPropertyDescription("The guest's time zone, such as Europe/Berlin. It sets TZ and /etc/localtime at a start.")
+    @Size(max = Durations.MAX_LENGTH)
+    @ValidationRule(
+            value = "self.matches(r'^\\s*[A-Za-z][\\w/+-]*\\s*$')",
+            message = "is not a time zone; write a name such as Europe/Berlin or UTC")
+    public @Nullable String timeZone() {
+        return timeZone;
+    }
+
     /**
-     * Checks the options of a {@code spec.clock}.
+     * Checks all options of a {@code spec.clock}.
+     *
+     * @throws InvalidValueException if one is refused
+     */
+    public ClockRequest check(Instant now) {
+        return new ClockParser("spec.clock.").parse(this, now);
+    }
+
+    /**
+     * Checks offset, start and pause.
      *
      * @return empty if none is set
      * @throws InvalidValueException if one is refused
      */
     public Optional<ClockOptions> parse(Instant now) {
-        return new ClockParser("spec.clock.").parse(offset, start, pause, now);
+        return Optional.ofNullable(check(now).options());
     }
 }

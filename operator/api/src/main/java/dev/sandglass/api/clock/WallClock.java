@@ -5,6 +5,13 @@ import java.time.Instant;
 
 /** Where a guest's wall clock begins. */
 public sealed interface WallClock {
+    /** The date at which a guest begins at that real instant. */
+    default Instant dateAt(Instant now) {
+        return this instanceof Start start
+                ? start.at()
+                : this instanceof Offset offset ? now.plus(offset.fromNode()) : now;
+    }
+
     /** The node's own time. */
     record Node() implements WallClock {}
 

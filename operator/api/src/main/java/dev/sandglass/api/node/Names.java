@@ -29,6 +29,17 @@ public final class Names {
     public static final String CLOCK_OFFSET_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "offset";
     public static final String CLOCK_START_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "start";
     public static final String CLOCK_PAUSE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "pause";
+    public static final String CLOCK_RATE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "rate";
+    public static final String CLOCK_ADVANCE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "advance";
+    public static final String CLOCK_STEP_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "step";
+    public static final String CLOCK_STEP_TIMEOUT_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "step-timeout";
+    public static final String CLOCK_RESET_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "reset";
+    public static final String CLOCK_ON_RESTORE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "on-restore";
+    public static final String CLOCK_TIME_ZONE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "time-zone";
+
+    /** Is "true" on a pod whose edits of offset, start and pause act at once. */
+    public static final String CLOCK_IN_PLACE_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "in-place";
+
     public static final String NETWORK_ANNOTATION = PREFIX + "network";
 
     /** With {@link #STATE_ID_ANNOTATION}, holds a {@link StateRequest}. */

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param problem why that state is not reached yet, while the node keeps trying; null once it is
  * @param failure why the pod will never start
  * @param restoring null unless a container waits for a snapshot's files
+ * @param clockAnswer null unless the pod asks something of its running clock
  */
 public record NodeReport(
         String sandboxId,
@@ -26,7 +27,16 @@ public record NodeReport(
         @Nullable String stateId,
         @Nullable String problem,
         @Nullable Failure failure,
-        @Nullable Restoring restoring) {
+        @Nullable Restoring restoring,
+        @Nullable ClockAnswer clockAnswer) {
+
+    /**
+     * What the node has made of the pod's clock annotations.
+     *
+     * @param id their {@link ClockAnnotations#idOf}
+     * @param refusal why it has left the clock as it was
+     */
+    public record ClockAnswer(String id, @Nullable Failure refusal) {}
 
     /**
      * The containers that wait for a snapshot's files. The kubelet may call them running and ready, because it gives a
@@ -40,7 +50,7 @@ public record NodeReport(
         }
     }
 
-    /** What went wrong with a capture or a restore. The reason is one of the constants, or a newer node's. */
+    /** What went wrong with a capture, a restore or a change of the clock. The reason is one of the constants, or a newer node's. */
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record Failure(String reason, String message) {
         public static final String CAPTURE_FAILED = "CaptureFailed";
@@ -50,6 +60,8 @@ public record NodeReport(
         public static final String ENGINE_UNAVAILABLE = "EngineUnavailable";
         public static final String RESTORE_FAILED = "RestoreFailed";
         public static final String RESTORE_INTERRUPTED = "RestoreInterrupted";
+        public static final String INVALID_CLOCK = "InvalidClock";
+        public static final String RESTART_NEEDED = "RestartNeeded";
 
         /** Whether it says nothing against the snapshot, so that another sandbox may restore it. */
         public boolean onlyInterrupted() {
@@ -69,7 +81,7 @@ public record NodeReport(
             @Nullable String stateId,
             @Nullable String problem,
             @Nullable Failure failure) {
-        this(sandboxId, clock, paused, stateId, problem, failure, null);
+        this(sandboxId, clock, paused, stateId, problem, failure, null, null);
     }
 
     /** The report of a running sandbox that was never asked for a state. */
@@ -88,7 +100,11 @@ public record NodeReport(
     }
 
     public NodeReport withRestoring(@Nullable Restoring files) {
-        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, files);
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, files, clockAnswer);
+    }
+
+    public NodeReport withAnswer(@Nullable ClockAnswer answer) {
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, restoring, answer);
     }
 
     public String toJson() {

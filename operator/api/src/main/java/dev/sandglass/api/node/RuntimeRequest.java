@@ -1,10 +1,7 @@
 package dev.sandglass.api.node;
 
-import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.ClockParser;
-import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.InvalidValueException;
-import dev.sandglass.api.clock.WallClock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -16,20 +13,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a pod asks of the runtime, through its annotations.
  *
- * @param clock null without clock options
  * @param restoreFrom the name of the SandboxSnapshot to start from
  * @param restoreUid the UID which that snapshot must have
  */
 public record RuntimeRequest(
-        @Nullable ClockOptions clock,
+        ClockRequest clock,
         boolean loopbackOnly,
         @Nullable String restoreFrom,
         @Nullable String restoreUid) {
     private static final Pattern NAME = Pattern.compile("[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?");
     private static final List<String> OPTIONS = List.of(
-            Names.CLOCK_OFFSET_ANNOTATION,
-            Names.CLOCK_START_ANNOTATION,
-            Names.CLOCK_PAUSE_ANNOTATION,
             Names.NETWORK_ANNOTATION,
             Names.STATE_ANNOTATION,
             Names.STATE_ID_ANNOTATION,
@@ -37,7 +30,7 @@ public record RuntimeRequest(
             Names.RESTORE_UID_ANNOTATION);
 
     /** The request of a pod that starts from its images. */
-    public RuntimeRequest(@Nullable ClockOptions clock, boolean loopbackOnly) {
+    public RuntimeRequest(ClockRequest clock, boolean loopbackOnly) {
         this(clock, loopbackOnly, null, null);
     }
 
@@ -48,13 +41,7 @@ public record RuntimeRequest(
      */
     public static RuntimeRequest fromAnnotations(Map<String, String> annotations, Instant now) {
         new TreeMap<>(annotations).forEach(RuntimeRequest::requireKnown);
-        ClockOptions clock = new ClockParser("annotation " + Names.CLOCK_ANNOTATION_PREFIX)
-                .parse(
-                        annotations.get(Names.CLOCK_OFFSET_ANNOTATION),
-                        annotations.get(Names.CLOCK_START_ANNOTATION),
-                        annotations.get(Names.CLOCK_PAUSE_ANNOTATION),
-                        now)
-                .orElse(null);
+        ClockRequest clock = ClockAnnotations.read(annotations, now);
         String restoreFrom = name(annotations, Names.RESTORE_FROM_ANNOTATION);
         String restoreUid = name(annotations, Names.RESTORE_UID_ANNOTATION);
         if (restoreFrom == null && restoreUid != null) {
@@ -70,17 +57,7 @@ public record RuntimeRequest(
 
     /** The annotations that ask for this, each in one spelling, in order of name. */
     public Map<String, String> toAnnotations() {
-        Map<String, String> annotations = new TreeMap<>();
-        if (clock != null) {
-            if (clock.wall() instanceof WallClock.Offset offset) {
-                annotations.put(
-                        Names.CLOCK_OFFSET_ANNOTATION,
-                        Durations.toSeconds(offset.fromNode()).toPlainString());
-            } else if (clock.wall() instanceof WallClock.Start start) {
-                annotations.put(Names.CLOCK_START_ANNOTATION, start.at().toString());
-            }
-            annotations.put(Names.CLOCK_PAUSE_ANNOTATION, clock.pause().text());
-        }
+        Map<String, String> annotations = ClockAnnotations.write(clock);
         if (loopbackOnly) {
             annotations.put(Names.NETWORK_ANNOTATION, "none");
         }
@@ -114,8 +91,9 @@ public record RuntimeRequest(
                         "is longer than " + Reports.MAX_LENGTH + " characters",
                         "remove it, because the node writes it");
             }
-        } else if (key.startsWith(Names.PREFIX) && !OPTIONS.contains(key)) {
-            throw new InvalidValueException("annotation", key, "is unknown", "use " + String.join(", ", OPTIONS));
+        } else if (key.startsWith(Names.PREFIX) && !OPTIONS.contains(key) && !ClockAnnotations.ALL.contains(key)) {
+            String known = String.join(", ", ClockAnnotations.ALL) + ", " + String.join(", ", OPTIONS);
+            throw new InvalidValueException("annotation", key, "is unknown", "use " + known);
         }
     }
 

@@ -35,9 +35,10 @@ import org.jspecify.annotations.Nullable;
         message = "is above size" + PoolSpec.LOWER_WARM,
         messageExpression = "'%d is above size %d" + PoolSpec.LOWER_WARM + "'.format([self.warm, self.size])")
 @ValidationRule(
-        value = "!(has(self.idle) && self.idle == 'Frozen' && has(self.clock) && has(self.clock.offset))",
-        fieldPath = ".idle",
-        message = PoolSpec.FROZEN_WITH_OFFSET)
+        value = "!has(self.clock) || !(has(self.clock.advance) || has(self.clock.step) || has(self.clock.stepTimeout)"
+                + " || has(self.clock.reset))",
+        fieldPath = ".clock",
+        message = PoolSpec.STEERED_BY_LEASES)
 @PreserveUnknownFields
 public record PoolSpec(
         @JsonPropertyDescription("The most members at once, leased and warm together, up to 10000.")
@@ -55,7 +56,7 @@ public record PoolSpec(
         Integer warm,
 
         @JsonPropertyDescription("What a warm member does until it is leased: Running (the default), or Frozen, which"
-                + " pauses it and stops its clock. Frozen does not go with clock.offset.")
+                + " pauses it and stops its clock. With clock.offset, it is set when it is leased.")
         @Nullable
         Idle idle,
 
@@ -76,6 +77,15 @@ public record PoolSpec(
     public static final int MAX_SIZE = 10_000;
     public static final int DEFAULT_WARM = 1;
     public static final String LOWER_WARM = "; warm members count toward size, so lower warm or raise size";
+    public static final String STEERED_BY_LEASES =
+            "has advance, step, stepTimeout or reset, which act on one running sandbox; set them on the lease";
+
+    /**
+     * The first release's refusal.
+     *
+     * @deprecated a frozen pool may have an offset
+     */
+    @Deprecated
     public static final String FROZEN_WITH_OFFSET = "Frozen does not go with clock.offset, because each member would"
             + " fall behind by the time it has waited; write clock.start, or idle: Running";
 

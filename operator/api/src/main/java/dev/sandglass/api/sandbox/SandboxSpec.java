@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
         message = "is immutable; create another Sandbox")
 @ValidationRule(value = PodSource.IMAGE_FIELDS_RULE, message = PodSource.IMAGE_FIELDS_MESSAGE)
 @ValidationRule(
-        value = SandboxSpec.IS_NO_LEASE + " || !has(self.clock)",
+        value = SandboxSpec.IS_NO_LEASE
+                + " || !has(self.clock) || !has(self.clock.timeZone) && !has(self.clock.onRestore)",
         fieldPath = ".clock",
         message = SandboxSpec.LEASE_CLOCK)
 @ValidationRule(
@@ -72,8 +73,10 @@ public record SandboxSpec(
         @Nullable
         SaveOnce saveOnce,
 
-        @JsonPropertyDescription("When an edit of the clock or the pod's fields takes effect: OnNextStart (the default)"
-                + " leaves the sandbox running with UpToDate=False; Recreate restarts it at once.")
+        @JsonPropertyDescription(
+                "When an edit of the pod's fields, or of the clock's offset, start or pause, takes effect:"
+                        + " OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once;"
+                        + " InPlace sets the running clock, and lets other edits wait.")
         @Nullable
         UpdatePolicy updatePolicy,
 
@@ -87,7 +90,7 @@ public record SandboxSpec(
         @SchemaFrom(type = IntOrString.class) @Nullable String deleteAfterFinished)
         implements PodSource {
     public static final String LEASE_CLOCK =
-            "does not go with from.pool, whose members have the clock of the pool; remove it, or set it on the pool";
+            "has timeZone or onRestore, which act at a start, but a lease's member has started; set them on the pool";
     public static final String LEASE_TEMPLATE = "command, env, resources, nodeSelector, tolerations and network do not"
             + " go with from.pool, whose members have already started; set them on the pool";
     public static final String LEASE_STOPPED = "Stopped does not go with from.pool, because a lease has one member"

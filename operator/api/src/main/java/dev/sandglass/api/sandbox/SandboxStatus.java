@@ -95,7 +95,9 @@ public record SandboxStatus(
         @Nullable
         AppliedClock clock,
 
-        @JsonPropertyDescription("The applied clock in short, for kubectl get: an offset, a start date, or node.")
+        @JsonPropertyDescription(
+                "The applied clock in short, for kubectl get: an offset, a start date, or node, and then"
+                        + " any advance and rate.")
         @Nullable
         String clockSummary,
 

@@ -7,5 +7,8 @@ public enum UpdatePolicy {
     @JsonProperty("OnNextStart")
     ON_NEXT_START,
     @JsonProperty("Recreate")
-    RECREATE
+    RECREATE,
+    /** Applies offset, start and pause to the running sandbox. Other edits wait for the next start. */
+    @JsonProperty("InPlace")
+    IN_PLACE
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.WallClock;
@@ -26,7 +27,7 @@ class AnnotationsTest {
         RuntimeRequest request = RuntimeRequest.fromAnnotations(
                 Map.of("sandglass.dev/clock-offset", "-30 days", "sandglass.dev/network", "None"), NOW);
 
-        assertThat(request).isEqualTo(new RuntimeRequest(MONTH_AGO, true));
+        assertThat(request).isEqualTo(new RuntimeRequest(ClockRequest.of(MONTH_AGO), true));
         assertThat(request.toAnnotations())
                 .isEqualTo(Map.of(
                         "sandglass.dev/clock-offset", "-2592000",
@@ -38,7 +39,7 @@ class AnnotationsTest {
     @Test
     void reportAndForeignAnnotationsAskForNothing() {
         assertThat(RuntimeRequest.fromAnnotations(Map.of("team", "a", Names.REPORT_ANNOTATION, "{}"), NOW))
-                .isEqualTo(new RuntimeRequest(null, false));
+                .isEqualTo(new RuntimeRequest(ClockRequest.NONE, false));
     }
 
     @ParameterizedTest

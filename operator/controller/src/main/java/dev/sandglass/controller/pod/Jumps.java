@@ -2,6 +2,7 @@ package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Restored;
 import java.math.BigDecimal;
@@ -25,14 +26,24 @@ public final class Jumps {
                 .flatMap(captured -> pod.runsSince().map(since -> {
                     // The kubelet has dropped the fraction of that second, so its middle is the best guess.
                     Instant resumed = since.plusMillis(500).plus(firstOffset(report.clock()));
-                    long rounded =
-                            Duration.between(captured, resumed).plusMillis(500).toSeconds();
+                    boolean continues =
+                            pod.annotation(Names.CLOCK_ON_RESTORE_ANNOTATION).isPresent();
+                    long rounded = continues
+                            ? 0
+                            : Duration.between(captured, resumed)
+                                    .plusMillis(500)
+                                    .toSeconds();
                     return new Restored(snapshot, captured.toString(), rounded);
                 }));
     }
 
     /** Before any freeze, such as a member's in its pool. */
     private static Duration firstOffset(@Nullable AppliedClock clock) {
+        if (clock != null && clock.effectiveOffsetSeconds() == null) {
+            return clock.timeline()
+                    .map(line -> Duration.between(line.at(), line.date()))
+                    .orElse(Duration.ZERO);
+        }
         return clock == null
                 ? Duration.ZERO
                 : length(clock.effectiveOffsetSeconds()).plus(length(clock.frozenSeconds()));

@@ -1,5 +1,7 @@
 package dev.sandglass.controller.pod;
 
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.Names;
@@ -22,6 +24,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A checked plan for a sandbox's pod.
@@ -51,9 +54,14 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
     public static PodPlan of(PodSource source, Instant now) {
         ClockSpec clock = source.clock();
         RuntimeRequest request = new RuntimeRequest(
-                clock == null ? null : clock.parse(now).orElse(null), source.network() == Network.NONE);
+                clock == null ? ClockRequest.NONE : clock.check(now), source.network() == Network.NONE);
         TemplateRules.check(source);
         return new PodPlan(source, request, Revisions.of(source, request), Revisions.ofTemplate(source));
+    }
+
+    /** The revision that it would have with another offset, start and pause. */
+    public String revisionWith(@Nullable ClockOptions options) {
+        return Revisions.of(source, new RuntimeRequest(request.clock().with(options), request.loopbackOnly()));
     }
 
     /** The pod of a source that is no snapshot, in its owner's namespace. */

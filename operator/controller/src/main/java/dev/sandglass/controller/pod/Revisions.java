@@ -27,7 +27,7 @@ final class Revisions {
         add(asked, "resources", source.resources());
         add(asked, "nodeSelector", source.nodeSelector());
         add(asked, "tolerations", source.tolerations());
-        add(asked, "runtime", request.toAnnotations());
+        add(asked, "runtime", new RuntimeRequest(request.clock().fixedPart(), request.loopbackOnly()).toAnnotations());
         if (source.fromSnapshot() != null) {
             // Here no network means the snapshot's, which may not be Cluster.
             add(asked, "network", source.network());

@@ -2,9 +2,8 @@ package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.PauseMode;
-import dev.sandglass.api.node.RuntimeRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -20,23 +19,23 @@ public final class WaitingEdits {
         if (pod == null) {
             return UNKNOWN;
         }
-        ClockOptions present;
-        try {
-            present = RuntimeRequest.fromAnnotations(pod.pod().getMetadata().getAnnotations(), now)
-                    .clock();
-        } catch (InvalidValueException e) {
+        PodClock clock = new PodClock(pod);
+        ClockRequest asked = PodClock.parse(clock.annotations(), now).orElse(null);
+        ClockRequest first = PodClock.parse(clock.firstAnnotations(), now).orElse(null);
+        if (asked == null || first == null) {
             return UNKNOWN;
         }
-        ClockOptions next = wanted.request().clock();
+        ClockOptions present = asked.options();
+        ClockOptions next = wanted.request().clock().options();
         if (Objects.equals(next, present)) {
             return "pod";
         }
-        RuntimeRequest sameClock = new RuntimeRequest(present, wanted.request().loopbackOnly());
+
         return "clock " + summary(next)
                 + (pauseOf(next) == pauseOf(present)
                         ? ""
                         : " (pause: " + pauseOf(next).text() + ")")
-                + (Revisions.of(wanted.source(), sameClock).equals(pod.revision()) ? "" : ", pod");
+                + (wanted.revisionWith(first.options()).equals(pod.revision()) ? "" : ", pod");
     }
 
     private static String summary(@Nullable ClockOptions clock) {

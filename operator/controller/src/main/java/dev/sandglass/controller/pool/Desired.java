@@ -1,9 +1,9 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.InvalidValueException;
-import dev.sandglass.api.clock.PauseMode;
-import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.pool.Idle;
@@ -14,10 +14,11 @@ import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** A pool's spec, checked once. */
 public sealed interface Desired {
-    /** The plan's revision also covers {@code idle}, since a member that was frozen has lost time for good. */
+    /** The plan's revision also covers {@code idle} and the rate, since they decide what date a member has come to. */
     record Valid(String poolUid, PodPlan plan, int size, int warm, RunState idle) implements Desired {}
 
     record Invalid(Verdict verdict) implements Desired {}
@@ -46,20 +47,25 @@ public sealed interface Desired {
         if (spec.from() != null && spec.fromSnapshot() == null) {
             throw new InvalidSpecException("spec.from " + PoolSpec.Baseline.MESSAGE);
         }
+        ClockSpec written = spec.clock();
+        if (written != null
+                && Stream.of(written.advance(), written.step(), written.stepTimeout(), written.reset())
+                        .anyMatch(Objects::nonNull)) {
+            throw new InvalidSpecException("spec.clock " + PoolSpec.STEERED_BY_LEASES);
+        }
         PodPlan plan = PodPlan.of(spec, now);
-        if (spec.idle() != Idle.FROZEN) {
-            return new Valid(uid, plan, size, warm, RunState.RUNNING);
-        }
-        ClockOptions clock = plan.request().clock();
-        if (clock != null && clock.wall() instanceof WallClock.Offset) {
-            throw new InvalidSpecException("spec.idle " + PoolSpec.FROZEN_WITH_OFFSET);
-        }
+        ClockRequest clock = plan.request().clock();
+        boolean frozen = spec.idle() == Idle.FROZEN;
+        String revision = plan.revision()
+                + (frozen ? "-frozen" : "")
+                + (clock.steering() == null ? "" : "-" + clock.steering().rate().text() + "x")
+                + (clock.continues() ? "-continued" : "");
         // Without options the node would report no clock, and the status would not show the time that a member has
         // lost.
         RuntimeRequest request = new RuntimeRequest(
-                Objects.requireNonNullElse(clock, new ClockOptions(new WallClock.Node(), PauseMode.FREEZE)),
+                frozen && clock.options() == null ? clock.with(ClockOptions.DEFAULTS) : clock,
                 plan.request().loopbackOnly());
-        PodPlan frozen = new PodPlan(spec, request, plan.revision() + "-frozen", plan.templateRevision());
-        return new Valid(uid, frozen, size, warm, RunState.FROZEN);
+        PodPlan members = new PodPlan(spec, request, revision, plan.templateRevision());
+        return new Valid(uid, members, size, warm, frozen ? RunState.FROZEN : RunState.RUNNING);
     }
 }

@@ -40,6 +40,9 @@ public record Member(
         State state,
         @Nullable String leaseUid,
         @Nullable Verdict problem) {
+    /** The reset by which a member gets its date when it is leased, even the one that it was started with. */
+    public static final String RESET_WHEN_LEASED = "leased";
+
     public static final Comparator<Member> OLDEST_FIRST = Comparator.comparing(Member::createdAt)
             .thenComparing(member -> member.pod().name());
 
@@ -116,9 +119,13 @@ public record Member(
         List<OwnerReference> owners = new ArrayList<>(pod.pod().getMetadata().getOwnerReferences());
         owner(pod.pod(), SandboxPool.class).ifPresent(owners::remove);
         owners.add(PodPlan.controlledBy(lease));
-        var request = pod.asksFor(RunState.RUNNING)
-                ? Map.of()
-                : pod.request(RunState.RUNNING).toAnnotations();
+        Map<String, String> request = new HashMap<>();
+        if (!pod.asksFor(RunState.RUNNING)) {
+            request.putAll(pod.request(RunState.RUNNING).toAnnotations());
+            // It has fallen behind its offset by the time that it has waited.
+            pod.annotation(Names.CLOCK_OFFSET_ANNOTATION)
+                    .ifPresent(any -> request.put(Names.CLOCK_RESET_ANNOTATION, RESET_WHEN_LEASED));
+        }
         var labels = Map.of(Names.SANDBOX_LABEL, lease.name());
         return Map.of("ownerReferences", owners, "labels", labels, "annotations", request);
     }

@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.controller.pod.PodClock;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
@@ -35,12 +36,14 @@ record MemberFaults(PodView pod) {
 
     Optional<Verdict> find(Desired.Valid desired) {
         return PodDiagnosis.ofFailedRestore(pod)
+                .or(new PodClock(pod)::refusal)
                 .or(() -> pod.accident().map(this::failed))
                 .or(() -> pod.report().flatMap(report -> ofGuest(desired, report)));
     }
 
     private Optional<Verdict> ofGuest(Desired.Valid desired, NodeReport report) {
-        if (!AppliedClock.matches(report.clock(), desired.plan().request().clock())) {
+        if (!AppliedClock.matches(
+                report.clock(), desired.plan().request().clock().effectiveOptions())) {
             return Optional.of(Reason.CLOCK_MISMATCH.because("The node applied another clock than spec.clock to "
                     + pod.name() + "; stop whatever changes the sandglass.dev annotations of new pods"));
         }

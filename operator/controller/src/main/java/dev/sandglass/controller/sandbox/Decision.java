@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * What to report about a Sandbox, and the one step to take next.
  *
  * @param deadline when a lifetime runs out
- * @param isBrief whether this only pauses or resumes the Sandbox after an edit. The status can then wait for the node's
+ * @param isBrief whether this only pauses, resumes or changes the clock after an edit. The status can then wait for the node's
  *     answer: it has nothing new to remember, and its old generation shows that the edit is in progress
  */
 record Decision(
@@ -35,7 +36,7 @@ record Decision(
     static final Duration MIN_RETRY = Duration.ofSeconds(1);
     private static final Duration MAX_RETRY = Duration.ofMinutes(1);
 
-    /** How long a node may take to pause or resume before the status says that it is at it. */
+    /** How long a node may take for that before the status says that it is at it. */
     private static final Duration BRIEF = Duration.ofMillis(250);
 
     /** Is taken after the status is written, so that a deletion is never mistaken for a loss. */
@@ -66,6 +67,8 @@ record Decision(
     record Claim() implements Create {}
 
     record AskNode(PodView pod, RunState state) implements Step {}
+
+    record EditClock(PodView pod, Map<String, @Nullable String> annotations) implements Step {}
 
     record DeletePod(PodView pod) implements Step {}
 

@@ -13,6 +13,7 @@ import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.pod.PodPlan;
+import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,6 +38,7 @@ sealed interface Desired {
             @Nullable SaveOnStop saveOnce,
             @Nullable String usedSaveOnce,
             boolean recreates,
+            boolean inPlace,
             boolean failsOnPodLoss,
             @Nullable Duration startTimeout,
             @Nullable Duration ttl,
@@ -59,6 +61,10 @@ sealed interface Desired {
 
     default boolean stops() {
         return this instanceof Valid valid && valid.state() == State.STOPPED;
+    }
+
+    default Optional<ClockEdits> clockOf(PodView pod) {
+        return this instanceof Valid valid ? Optional.of(new ClockEdits(valid, pod)) : Optional.empty();
     }
 
     default Optional<Verdict> problem() {
@@ -93,12 +99,13 @@ sealed interface Desired {
                             once.id(), StoredState.lifecycleOf(sandbox).usedSaveOnce());
             return new Valid(
                     isLease,
-                    pool == null ? PodPlan.of(spec, now) : Leases.check(spec, pool),
+                    pool == null ? PodPlan.of(spec, now) : Leases.check(spec, pool, now),
                     state,
                     Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
                     used ? null : once.type(),
                     used ? once.id() : null,
                     spec.updatePolicy() == UpdatePolicy.RECREATE,
+                    spec.updatePolicy() == UpdatePolicy.IN_PLACE,
                     pool != null || spec.onPodLost() == PodLostPolicy.FAIL,
                     Lifetimes.limit("spec.startTimeout", spec.startTimeout()),
                     Lifetimes.limit("spec.ttl", spec.ttl()),

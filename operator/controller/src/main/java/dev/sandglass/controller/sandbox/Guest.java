@@ -1,12 +1,14 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.controller.pod.Jumps;
+import dev.sandglass.controller.pod.PodClock;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pod.RecordedTemplate;
 import dev.sandglass.controller.status.Reason;
@@ -65,6 +67,10 @@ record Guest(
 
     private static boolean fulfils(PodView pod, @Nullable AppliedClock applied, RuntimeRequest asked) {
         boolean exposed = asked.loopbackOnly() && RecordedTemplate.networkOf(pod) != Network.NONE;
-        return !exposed && AppliedClock.matches(applied, asked.clock());
+        // Only options that act at a start are the start's. Any other may have been added, or removed, since.
+        ClockOptions options = asked.clock().options();
+        boolean hasOthers = !new PodClock(pod).annotations().isEmpty();
+        return !exposed
+                && AppliedClock.matches(applied, options == null && hasOthers ? ClockOptions.DEFAULTS : options);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
@@ -26,13 +28,16 @@ public final class Leases {
      *
      * @throws InvalidSpecException if the spec asks what only the pool can decide
      */
-    static PodPlan check(SandboxSpec spec, String pool) {
+    static PodPlan check(SandboxSpec spec, String pool, Instant now) {
         refuseIf(
                 !POOL_NAME.matcher(pool).matches(),
                 "spec.from.pool \"" + pool
                         + "\" cannot name a SandboxPool; see kubectl get sbxpool for those there are");
         refuseIf(spec.image() != null || spec.podTemplate() != null, "spec " + PodSource.ONE_SOURCE_MESSAGE);
-        refuseIf(spec.clock() != null, "spec.clock " + SandboxSpec.LEASE_CLOCK);
+        ClockSpec clock = spec.clock();
+        refuseIf(
+                clock != null && (clock.timeZone() != null || clock.onRestore() != null),
+                "spec.clock " + SandboxSpec.LEASE_CLOCK);
         refuseIf(
                 Stream.of(
                                 spec.command(),
@@ -44,7 +49,11 @@ public final class Leases {
                         .anyMatch(Objects::nonNull),
                 "spec: " + SandboxSpec.LEASE_TEMPLATE);
         refuseIf(spec.state() == State.STOPPED, "spec.state " + SandboxSpec.LEASE_STOPPED);
-        return new PodPlan(spec, new RuntimeRequest(null, false), "lease", "lease");
+        return new PodPlan(
+                spec,
+                new RuntimeRequest(clock == null ? ClockRequest.NONE : clock.check(now), false),
+                "lease",
+                "lease");
     }
 
     public static boolean isValid(Sandbox lease, Instant now) {

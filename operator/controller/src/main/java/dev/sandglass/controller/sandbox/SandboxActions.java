@@ -41,9 +41,9 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
     @Override
     public void take(Decision.Step step, Sandbox sandbox) {
         if (step instanceof Decision.AskNode ask) {
-            var request = Map.of("annotations", ask.pod().request(ask.state()).toAnnotations());
-            Pod pod = ask.pod().pod();
-            caches.cacheOf(pod).updateSilently(pod, seen -> Writes.patchMetadata(caches.client, seen, request));
+            annotate(ask.pod().pod(), ask.pod().request(ask.state()).toAnnotations());
+        } else if (step instanceof Decision.EditClock edit) {
+            annotate(edit.pod().pod(), edit.annotations());
         } else if (step instanceof Decision.DeletePod delete) {
             Writes.delete(caches.client, delete.pod().pod());
         } else if (step instanceof Decision.DeleteSave delete) {
@@ -68,6 +68,11 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
             events.recordIfNew(sandbox, decision.verdict(), previous.conditions());
         }
         return stored;
+    }
+
+    private void annotate(Pod pod, Map<String, ?> annotations) {
+        var request = Map.of("annotations", annotations);
+        caches.cacheOf(pod).updateSilently(pod, seen -> Writes.patchMetadata(caches.client, seen, request));
     }
 
     private Observed createPod(Sandbox sandbox, Pod pod, Observed before) {

@@ -32,6 +32,9 @@ final class SandboxConditions {
             conditions.set(type, false, "NotReported", "No node has reported a clock");
         } else if (guest.clock() == null) {
             conditions.set(type, true, "NodeTime", "The guest has the node's time");
+        } else if (Boolean.TRUE.equals(guest.clock().ended())) {
+            conditions.set(
+                    type, true, "Ended", "The clock has run into the year 2262, and stands there until it is set back");
         } else {
             conditions.set(type, true, "Applied", "The node has applied .status.clock");
         }

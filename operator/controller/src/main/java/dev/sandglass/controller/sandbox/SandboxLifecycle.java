@@ -71,7 +71,7 @@ final class SandboxLifecycle {
             next = backOff(next.state(), observed.refusal());
         }
         SandboxStatus status = StoredState.write(sandbox, desired, next, renewal, pod, now);
-        boolean isBrief = next.step() instanceof Decision.AskNode
+        boolean isBrief = (next.step() instanceof Decision.AskNode || next.step() instanceof Decision.EditClock)
                 && previous.stage() instanceof Stage.Live
                 && previous.equals(next.state())
                 && Objects.equals(renewal, sandbox.readStatus().renewal())
@@ -154,13 +154,23 @@ final class SandboxLifecycle {
         if (valid.stops()) {
             return stops.stop(state, valid, pod);
         }
+        ClockEdits clock = new ClockEdits(valid, pod);
+        return clock.edit(state).orElseGet(() -> runOrPause(state, valid, pod, clock));
+    }
+
+    /** Steps wait for a pod that runs, and at first for one that is ready. */
+    private Transition runOrPause(SandboxState state, Desired.Valid valid, PodView pod, ClockEdits clock) {
         if (valid.state() == State.PAUSED && !state.isStarting()) {
-            return Pauses.pause(state, pod);
+            Transition next = Pauses.pause(state, pod);
+            return next.verdict().reason() == Reason.PAUSED
+                    ? clock.obstacle().map(state::rest).orElse(next)
+                    : next;
         }
-        return Pauses.run(
-                state,
-                pod,
-                PodDiagnosis.ofHealth(pod, observed.context(), state.guest().clockProblem()));
+        Optional<Verdict> clockProblem = state.guest()
+                .clockProblem()
+                .or(clock::obstacle)
+                .or(() -> clock.progress(state.guest().clock()).filter(any -> !state.isStarting()));
+        return Pauses.run(state, pod, PodDiagnosis.ofHealth(pod, observed.context(), clockProblem));
     }
 
     /** Nothing is lost with such a pod, so {@code onPodLost} has no say. */

@@ -79,17 +79,22 @@ record SandboxState(
         String sandboxId =
                 pod.hasRun() ? pod.report().map(NodeReport::sandboxId).orElse(null) : null;
         boolean isNew = !isOf(pod);
+        String revision = isNew ? pod.revision() : start.revision;
+        ClockEdits clock = isFinished() ? null : desired.clockOf(pod).orElse(null);
+        boolean awaitsClock = clock != null && clock.obstacle().isPresent();
         Start seen = new Start(
                 isNew ? start.number + 1 : start.number,
                 pod.uid(),
                 isNew || start.sandboxId == null ? sandboxId : start.sandboxId,
-                isNew ? pod.revision() : start.revision,
+                clock == null ? revision : clock.revision(revision, now),
                 isNew ? pod.templateRevision() : start.templateRevision);
         boolean skipsSave = isNew && save.resumes && !Objects.equals(pod.restoreFrom(), save.name);
         Stage next = isNew ? new Stage.Starting(startBegunBy(now)) : stage;
-        // A member that was frozen in its pool is not the lease's until the node has resumed it.
-        boolean thawing = desired.isLease() && next.since() != null && !pod.hasReached(RunState.RUNNING);
-        Guest shown = (isNew ? Guest.NONE : guest).following(pod, thawing, desired.requestOf(seen));
+        // A member is not the lease's until the node has resumed it, and has given it the lease's clock.
+        boolean thawing =
+                desired.isLease() && next.since() != null && (awaitsClock || !pod.hasReached(RunState.RUNNING));
+        Guest shown =
+                (isNew ? Guest.NONE : guest).following(pod, thawing, awaitsClock ? null : desired.requestOf(seen));
         SandboxState state = new SandboxState(next, shown, seen, skipsSave ? Save.toResume(null) : save, readyAt);
         boolean ready = (pod.isReady() || pod.hasSucceeded()) && !pod.isPending() && !pod.isTerminating();
         return ready && !thawing && shown.clockProblem().isEmpty() ? state.ready(now) : state;

@@ -18,6 +18,7 @@ public enum Reason {
     STARTING("Starting", Kind.PROGRESS),
     RESTARTING("Restarting", Kind.PROGRESS),
     WAITING_FOR_CLOCK("WaitingForClock", Kind.PROGRESS),
+    ADVANCING("Advancing", Kind.PROGRESS),
     POD_NOT_READY("PodNotReady", Kind.PROGRESS),
     PAUSING("Pausing", Kind.PROGRESS),
     RESUMING("Resuming", Kind.PROGRESS),
@@ -45,7 +46,8 @@ public enum Reason {
     MEMBER_STUCK("MemberStuck", Kind.TROUBLE),
 
     INVALID_SPEC("InvalidSpec", Kind.STALLED),
-    INVALID_CLOCK("InvalidClock", Kind.STALLED),
+    INVALID_CLOCK(NodeReport.Failure.INVALID_CLOCK, Kind.STALLED),
+    RESTART_NEEDED(NodeReport.Failure.RESTART_NEEDED, Kind.STALLED),
     INVALID_POD("InvalidPod", Kind.STALLED),
     POD_SECURITY("PodSecurity", Kind.STALLED),
     CLOCK_MISMATCH("ClockMismatch", Kind.STALLED),

@@ -3,6 +3,7 @@ package dev.sandglass.controller.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Sandbox;
@@ -54,7 +55,7 @@ class RestoredTemplateTest {
         assertThat(RecordedTemplate.containers(pod.getSpec()).map(c -> c.getImage() + " " + c.getImagePullPolicy()))
                 .containsExactly("b null", "sha256:0b Never", "example.com/app@sha256:0a Always");
         assertThat(RuntimeRequest.fromAnnotations(pod.getMetadata().getAnnotations(), Instant.EPOCH))
-                .isEqualTo(new RuntimeRequest(null, true, "snap", "u"));
+                .isEqualTo(new RuntimeRequest(ClockRequest.NONE, true, "snap", "u"));
         assertThat(pod.getMetadata().getAnnotations()).containsKey("note").doesNotContainKey(Names.STATE_ANNOTATION);
         assertThat(pod.getMetadata().getLabels()).isEqualTo(Map.of("app", "a"));
         assertThat(YAML.asJson(pod.getSpec()))

@@ -320,7 +320,8 @@ final class Story implements SandboxReconciler.Cluster {
 
     private AppliedClock askedClock(Duration frozen) {
         ClockOptions asked = RuntimeRequest.fromAnnotations(pod.getMetadata().getAnnotations(), now)
-                .clock();
+                .clock()
+                .effectiveOptions();
         if (asked == null) {
             return null;
         }

@@ -124,7 +124,8 @@ public final class SimulatedCluster implements InstantSource {
         Map<String, String> annotations = pod.getMetadata().getAnnotations();
         StateRequest asked = StateRequest.fromAnnotations(annotations);
         boolean paused = asked.state() != RunState.RUNNING;
-        ClockOptions options = RuntimeRequest.fromAnnotations(annotations, now).clock();
+        ClockOptions options =
+                RuntimeRequest.fromAnnotations(annotations, now).clock().effectiveOptions();
         AppliedClock clock =
                 options == null ? null : AppliedClock.of(options, Duration.ZERO, Duration.ZERO, paused ? now : null);
         annotate(

@@ -3,25 +3,37 @@ package dev.sandglass.node.clock;
 /** Offsets and values of {@code struct control} in {@code control.h}. */
 public final class ControlLayout {
     static final int STATE = 0;
-    static final int GENERATION = 8;
-    static final int SETTINGS = 16;
-    static final int SETTING_SIZE = 40;
+    public static final int PAUSE_COUNT = 8;
+    static final int PAUSES = 16;
+    static final int PAUSE_SIZE = 40;
 
-    /** Where the graft notes the address ranges of the hook's two special callers. */
+    /** Where the graft of the first version notes the address ranges of its hook's two special callers. */
     public static final int CALLERS = 96;
 
     static final int OPTIONS = 128;
-    static final int OPTIONS_SIZE = 16;
-    static final int SIZE = OPTIONS + OPTIONS_SIZE;
-
-    /** Where the graft notes the address range of the function that ends a restore, if the release has one. */
-    public static final int END_RESTORE = 144;
-
-    /** The first release's hook does not read this, and its page has room for it. */
     static final int SAVED_AT = 160;
+
+    /** The first version's page holds nothing from here on. */
+    public static final int VERSION = 168;
+
+    public static final int SENTRY = 176;
+    static final int AGENT_KICKS = 264;
+    static final int RESTORED_SHIFT = 272;
+    static final int REQUEST_COUNT = 280;
+    static final int REQUESTS = 288;
+    static final int REQUEST_SIZE = 96;
+    static final int SEQUENCE = 480;
+    static final int REQUESTS_APPLIED = 496;
+    static final int TIMELINE = 504;
+    static final int SHIFT = 568;
+    static final int SIZE = 576;
 
     static final long WAITING = 1;
     static final long ARMED = 2;
+    public static final long TIMELINE_VERSION = 2;
+
+    /** The word at {@link #PAUSE_COUNT}, with the calibration for which the first release's launcher waits. */
+    public static final long ALWAYS_SAFE_TO_THAW = 2L << Integer.SIZE;
 
     private ControlLayout() {}
 }

@@ -1,32 +1,27 @@
 package dev.sandglass.node.clock;
 
-import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.node.process.Deadline;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The control page in a sentry's memory: the one record of its clock. The sentry can write there too, so everything
- * read is checked before it is believed.
- */
+/** The control page in a sentry's memory: the one record of its clock. {@code control.h} says who writes what. */
 final class ControlPage implements Closeable {
-    private static final int NO_OPTIONS = 0;
-    private static final int NODE = 1;
-    private static final int OFFSET = 2;
-    private static final int START = 3;
-    private static final int FREEZE = 1;
-    private static final int CONTINUE = 2;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    /** The Go runtime's timers are due after this, since the hook lets none wait longer. */
+    private static final long KICK_SECONDS = 2;
 
     private final FileChannel memory;
     private final long address;
@@ -40,77 +35,117 @@ final class ControlPage implements Closeable {
         return read().getLong(ControlLayout.STATE) == ControlLayout.WAITING;
     }
 
-    /** Records the options and lets the waiting sentry go on. Its first setting is in the first slot. */
-    void arm(@Nullable ClockOptions options, Duration offset) throws IOException {
-        write(ControlLayout.OPTIONS, encode(options));
-        write(ControlLayout.SETTINGS, buffer(Long.BYTES).putLong(offset.toNanos()));
-        write(ControlLayout.STATE, buffer(Long.BYTES).putLong(ControlLayout.ARMED));
+    /** False for the first release's hook, which knows only an offset and freezes. */
+    boolean takesRequests() throws IOException {
+        long version = read().getLong(ControlLayout.VERSION);
+        if (version != 0 && version != ControlLayout.TIMELINE_VERSION) {
+            throw Words.damaged("the version " + version + ", which this agent does not know");
+        }
+        return version != 0;
     }
 
-    void expectRestore(Instant savedAt) throws IOException {
-        long nanos = Duration.between(Instant.EPOCH, savedAt).toNanos();
-        write(ControlLayout.SAVED_AT, buffer(Long.BYTES).putLong(nanos));
+    /**
+     * Lets the waiting sentry go on. Every version gets what the first release reads, for the sake of a rollback.
+     *
+     * @param frozen whether the clock stands until the launcher thaws it
+     */
+    void arm(HookRequest request, Instant now, boolean frozen) throws IOException {
+        ByteBuffer options = buffer(2 * Long.BYTES);
+        Words.putOptions(options, request.notes().effectiveOptions().orElse(null));
+        write(ControlLayout.OPTIONS, options);
+        Duration offset = Duration.between(now, request.beginning().dateAt(now)).plus(request.advanced());
+        ByteBuffer pause =
+                buffer(ControlLayout.PAUSE_SIZE).putLong(offset.toNanos()).putLong(0);
+        if (takesRequests()) {
+            publish(request);
+            if (frozen) {
+                pause.putLong(Words.of(now)).putLong(System.nanoTime()).putLong(1);
+            }
+        }
+        write(ControlLayout.PAUSES, pause);
+        write(ControlLayout.STATE, ControlLayout.ARMED);
     }
 
-    ClockSetting setting() throws IOException {
-        ByteBuffer page = readArmed();
-        page.position(
-                ControlLayout.SETTINGS + ControlLayout.SETTING_SIZE * (page.getInt(ControlLayout.GENERATION) & 1));
-        Duration offset = Duration.ofNanos(page.getLong());
+    void expectRestore(Instant savedAt, Duration shift) throws IOException {
+        write(ControlLayout.SAVED_AT, Words.of(savedAt));
+        if (takesRequests()) {
+            write(ControlLayout.RESTORED_SHIFT, shift.toNanos());
+        }
+    }
+
+    /** Takes effect in one step, at the sentry's next update. The last request must have been applied. */
+    void publish(HookRequest request) throws IOException {
+        long count = read().getLong(ControlLayout.REQUEST_COUNT) + 1;
+        ByteBuffer slot = buffer(ControlLayout.REQUEST_SIZE);
+        request.writeTo(slot);
+        write(slotOf(count), slot);
+        write(ControlLayout.REQUEST_COUNT, count);
+    }
+
+    boolean hasAppliedAll() throws IOException {
+        ByteBuffer page = readSteady();
+        return page.getLong(ControlLayout.REQUEST_COUNT) == page.getLong(ControlLayout.REQUESTS_APPLIED);
+    }
+
+    void kick() throws IOException {
+        write(ControlLayout.AGENT_KICKS, read().getLong(ControlLayout.AGENT_KICKS) + KICK_SECONDS);
+    }
+
+    /** The one in force. A sandbox that the first release's agent has armed has only its options. */
+    HookRequest request() throws IOException {
+        ByteBuffer page = readSteady();
+        long count = page.getLong(ControlLayout.REQUESTS_APPLIED);
+        if (count != 0) {
+            return HookRequest.readFrom(page.position(slotOf(count)));
+        }
+        var notes = new HookRequest.Notes(Words.options(page.position(ControlLayout.OPTIONS)), false, 0, Instant.EPOCH);
+        return new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 0, new WallClock.Node(), notes);
+    }
+
+    ClockState state() throws IOException {
+        ByteBuffer page = readSteady();
+        if (!takesRequests()) {
+            return stateOfFirstRelease(page);
+        }
+        LongBuffer line = page.position(ControlLayout.TIMELINE).asLongBuffer();
+        return new ClockState(
+                new Timeline(Words.date(line.get(0)), Words.date(line.get(2)), Words.rate(line.get(4))),
+                line.get(5) != 0,
+                Words.length(line.get(7)),
+                Duration.ofNanos(page.getLong(ControlLayout.SHIFT))
+                        .plusNanos(page.getLong(ControlLayout.RESTORED_SHIFT)));
+    }
+
+    private static ClockState stateOfFirstRelease(ByteBuffer page) throws IOException {
+        page.position(ControlLayout.PAUSES + ControlLayout.PAUSE_SIZE * (page.getInt(ControlLayout.PAUSE_COUNT) & 1));
+        long offset = page.getLong();
         // Only a thaw changes the monotonic clock's offset.
-        Duration frozenTotal = Duration.ofNanos(page.getLong()).negated();
+        Duration frozenTotal = Words.length(-page.getLong());
         long frozenSince = page.getLong();
-        if (frozenTotal.isNegative()) {
-            throw damaged("a monotonic clock ahead of the node's");
-        }
-        return new ClockSetting(offset, frozenTotal, frozenSince == 0 ? null : Instant.EPOCH.plusNanos(frozenSince));
+        boolean frozen = frozenSince != 0;
+        Instant at = frozen ? Words.date(frozenSince) : Instant.now();
+        Timeline line = new Timeline(at, at.plusNanos(offset), frozen ? Rate.STANDING : Rate.REAL_TIME);
+        return new ClockState(line, frozen, frozenTotal, Duration.ZERO);
     }
 
-    Optional<ClockOptions> options() throws IOException {
-        ByteBuffer page = readArmed().position(ControlLayout.OPTIONS);
-        int kind = page.getInt();
-        int pause = page.getInt();
-        long nanos = page.getLong();
-        if (kind == NO_OPTIONS) {
-            return Optional.empty();
-        }
-        WallClock wall = switch (kind) {
-            case NODE -> new WallClock.Node();
-            case OFFSET -> new WallClock.Offset(Duration.ofNanos(nanos));
-            case START -> new WallClock.Start(Instant.EPOCH.plusNanos(nanos));
-            default -> throw damaged("an unknown kind of clock");
-        };
-        PauseMode mode = switch (pause) {
-            case FREEZE -> PauseMode.FREEZE;
-            case CONTINUE -> PauseMode.CONTINUE;
-            default -> throw damaged("an unknown pause mode");
-        };
-        return Optional.of(new ClockOptions(wall, mode));
+    private static int slotOf(long count) {
+        return ControlLayout.REQUESTS + ControlLayout.REQUEST_SIZE * (int) (count & 1);
     }
 
-    private static ByteBuffer encode(@Nullable ClockOptions options) {
-        ByteBuffer record = buffer(ControlLayout.OPTIONS_SIZE);
-        if (options == null) {
-            return record.putInt(NO_OPTIONS);
-        }
-        int pause = options.pause() == PauseMode.FREEZE ? FREEZE : CONTINUE;
-        if (options.wall() instanceof WallClock.Offset offset) {
-            return record.putInt(OFFSET).putInt(pause).putLong(offset.fromNode().toNanos());
-        }
-        if (options.wall() instanceof WallClock.Start start) {
-            return record.putInt(START)
-                    .putInt(pause)
-                    .putLong(Duration.between(Instant.EPOCH, start.at()).toNanos());
-        }
-        return record.putInt(NODE).putInt(pause);
-    }
-
-    private ByteBuffer readArmed() throws IOException {
-        ByteBuffer page = read();
-        if (page.getLong(ControlLayout.STATE) != ControlLayout.ARMED) {
-            throw damaged("no setting");
-        }
-        return page;
+    /** As it is between two of the hook's updates. The first of those is under way until just after the arming. */
+    private ByteBuffer readSteady() throws IOException {
+        Deadline deadline = Deadline.after(PATIENCE);
+        do {
+            ByteBuffer page = read();
+            if (page.getLong(ControlLayout.STATE) != ControlLayout.ARMED) {
+                throw Words.damaged("no setting");
+            }
+            long sequence = page.getLong(ControlLayout.SEQUENCE);
+            if (sequence % 2 == 0 && sequence == read().getLong(ControlLayout.SEQUENCE)) {
+                return page;
+            }
+        } while (deadline.pauseBeforeRetry());
+        throw Words.damaged("an update that does not end");
     }
 
     private ByteBuffer read() throws IOException {
@@ -121,6 +156,10 @@ final class ControlPage implements Closeable {
         return page;
     }
 
+    private void write(int offset, long word) throws IOException {
+        write(offset, buffer(Long.BYTES).putLong(word));
+    }
+
     private void write(int offset, ByteBuffer bytes) throws IOException {
         if (memory.write(bytes.clear(), address + offset) != bytes.capacity()) {
             throw new EOFException("the sandbox has ended");
@@ -129,10 +168,6 @@ final class ControlPage implements Closeable {
 
     private static ByteBuffer buffer(int size) {
         return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
-    }
-
-    private static IOException damaged(String what) {
-        return new IOException("the sandbox's control page holds " + what);
     }
 
     @Override

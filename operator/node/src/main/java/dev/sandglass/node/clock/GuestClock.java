@@ -2,6 +2,9 @@ package dev.sandglass.node.clock;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.Steering;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.process.Deadline;
@@ -11,7 +14,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -86,35 +91,81 @@ public final class GuestClock implements Closeable {
         return sentry;
     }
 
-    /** Gives a waiting sentry its clock; the node's own without options. */
-    public void arm(@Nullable ClockOptions options) throws IOException {
-        Duration offset = Duration.ZERO;
-        if (options != null && options.wall() instanceof WallClock.Offset shifted) {
-            offset = shifted.fromNode();
-        } else if (options != null && options.wall() instanceof WallClock.Start start) {
-            offset = Duration.between(Instant.now(), start.at());
+    /**
+     * Where a restore that continues the clock goes on.
+     *
+     * @param advanced how much of that date the captured sandbox had skipped
+     * @param waitsForMemory whether the clock stands until the launcher has restored the memory
+     */
+    public record Continuation(Instant date, Duration advanced, boolean waitsForMemory) {}
+
+    /** Gives a waiting sentry its clock. The first release's hook gets no steering, which is refused afterwards. */
+    public void arm(ClockRequest asked, @Nullable Continuation from) throws IOException {
+        Steering steering = page.takesRequests() ? asked.effectiveSteering() : Steering.NONE;
+        WallClock beginning = Objects.requireNonNullElse(asked.options(), ClockOptions.DEFAULTS)
+                .wall();
+        Duration counted = Duration.ZERO;
+        if (from != null) {
+            counted = Collections.min(List.of(from.advanced(), steering.advance()));
+            beginning = new WallClock.Start(from.date().minus(counted));
         }
-        page.arm(options, offset);
+        // What is left to skip after a restore of memory must make its timers fire, so that comes once it runs.
+        boolean skipsLater = steering.step() != null || (from != null && from.waitsForMemory());
+        var notes = new HookRequest.Notes(
+                asked.options(),
+                !asked.equals(ClockRequest.NONE),
+                HookRequest.digestOf(steering.reset()),
+                Instant.EPOCH);
+        page.arm(
+                new HookRequest(
+                        steering.rate(), skipsLater ? counted : steering.advance(), Duration.ZERO, 1, beginning, notes),
+                Instant.now(),
+                from != null && from.waitsForMemory());
     }
 
-    /** Makes the monotonic clock of the guest that is about to be restored count the time since this date. */
-    public void expectRestore(Instant savedAt) throws IOException {
-        page.expectRestore(savedAt);
+    /**
+     * Makes the monotonic clock of the guest that is about to be restored count the time since this date.
+     *
+     * @param shift the captured sandbox's {@link ClockState#shift}
+     */
+    public void expectRestore(Instant savedAt, Duration shift) throws IOException {
+        page.expectRestore(savedAt, shift);
     }
 
-    public ClockSetting setting() throws IOException {
-        return page.setting();
+    public boolean canBeSteered() throws IOException {
+        return page.takesRequests();
+    }
+
+    public ClockSteering steering(SentrySocket socket) {
+        return new ClockSteering(page, socket);
+    }
+
+    public ClockState state() throws IOException {
+        return page.state();
     }
 
     public Optional<ClockOptions> options() throws IOException {
-        return page.options();
+        return page.request().notes().effectiveOptions();
     }
 
     /** What the sandbox runs on, for its report; empty if it has no clock options. */
     public Optional<AppliedClock> applied() throws IOException {
-        ClockSetting setting = setting();
-        Instant frozenAt = setting.frozen() ? setting.guestTime(Instant.now()) : null;
-        return options().map(options -> AppliedClock.of(options, setting.frozenTotal(), setting.offset(), frozenAt));
+        Optional<ClockOptions> options = options();
+        return options.isPresent() ? Optional.of(applied(options.get())) : Optional.empty();
+    }
+
+    /** The same, under other options than its own. */
+    public AppliedClock applied(ClockOptions options) throws IOException {
+        ClockState state = state();
+        Timeline line = state.line();
+        AppliedClock applied =
+                AppliedClock.of(options, state.frozenTotal(), state.offset(), state.frozen() ? line.date() : null);
+        if (!canBeSteered()) {
+            return applied;
+        }
+        HookRequest request = page.request();
+        boolean hasEnded = line.dateAt(Instant.now()).equals(Timeline.END);
+        return applied.steered(new Timeline(line.at(), line.date(), request.rate()), request.advanced(), hasEnded);
     }
 
     @Override

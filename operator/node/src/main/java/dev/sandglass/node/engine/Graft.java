@@ -1,6 +1,5 @@
 package dev.sandglass.node.engine;
 
-import dev.sandglass.node.clock.ControlLayout;
 import dev.sandglass.node.engine.ElfProgram.Segment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Appends the clock hook to a copy of gVisor's sentry, and points the sentry's two sources of time at it.
+ * Appends the clock hook to a copy of gVisor's sentry, and points the sentry at it.
  *
  * <p>Three pages are added: a new program header table, the hook, and its control page. The table always moves, so
  * nothing depends on spare entries in the old one.
@@ -24,34 +23,25 @@ final class Graft {
      * Counts the changes to the bytes that a graft writes. A snapshot needs its engine byte for byte, so each revision
      * that a {@link ReleasedEngines} hook names must stay.
      */
-    static final int REVISION = 2;
+    static final int REVISION = 3;
 
-    private static final int FIRST_WITH_END_RESTORE = 2;
+    private static final int FIRST_RELEASES_REVISION = 1;
     private static final int PAGE = 4096;
     private static final int READ = 4;
     private static final int WRITE = 2;
     private static final int EXECUTE = 1;
-    private static final byte JUMP = (byte) 0xe9;
+
     private static final int JUMP_SIZE = 5;
     private static final long MAX_IMAGE_SIZE = 1L << 30;
-    private static final String TIME = "gvisor.dev/gvisor/pkg/sentry/time.";
-
-    /** A function of the sentry, and the place in {@code hook.c} that takes its calls. */
-    private record Redirect(String function, int entry) {}
-
-    private static final List<Redirect> REDIRECTS =
-            List.of(new Redirect("vdsoClockGettime", 0), new Redirect("Rdtsc", 64));
-    private static final List<String> CALLERS = List.of("(*sampler).lowOverheadSample", "(*CalibratedClock).GetTime");
-    private static final String END_RESTORE = "gvisor.dev/gvisor/pkg/sentry/kernel.(*Timekeeper).endRestore";
 
     private final ElfProgram program;
-    private final GoFunctions functions;
+
     private final long addedOffset;
     private final long addedAddress;
 
     private Graft(ElfProgram program) throws UnsupportedEngineException {
         this.program = program;
-        this.functions = new GoFunctions(program);
+
         List<Segment> loads = program.loads();
         if (loads.isEmpty() || program.segments().size() + 2 > PAGE / Segment.SIZE) {
             throw new UnsupportedEngineException("it is damaged: its segments are not those of a program");
@@ -91,31 +81,23 @@ final class Graft {
 
     /** The bytes to write, by offset in the file. */
     private Map<Long, ByteBuffer> edits(byte[] hook, int revision) throws UnsupportedEngineException {
+        HookLinks links =
+                revision == FIRST_RELEASES_REVISION ? HookLinks.ofFirstRelease(program) : TimelineHook.linksIn(program);
         Map<Long, ByteBuffer> edits = new TreeMap<>();
-        for (Redirect redirect : REDIRECTS) {
-            long start = functions.assembly(TIME + redirect.function()).start();
-            long offset = program.offsetOf(start, JUMP_SIZE);
-            if (program.part(offset, JUMP_SIZE).get() == JUMP) {
-                throw new UnsupportedEngineException("its clock has been redirected already; use a stock runsc");
-            }
-            long distance = addedAddress + PAGE + redirect.entry() - (start + JUMP_SIZE);
-            edits.put(offset, buffer(JUMP_SIZE).put(JUMP).putInt((int) distance));
+        long code = addedAddress + PAGE;
+        for (Map.Entry<Long, Integer> jump : links.jumps().entrySet()) {
+            long offset = program.offsetOf(jump.getKey(), JUMP_SIZE);
+            long distance = code + jump.getValue() - (jump.getKey() + JUMP_SIZE);
+            edits.put(offset, buffer(JUMP_SIZE).put(HookLinks.JUMP).putInt((int) distance));
         }
+        links.pointers()
+                .forEach((offset, entry) -> edits.put(offset, buffer(Long.BYTES).putLong(code + entry)));
 
         List<Segment> segments = segments();
         ByteBuffer added = buffer(3 * PAGE);
         segments.forEach(segment -> segment.write(added));
-        added.position(PAGE).put(hook).position(2 * PAGE + ControlLayout.CALLERS);
-        for (String caller : CALLERS) {
-            GoFunctions.Code code = functions.compiled(TIME + caller);
-            added.putLong(code.start()).putLong(code.end());
-        }
-        functions
-                .compiledIfPresent(END_RESTORE)
-                .filter(code -> revision >= FIRST_WITH_END_RESTORE)
-                .ifPresent(code -> added.position(2 * PAGE + ControlLayout.END_RESTORE)
-                        .putLong(code.start())
-                        .putLong(code.end()));
+        added.position(PAGE).put(hook);
+        links.control().forEach((offset, value) -> added.putLong(2 * PAGE + offset, value));
         edits.put(addedOffset, added);
         edits.put((long) ElfProgram.SEGMENT_TABLE_AT, buffer(Long.BYTES).putLong(addedOffset));
         edits.put((long) ElfProgram.SEGMENT_COUNT_AT, buffer(Short.BYTES).putShort((short) segments.size()));

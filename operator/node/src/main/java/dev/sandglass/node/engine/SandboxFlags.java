@@ -1,5 +1,6 @@
 package dev.sandglass.node.engine;
 
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.process.Host;
 import java.io.IOException;
@@ -50,7 +51,7 @@ public final class SandboxFlags {
 
     /** For a sandbox that belongs to no pod, and is to leave nothing behind. */
     public List<String> withoutPod(Engine engine, Platform platform) throws IOException {
-        List<String> flags = of(engine, platform, new RuntimeRequest(null, true));
+        List<String> flags = of(engine, platform, new RuntimeRequest(ClockRequest.NONE, true));
         flags.add("--ignore-cgroups");
         // By default, runsc keeps one for all gofers mounted in its root.
         if (knows(engine, "gofer-network-namespace")) {

@@ -1,5 +1,6 @@
 package dev.sandglass.node.launch;
 
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
@@ -9,6 +10,7 @@ import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PlanExtras;
+import dev.sandglass.node.sandbox.PodClocks;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.sandbox.SandboxRecord;
@@ -100,8 +102,13 @@ public final class SandboxCreation {
             record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
             applySettings(record, config, Optional.ofNullable(restore).flatMap(Restore::features));
+            ClockRequest clock = request.clock();
+            if (clock.timeZone() != null) {
+                sandboxes.extrasOf(record).giveTimeZone(clock.timeZone());
+            }
+            var continuation = restore != null && clock.continues() ? restore.continuation() : null;
             call.agree();
-            setClock(record, call.pid(), bundle, request, restore);
+            setClock(record, call.pid(), bundle, clock, restore, continuation);
         } catch (RestoreFailedException e) {
             throw restores.fail(record, e);
         }
@@ -126,20 +133,25 @@ public final class SandboxCreation {
     }
 
     private void setClock(
-            SandboxRecord record, long createPid, PodBundle bundle, RuntimeRequest request, @Nullable Restore restore)
+            SandboxRecord record,
+            long createPid,
+            PodBundle bundle,
+            ClockRequest asked,
+            @Nullable Restore restore,
+            GuestClock.@Nullable Continuation continuation)
             throws IOException {
         Engine engine = sandboxes.engineOf(record);
         Path pidFile = host.file(Path.of(record.bundle(), "init.pid")); // as containerd's shim names it
         try (GuestClock clock = GuestClock.awaitSentry(createPid, pidFile, engine.controlAddress())) {
-            clock.arm(request.clock());
+            clock.arm(asked, continuation);
             boolean hide = PodNetwork2024.hidesSysctls(engine, clock.sentry(), host.file(bundle.networkNamespace()));
             LaunchPlan.Start start = restore == null
                     ? new LaunchPlan.FromImages()
-                    : restores.arrange(restore, record.id(), bundle.hostName(), clock);
+                    : restores.arrange(restore, record.id(), bundle.hostName(), clock, continuation != null);
+            NodeReport report = new NodeReport(record.id(), clock.applied().orElse(null))
+                    .withAnswer(PodClocks.firstAnswer(bundle.annotations(), asked, clock));
             sandboxes.save(
-                    record.started(
-                            clock.sentry(),
-                            new NodeReport(record.id(), clock.applied().orElse(null))),
+                    record.started(clock.sentry(), report),
                     new LaunchPlan(engine, record.flags(), clock.sentry(), hide, start));
         }
     }

@@ -7,9 +7,12 @@ import java.nio.channels.Channel;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** A limit on waiting, on the monotonic clock. */
 public final class Deadline {
+    private static final long BRIEF_PAUSE_NANOS = 100_000;
+
     private final long endNanos;
 
     private Deadline(long endNanos) {
@@ -31,6 +34,15 @@ public final class Deadline {
         }
         sleep(interval);
         return true;
+    }
+
+    /** The same with a pause of a tenth of a millisecond, which is shorter than any sleep of Java 17. */
+    public boolean pauseBeforeRetry() throws InterruptedIOException {
+        LockSupport.parkNanos(BRIEF_PAUSE_NANOS);
+        if (Thread.currentThread().isInterrupted()) {
+            throw interrupted();
+        }
+        return !hasPassed();
     }
 
     public static void sleep(Duration duration) throws InterruptedIOException {

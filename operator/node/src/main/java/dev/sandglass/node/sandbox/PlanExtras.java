@@ -1,10 +1,12 @@
 package dev.sandglass.node.sandbox;
 
+import dev.sandglass.node.clock.ZoneFile;
 import dev.sandglass.node.io.FileTree;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,6 +34,12 @@ public final class PlanExtras {
     /** {@code memory_guard.c} is the other side. */
     public void allowMemoryLoan(long bytes) throws IOException {
         Files.writeString(folder.resolve("memory-loan"), Long.toString(bytes));
+    }
+
+    /** {@code time_zone.c} is the other side. */
+    public void giveTimeZone(ZoneId zone) throws IOException {
+        Files.write(folder.resolve("time-zone-data"), ZoneFile.of(zone));
+        Files.writeString(folder.resolve("time-zone"), zone.getId());
     }
 
     /** A pod's hooks never change, so they are written once. */

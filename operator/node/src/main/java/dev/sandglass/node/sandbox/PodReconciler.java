@@ -21,22 +21,29 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each of this node's sandboxes to the state that its pod asks for, and reports on the pod what it really is. */
 public final class PodReconciler implements AutoCloseable {
-    // A resume can wait a second, and a capture holds its sandbox for as long as it takes.
+    // Steps go on for a second at a time, and a capture holds its sandbox for as long as it takes.
     private static final int WORKERS = 32;
+    private static final Duration LONGEST_LIFE = Duration.ofDays(365);
 
     private final KubernetesClient client;
     private final Sandboxes sandboxes;
+    private final PodClocks clocks;
     private final MeterRegistry metrics;
     private final WorkQueue<PodId> queue = new WorkQueue<>(WORKERS, this::reconcile);
     private final SharedIndexInformer<Pod> pods;
 
-    public PodReconciler(KubernetesClient client, String nodeName, Sandboxes sandboxes, MeterRegistry metrics) {
+    public PodReconciler(
+            KubernetesClient client, String nodeName, Sandboxes sandboxes, PodClocks clocks, MeterRegistry metrics) {
+        this.clocks = clocks;
         this.client = client;
         this.sandboxes = sandboxes;
         this.metrics = metrics;
@@ -158,13 +165,42 @@ public final class PodReconciler implements AutoCloseable {
             Optional<String> obstacle = asked == RunState.RUNNING ? Optional.empty() : obstacleToPause(pod);
             sandboxes.extrasOf(sandbox.record()).noteStopHooks(pod);
             change(sandbox, obstacle.isPresent() ? RunState.RUNNING : asked);
-            report(pod, sandbox, stateId, obstacle.orElse(null));
+            report(pod, sandbox, stateId, obstacle.orElse(null), steer(pod, sandbox));
         } catch (InvalidValueException e) {
-            report(pod, sandbox, null, e.getMessage());
+            report(pod, sandbox, null, e.getMessage(), lastAnswer(pod));
         } catch (IOException e) {
-            report(pod, sandbox, stateId, Causes.of(e));
+            report(pod, sandbox, stateId, Causes.of(e), lastAnswer(pod));
             throw e;
         }
+    }
+
+    private NodeReport.@Nullable ClockAnswer steer(Pod pod, RunningSandbox sandbox) throws IOException {
+        PodId id = PodId.of(pod);
+        Map<String, String> asked = requestsOf(pod);
+        PodClocks.Outcome outcome = clocks.converge(
+                pod, sandbox, () -> find(id).map(PodReconciler::requestsOf).equals(Optional.of(asked)));
+        if (outcome.isStepping()) {
+            queue.add(id);
+        }
+        // No event tells of a clock that runs into its end.
+        Instant now = Instant.now();
+        sandbox.clock()
+                .state()
+                .line()
+                .endsAt()
+                .filter(end -> end.isAfter(now) && end.isBefore(now.plus(LONGEST_LIFE)))
+                .ifPresent(end -> queue.addAfter(id, Duration.between(now, end).plusMillis(1)));
+        return outcome.answer();
+    }
+
+    private static Map<String, String> requestsOf(Pod pod) {
+        Map<String, String> annotations = new HashMap<>(pod.getMetadata().getAnnotations());
+        annotations.remove(Names.REPORT_ANNOTATION);
+        return annotations;
+    }
+
+    private static NodeReport.@Nullable ClockAnswer lastAnswer(Pod pod) {
+        return reportOn(pod).map(NodeReport::clockAnswer).orElse(null);
     }
 
     /** A pod that is being deleted runs, so that its stop hooks can. */
@@ -188,7 +224,12 @@ public final class PodReconciler implements AutoCloseable {
         }
     }
 
-    private void report(Pod pod, RunningSandbox sandbox, @Nullable String stateId, @Nullable String problem)
+    private void report(
+            Pod pod,
+            RunningSandbox sandbox,
+            @Nullable String stateId,
+            @Nullable String problem,
+            NodeReport.@Nullable ClockAnswer answer)
             throws IOException {
         AppliedClock clock = sandbox.clock().applied().orElse(null);
         NodeReport report = new NodeReport(
@@ -198,7 +239,7 @@ public final class PodReconciler implements AutoCloseable {
                 stateId,
                 problem == null ? null : Causes.shortened(problem),
                 null);
-        report(pod, sandboxes.withRestoring(sandbox.record(), report));
+        report(pod, sandboxes.withRestoring(sandbox.record(), report.withAnswer(answer)));
     }
 
     private void report(Pod pod, NodeReport report) {

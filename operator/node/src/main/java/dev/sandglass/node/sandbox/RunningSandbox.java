@@ -54,7 +54,7 @@ public final class RunningSandbox implements Closeable {
         boolean there = !unsure
                 && suspension.isPaused()
                 && !suspension.isHalted()
-                && clock.setting().frozen() == (mode == PauseMode.FREEZE);
+                && clock.state().frozen() == (mode == PauseMode.FREEZE);
         if (!there) {
             suspension.pause(mode);
         }

@@ -1,9 +1,15 @@
 package dev.sandglass.node.selftest;
 
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Steering;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.node.clock.ClockSteering;
 import dev.sandglass.node.clock.GuestClock;
+import dev.sandglass.node.clock.SentrySocket;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
 import dev.sandglass.node.engine.Runsc;
@@ -17,6 +23,7 @@ import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.Suspension;
 import dev.sandglass.node.snapshot.memory.Checkpoint;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -26,7 +33,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs a real sandbox, and checks offset, freeze and restore from inside it.
+ * Runs a real sandbox, and checks an offset, a set, an advance, a rate, a freeze and a restore from inside it.
  *
  * <p>Each reading is compared with the node's time before and after it, so a slow node cannot fail the test.
  */
@@ -34,8 +41,8 @@ public final class SelfTest {
     private static final Duration FIRST_OFFSET = Duration.ofDays(400);
     private static final Duration RESTORED_OFFSET = Duration.ofDays(-30);
     private static final Duration TOLERANCE = Duration.ofMillis(100);
-    // gVisor turns the vDSO's fast path on with its second calibration.
-    private static final Duration FAST_PATH_DELAY = Duration.ofMillis(1100);
+    private static final Duration SKIP = Duration.ofHours(1);
+    private static final Rate FAST = Rate.of(BigDecimal.valueOf(3600));
     private static final Duration FREEZE = Duration.ofMillis(500);
     /** Between the checkpoint and its restore: enough to tell a monotonic clock that leaves this time out. */
     private static final Duration GAP = TOLERANCE.multipliedBy(3);
@@ -79,16 +86,63 @@ public final class SelfTest {
             Runsc first = runsc(FIRST_ID);
             try (GuestClock clock = create(first, FIRST_OFFSET)) {
                 first.run("start");
-                Deadline.sleep(FAST_PATH_DELAY);
                 expect("with an offset", first, FIRST_OFFSET);
+                checkSteering(first, clock);
                 beforeCapture = checkFreeze(first, clock);
-                offsetAtCapture = clock.setting().offset();
+                offsetAtCapture = clock.state().offset();
                 first.run("checkpoint", "--compression=none", "--image-path=" + folder.resolve("saved"));
             }
             first.run("delete", "--force");
             checkRestore(beforeCapture, offsetAtCapture);
         } finally {
             clear();
+        }
+    }
+
+    private void checkSteering(Runsc sandbox, GuestClock clock) throws IOException {
+        try (ClockSteering steering = clock.steering(new SentrySocket(host, root(), FIRST_ID))) {
+            steering.apply(request(RESTORED_OFFSET, Rate.REAL_TIME, Duration.ZERO), true);
+            awaitRounds(
+                    sandbox,
+                    expect("after a set", sandbox, RESTORED_OFFSET).rounds() + 2,
+                    "after a set to an earlier date");
+
+            steering.apply(request(RESTORED_OFFSET, Rate.STANDING, Duration.ZERO), true);
+            Look standing = look(sandbox);
+            steering.apply(request(RESTORED_OFFSET, Rate.STANDING, SKIP), true);
+            Look skipped = expect(
+                    "after an advance",
+                    sandbox,
+                    new Timeline(
+                            Instant.now(),
+                            Instant.EPOCH.plusNanos(standing.vdso()).plus(SKIP),
+                            Rate.STANDING));
+            if (skipped.monotonic() - standing.monotonic() != SKIP.toNanos()) {
+                throw new IOException("an advance did not move the guest's monotonic clock with its date");
+            }
+            awaitRounds(sandbox, standing.rounds() + 1, "after an advance");
+
+            steering.apply(request(RESTORED_OFFSET, FAST, SKIP), true);
+            Timeline line = clock.state().line();
+            expect("at a rate", sandbox, new Timeline(line.at(), line.date(), FAST));
+            steering.apply(request(FIRST_OFFSET, Rate.REAL_TIME, Duration.ZERO), true);
+        }
+    }
+
+    private static ClockRequest request(Duration offset, Rate rate, Duration advance) {
+        return new ClockRequest(
+                new ClockOptions(new WallClock.Offset(offset), PauseMode.FREEZE),
+                new Steering(rate, advance, null, Duration.ZERO, null),
+                false,
+                null);
+    }
+
+    private static void awaitRounds(Runsc sandbox, long rounds, String when) throws IOException {
+        Deadline deadline = Deadline.after(TIMEOUT);
+        while (look(sandbox).rounds() < rounds) {
+            if (!deadline.sleepBeforeRetry(TOLERANCE)) {
+                throw new IOException(when + ", a sleeping process did not wake");
+            }
         }
     }
 
@@ -99,10 +153,10 @@ public final class SelfTest {
         suspension.pause(PauseMode.FREEZE);
         Deadline.sleep(FREEZE);
         suspension.resume();
-        if (clock.setting().frozenTotal().compareTo(FREEZE) < 0) {
+        if (clock.state().frozenTotal().compareTo(FREEZE) < 0) {
             throw new IOException("a freeze did not stop the guest's clock");
         }
-        return expect("after a freeze", sandbox, clock.setting().offset());
+        return expect("after a freeze", sandbox, clock.state().offset());
     }
 
     private void checkRestore(Look beforeCapture, Duration offsetAtCapture) throws IOException {
@@ -115,7 +169,7 @@ public final class SelfTest {
         }
         Runsc restored = runsc(RESTORED_ID);
         try (GuestClock clock = create(restored, RESTORED_OFFSET)) {
-            clock.expectRestore(savedAt);
+            clock.expectRestore(savedAt, Duration.ZERO);
         }
         Deadline.sleep(GAP);
         restored.run("restore", "--detach", "--bundle=" + bundle(), "--image-path=" + saved);
@@ -130,12 +184,7 @@ public final class SelfTest {
             throw new IOException(
                     "across a restore, the guest's monotonic clock moved by %s instead of %s".formatted(passed, least));
         }
-        Deadline deadline = Deadline.after(TIMEOUT);
-        while (look(restored).rounds() < first.rounds() + 2) {
-            if (!deadline.sleepBeforeRetry(TOLERANCE)) {
-                throw new IOException("after a restore at an earlier date, a sleeping process did not wake");
-            }
-        }
+        awaitRounds(restored, first.rounds() + 2, "after a restore at an earlier date");
     }
 
     private GuestClock create(Runsc sandbox, Duration offset) throws IOException {
@@ -150,7 +199,7 @@ public final class SelfTest {
                 throw noSentry;
             }
             try {
-                clock.arm(new ClockOptions(new WallClock.Offset(offset), PauseMode.FREEZE));
+                clock.arm(request(offset, Rate.REAL_TIME, Duration.ZERO), null);
                 create.output(TIMEOUT);
                 return clock;
             } catch (IOException e) {
@@ -160,10 +209,15 @@ public final class SelfTest {
         }
     }
 
-    private Look expect(String when, Runsc sandbox, Duration offset) throws IOException {
-        Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
+    private static Look expect(String when, Runsc sandbox, Duration offset) throws IOException {
+        Instant now = Instant.now();
+        return expect(when, sandbox, new Timeline(now, now.plus(offset), Rate.REAL_TIME));
+    }
+
+    private static Look expect(String when, Runsc sandbox, Timeline line) throws IOException {
+        Instant earliest = line.dateAt(Instant.now().minus(TOLERANCE));
         Look look = look(sandbox);
-        Instant latest = Instant.now().plus(offset).plus(TOLERANCE);
+        Instant latest = line.dateAt(Instant.now().plus(TOLERANCE));
         for (var seen : Map.of("vDSO", look.vdso(), "system call", look.syscall(), "file time", look.file())
                 .entrySet()) {
             Instant date = Instant.EPOCH.plusNanos(seen.getValue());

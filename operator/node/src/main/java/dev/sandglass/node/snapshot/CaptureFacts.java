@@ -7,7 +7,7 @@ import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.snapshot.Captured;
 import dev.sandglass.api.snapshot.EngineInfo;
 import dev.sandglass.api.snapshot.SnapshotType;
-import dev.sandglass.node.clock.ClockSetting;
+import dev.sandglass.node.clock.ClockState;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
@@ -36,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param capturedAt the node's time
  * @param containers the names of those that were saved
  * @param platform the one that memory must be restored on; null for files, and in a snapshot of the first release
+ * @param shift the clock's {@link ClockState#shift}
  */
 record CaptureFacts(
         SnapshotType type,
@@ -45,7 +46,8 @@ record CaptureFacts(
         @Nullable AppliedClock clock,
         Set<String> containers,
         @Nullable Platform platform,
-        Set<SandboxFeature> features) {
+        Set<SandboxFeature> features,
+        Duration shift) {
 
     /** Reads the guest's clock now. */
     static CaptureFacts of(SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
@@ -53,7 +55,7 @@ record CaptureFacts(
         RunningSandbox sandbox = source.sandbox();
         Engine engine = source.engine();
         GuestClock clock = sandbox.clock();
-        ClockSetting setting = clock.setting();
+        ClockState state = clock.state();
         Instant now = Instant.now();
         Optional<ClockOptions> options = clock.options();
         if (mode != null && (options.isPresent() || mode == PauseMode.FREEZE)) {
@@ -63,15 +65,15 @@ record CaptureFacts(
         return new CaptureFacts(
                 type,
                 now,
-                setting.guestTime(now),
+                state.line().dateAt(now),
                 new EngineInfo(engine.version(), engine.digest()),
-                options.map(applied -> AppliedClock.of(applied, setting.frozenTotal(), setting.offset(), null))
-                        .orElse(null),
+                options.isPresent() ? clock.applied(options.get()).withoutDates() : null,
                 containers,
                 type == SnapshotType.MEMORY
                         ? Platform.in(sandbox.record().flags()).orElse(null)
                         : null,
-                source.features());
+                source.features(),
+                state.shift());
     }
 
     static CaptureFacts read(Map<String, String> facts) throws IOException {
@@ -87,7 +89,8 @@ record CaptureFacts(
                 platform == null ? null : Platform.parse(platform),
                 Arrays.stream(SandboxFeature.values())
                         .filter(feature -> facts.containsKey(feature.text()))
-                        .collect(Collectors.toUnmodifiableSet()));
+                        .collect(Collectors.toUnmodifiableSet()),
+                Duration.parse(facts.getOrDefault("shift", "PT0S")));
     }
 
     private static String fact(Map<String, String> facts, String name) throws IOException {
@@ -111,6 +114,9 @@ record CaptureFacts(
         }
         if (platform != null) {
             facts.put("platform", platform.name().toLowerCase(Locale.ROOT));
+        }
+        if (!shift.isZero()) {
+            facts.put("shift", shift.toString());
         }
         features.forEach(feature -> facts.put(feature.text(), "true"));
         return facts;

@@ -37,7 +37,7 @@ final class FilesystemCapture {
         RunningSandbox sandbox = source.sandbox();
         Suspension suspension = sandbox.suspension();
         boolean wasPaused = suspension.isPaused();
-        boolean wasFrozen = wasPaused && sandbox.clock().setting().frozen();
+        boolean wasFrozen = wasPaused && sandbox.clock().state().frozen();
         // A capture never thaws a sandbox that its owner has frozen.
         PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
         suspension.pause(mode);

@@ -1,13 +1,22 @@
 package dev.sandglass.node.snapshot;
 
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
+import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.sandbox.SandboxRecord;
 import dev.sandglass.node.snapshot.data.SnapshotId;
+import dev.sandglass.node.snapshot.memory.Checkpoint;
+import dev.sandglass.node.snapshot.memory.statefile.StateFileException;
 import dev.sandglass.node.snapshot.store.OpenSnapshot;
 import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 
@@ -41,6 +50,21 @@ public final class Restore implements Closeable {
 
     public SandboxRecord.Origin origin() {
         return new SandboxRecord.Origin(id.name(), id.uid(), facts.containers());
+    }
+
+    /** Where the captured clock was. */
+    public GuestClock.Continuation continuation() throws IOException {
+        boolean isMemory = facts.type() == SnapshotType.MEMORY;
+        Duration advanced = Optional.ofNullable(facts.clock())
+                .map(AppliedClock::advancedSeconds)
+                .map(Durations::ofSeconds)
+                .orElse(Duration.ZERO);
+        try {
+            return new GuestClock.Continuation(
+                    isMemory ? Checkpoint.savedAt(opened.folder()) : facts.guestTime(), advanced, isMemory);
+        } catch (StateFileException e) {
+            throw new RestoreFailedException(NodeReport.Failure.RESTORE_FAILED, Causes.of(e));
+        }
     }
 
     CaptureFacts facts() {

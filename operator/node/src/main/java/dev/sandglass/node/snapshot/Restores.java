@@ -110,7 +110,8 @@ public final class Restores {
     }
 
     /** Once the sandbox's clock is set. */
-    public LaunchPlan.Start arrange(Restore restore, String sandboxId, String hostName, GuestClock clock)
+    public LaunchPlan.Start arrange(
+            Restore restore, String sandboxId, String hostName, GuestClock clock, boolean continues)
             throws IOException {
         CaptureFacts facts = restore.facts();
         if (facts.type() == SnapshotType.FILESYSTEM) {
@@ -119,9 +120,9 @@ public final class Restores {
         OpenSnapshot opened = restore.handOn();
         beingRead.put(sandboxId, opened);
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
-        Duration shift = clock.setting().offset().minus(facts.effectiveOffset());
+        Duration shift = continues ? Duration.ZERO : clock.state().offset().minus(facts.effectiveOffset());
         try {
-            clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos(), hostName));
+            clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos(), hostName), facts.shift());
         } catch (StateFileException e) {
             throw failed(Causes.of(e));
         }

@@ -1,6 +1,7 @@
 package dev.sandglass.node.watch;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -29,19 +30,32 @@ public final class WorkQueue<K> implements AutoCloseable {
     private final Set<K> due = new HashSet<>();
     private final Set<K> running = new HashSet<>();
     private final Map<K, Long> retryMillis = new HashMap<>();
-    private final Map<K, Future<?>> retries = new HashMap<>();
+    private final Map<K, Future<?>> timers = new HashMap<>();
 
     public WorkQueue(int threads, Job<K> job) {
         this.job = job;
         this.workers = new ScheduledThreadPoolExecutor(threads);
         workers.setKeepAliveTime(IDLE_THREAD_SECONDS, TimeUnit.SECONDS);
         workers.allowCoreThreadTimeOut(true);
+        workers.setRemoveOnCancelPolicy(true);
     }
 
     public synchronized void add(K key) {
         if (due.add(key) && !running.contains(key)) {
             start(key);
         }
+    }
+
+    /** For a job that knows when it is due again. Its next run forgets that. */
+    public synchronized void addAfter(K key, Duration delay) {
+        if (!workers.isShutdown()) {
+            cancelTimer(key);
+            timers.put(key, workers.schedule(() -> add(key), delay.toMillis(), TimeUnit.MILLISECONDS));
+        }
+    }
+
+    private void cancelTimer(K key) {
+        Optional.ofNullable(timers.remove(key)).ifPresent(timer -> timer.cancel(false));
     }
 
     private void start(K key) {
@@ -54,6 +68,7 @@ public final class WorkQueue<K> implements AutoCloseable {
         synchronized (this) {
             due.remove(key);
             running.add(key);
+            cancelTimer(key);
         }
         boolean succeeded = false;
         try {
@@ -68,16 +83,16 @@ public final class WorkQueue<K> implements AutoCloseable {
 
     private synchronized void finish(K key, boolean succeeded) {
         running.remove(key);
-        Optional.ofNullable(retries.remove(key)).ifPresent(retry -> retry.cancel(false));
+
         if (succeeded) {
             retryMillis.remove(key);
         }
         if (due.contains(key)) {
             start(key);
-        } else if (!succeeded && !workers.isShutdown()) {
+        } else if (!succeeded) {
             long delay = retryMillis.merge(
                     key, FIRST_RETRY_MILLIS, (last, first) -> Math.min(2 * last, LONGEST_RETRY_MILLIS));
-            retries.put(key, workers.schedule(() -> add(key), delay, TimeUnit.MILLISECONDS));
+            addAfter(key, Duration.ofMillis(delay));
         }
     }
 

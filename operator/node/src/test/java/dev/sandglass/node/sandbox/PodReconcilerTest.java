@@ -52,7 +52,12 @@ class PodReconcilerTest {
         Sandboxes sandboxes = Sandboxes.load(folder, host, folder, new EngineStore(folder, host));
         try (KubernetesClient client =
                         new KubernetesClientBuilder().withConfig(config).build();
-                PodReconciler pods = new PodReconciler(client, "node", sandboxes, new SimpleMeterRegistry())) {
+                PodReconciler pods = new PodReconciler(
+                        client,
+                        "node",
+                        sandboxes,
+                        new PodClocks(new Host(Path.of("/"), List.of())),
+                        new SimpleMeterRegistry())) {
             assertThat(client.getHttpClient().getClass().getSimpleName())
                     .as("the client that pings its watches")
                     .startsWith("OkHttp");

@@ -57,6 +57,13 @@ public final class Checkpoint {
         return Instant.EPOCH.plusNanos(shifted(times.savedAt(), shiftNanos));
     }
 
+    /** The guest's date when gVisor saved its state. */
+    public static Instant savedAt(Path saved) throws IOException {
+        WallTimes times = new WallTimes();
+        ObjectGraphs.walk(saved.resolve(STATE_FILE), times);
+        return Instant.EPOCH.plusNanos(times.savedAt());
+    }
+
     /**
      * Looks for what gVisor saves without complaint and then cannot restore in another pod.
      *

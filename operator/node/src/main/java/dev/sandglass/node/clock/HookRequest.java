@@ -1,0 +1,72 @@
+package dev.sandglass.node.clock;
+
+import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.WallClock;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the agent asks of the hook, and notes for itself beside it: {@code struct noted_request} in {@code control.h}. It
+ * holds totals, so an agent that takes over from another repeats nothing.
+ *
+ * @param advanced what advances have added to the date since its beginning
+ * @param skipped what they have ever added to the monotonic clock
+ * @param sets how often the date has been put back to a beginning
+ * @param beginning the latest of those
+ */
+record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, WallClock beginning, Notes notes) {
+    /**
+     * What the hook does not read.
+     *
+     * @param options as the pod gives them
+     * @param hasClock whether the pod has ever had any clock option
+     * @param reset a digest of the latest reset, or 0
+     * @param steppedAt when the latest step was taken
+     */
+    record Notes(@Nullable ClockOptions options, boolean hasClock, long reset, Instant steppedAt) {
+        Optional<ClockOptions> effectiveOptions() {
+            return Optional.ofNullable(options == null && hasClock ? ClockOptions.DEFAULTS : options);
+        }
+    }
+
+    static long digestOf(@Nullable String reset) {
+        return reset == null
+                ? 0
+                : UUID.nameUUIDFromBytes(reset.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
+    }
+
+    HookRequest afterStep(Duration step, Instant now) {
+        Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, now);
+        return new HookRequest(rate, advanced.plus(step), skipped.plus(step), sets, beginning, noted);
+    }
+
+    void writeTo(ByteBuffer slot) {
+        slot.putLong(rate.millionths())
+                .putLong(advanced.toNanos())
+                .putLong(skipped.toNanos())
+                .putLong(sets);
+        slot.putLong(Words.of(beginning.dateAt(Instant.EPOCH))).putLong(beginning instanceof WallClock.Start ? 0 : 1);
+        Words.putOptions(slot, notes.options);
+        slot.putLong(notes.hasClock ? 1 : 0).putLong(notes.reset).putLong(Words.of(notes.steppedAt));
+    }
+
+    static HookRequest readFrom(ByteBuffer slot) throws IOException {
+        Rate rate = Words.rate(slot.getLong());
+        Duration advanced = Words.length(slot.getLong());
+        Duration skipped = Words.length(slot.getLong());
+        long sets = slot.getLong();
+        long setTo = slot.getLong();
+        WallClock beginning = slot.getLong() == 0
+                ? new WallClock.Start(Words.date(setTo))
+                : new WallClock.Offset(Duration.ofNanos(setTo));
+        Notes notes = new Notes(Words.options(slot), slot.getLong() != 0, slot.getLong(), Words.date(slot.getLong()));
+        return new HookRequest(rate, advanced, skipped, sets, beginning, notes);
+    }
+}

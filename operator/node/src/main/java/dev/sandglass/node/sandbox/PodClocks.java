@@ -1,0 +1,106 @@
+package dev.sandglass.node.sandbox;
+
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.api.clock.Steering;
+import dev.sandglass.api.node.ClockAnnotations;
+import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.clock.CgroupActivity;
+import dev.sandglass.node.clock.ClockSteering;
+import dev.sandglass.node.clock.GuestClock;
+import dev.sandglass.node.clock.SentrySocket;
+import dev.sandglass.node.io.Causes;
+import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.process.Host;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a running sandbox's clock to what its pod's annotations ask. */
+public final class PodClocks {
+    /** How long steps go on before they are reported, and before a pause or a capture gets its turn. */
+    private static final Duration SLICE = Duration.ofSeconds(1);
+
+    private static final NodeReport.Failure OF_FIRST_RELEASE = new NodeReport.Failure(
+            NodeReport.Failure.RESTART_NEEDED,
+            "The sandbox's memory comes from the first release, whose clock cannot be changed while it runs; restart it"
+                    + " from its image or its files, or undo the edit");
+
+    /**
+     * What has become of a request.
+     *
+     * @param answer null if the pod asks nothing of its running clock
+     * @param isStepping whether there is more to do at once
+     */
+    record Outcome(NodeReport.@Nullable ClockAnswer answer, boolean isStepping) {
+        static Outcome of(@Nullable String id, NodeReport.@Nullable Failure refusal, boolean isStepping) {
+            return new Outcome(id == null ? null : new NodeReport.ClockAnswer(id, refusal), isStepping);
+        }
+    }
+
+    private final Host host;
+
+    public PodClocks(Host host) {
+        this.host = host;
+    }
+
+    /** The answer of a sandbox that has just been given that clock. */
+    public static NodeReport.@Nullable ClockAnswer firstAnswer(
+            Map<String, String> annotations, ClockRequest asked, GuestClock clock) throws IOException {
+        boolean isRefused = !clock.canBeSteered() && !asked.effectiveSteering().equals(Steering.NONE);
+        return Outcome.of(ClockAnnotations.idOf(annotations), isRefused ? OF_FIRST_RELEASE : null, false)
+                .answer();
+    }
+
+    /** Steps end early once the pod is no longer current. */
+    Outcome converge(Pod pod, RunningSandbox sandbox, BooleanSupplier isCurrent) throws IOException {
+        Map<String, String> annotations = pod.getMetadata().getAnnotations();
+        String id = ClockAnnotations.idOf(annotations);
+        SandboxRecord record = sandbox.record();
+        if (record.origin() != null && "Pending".equals(pod.getStatus().getPhase()) && record.firstReport() != null) {
+            // A kernel that is being restored takes no change.
+            return new Outcome(record.firstReport().clockAnswer(), false);
+        }
+        try (ClockSteering steering =
+                sandbox.clock().steering(new SentrySocket(host, Path.of(record.runscRoot()), record.id()))) {
+            ClockRequest asked = id == null ? ClockRequest.NONE : ClockAnnotations.read(annotations, Instant.now());
+            boolean inPlace = ClockAnnotations.isInPlace(annotations);
+            if (!sandbox.clock().canBeSteered()) {
+                boolean changes = !asked.effectiveSteering().equals(Steering.NONE)
+                        || (inPlace
+                                && !Objects.equals(
+                                        asked.options(),
+                                        sandbox.clock().options().orElse(null)));
+                return Outcome.of(id, changes ? OF_FIRST_RELEASE : null, false);
+            }
+            if (!steering.apply(asked, inPlace)
+                    || sandbox.suspension().isPaused()
+                    || !(steering.hasStepped() || isReady(pod, record))) {
+                return Outcome.of(id, null, false);
+            }
+            var guest = CgroupActivity.of(host, sandbox.clock().sentry());
+            return Outcome.of(
+                    id, null, !steering.step(asked.effectiveSteering(), guest, Deadline.after(SLICE), isCurrent));
+        } catch (InvalidValueException e) {
+            String cause = Causes.shortened(Objects.toString(e.getMessage()));
+            return Outcome.of(id, new NodeReport.Failure(NodeReport.Failure.INVALID_CLOCK, cause), false);
+        }
+    }
+
+    private static boolean isReady(Pod pod, SandboxRecord record) {
+        boolean waitsForFiles = record.origin() != null
+                && NodeReport.fromAnnotations(pod.getMetadata().getAnnotations())
+                        .map(NodeReport::restoring)
+                        .isPresent();
+        return !waitsForFiles
+                && pod.getStatus().getConditions().stream()
+                        .anyMatch(condition ->
+                                "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+    }
+}
