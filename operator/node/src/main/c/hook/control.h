@@ -33,9 +33,10 @@ struct range {
 // What the graft has found in this gVisor.
 struct sentry {
   long (**runtime_clock)(int, int64_t *);  // runtime.vdsoClockgettimeSym
-  uint64_t nanosleep, now;                 // the code of ClockNanosleep and of (*timekeeperClock).Now
+  uint64_t nanosleep;                      // the code of ClockNanosleep
+  uint64_t now_body, now_grow;             // where (*timekeeperClock).Now goes on with enough stack, and without
   uint64_t boot_time_at, start_time_at;    // the offsets of Timekeeper.bootTime and Task.startTime
-  struct range task_start;                 // the code of (*Task).Start
+  struct range new_task;                   // the code of (*TaskSet).newTask
   struct range end_restore;                // the code of (*Timekeeper).endRestore; empty in a release that has none
   uint64_t parks;                          // whether it stops updating its clocks while nothing reads them
 };
@@ -78,15 +79,16 @@ CONTROL_AT(saved_at, 160);
 CONTROL_AT(version, 168);
 CONTROL_AT(sentry, 176);
 CONTROL_AT(sentry.nanosleep, 184);
-CONTROL_AT(sentry.now, 192);
-CONTROL_AT(sentry.boot_time_at, 200);
-CONTROL_AT(agent_kicks, 264);
-CONTROL_AT(restored_shift, 272);
-CONTROL_AT(request_count, 280);
-CONTROL_AT(requests, 288);
-CONTROL_AT(requests[1], 384);
-CONTROL_AT(sequence, 480);
-CONTROL_AT(requests_applied, 496);
-CONTROL_AT(timeline, 504);
-CONTROL_AT(timeline.shift, 568);
-CONTROL_AT(unshifted_boot, 624);
+CONTROL_AT(sentry.now_body, 192);
+CONTROL_AT(sentry.now_grow, 200);
+CONTROL_AT(sentry.boot_time_at, 208);
+CONTROL_AT(agent_kicks, 272);
+CONTROL_AT(restored_shift, 280);
+CONTROL_AT(request_count, 288);
+CONTROL_AT(requests, 296);
+CONTROL_AT(requests[1], 392);
+CONTROL_AT(sequence, 488);
+CONTROL_AT(requests_applied, 504);
+CONTROL_AT(timeline, 512);
+CONTROL_AT(timeline.shift, 576);
+CONTROL_AT(unshifted_boot, 632);

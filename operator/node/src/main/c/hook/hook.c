@@ -5,8 +5,8 @@
 //   64     time.(*CalibratedClock).Update           the vDSO gets the same line, and gVisor never calibrates
 //   128    kernel.(*timekeeperClock).WallTimeUntil  timers follow the rate, and look at their clock every 2 s
 //   192    calls of ClockNanosleep by its pointer   a relative sleep ignores a set, as on Linux
-//   256    calls of (*timekeeperClock).Now, too     the boot time moves with a set
-//   320    kernel.(*Task).StartTime                 and so do the start times of processes
+//   256    the start of (*timekeeperClock).Now      the boot time moves with a set
+//   384    kernel.(*Task).StartTime                 and so do the start times of processes
 //
 // gVisor updates its clocks once a second, the monotonic one first, while readers of the vDSO wait. A change is applied
 // there. To have it applied at once, its writer adds seconds to the Go runtime's clock, which makes every timer due.
@@ -59,15 +59,18 @@ __asm__(
     "  movq $1, 8(%rsp)\n"
     "1: jmp *_start+4096+184(%rip)\n"  // sentry.nanosleep
     ".org 256\n"
-    "  cmpq $0, _start+4096+624(%rip)\n"  // unshifted_boot
+    "  cmpq $0, _start+4096+632(%rip)\n"  // unshifted_boot
     "  je 1f\n"
     "  xorl %ecx, %ecx\n"
-    "  xchgq %rcx, _start+4096+624(%rip)\n"
+    "  xchgq %rcx, _start+4096+632(%rip)\n"
     "  movq (%rax), %rbx\n"                 // tc.tk
-    "  addq _start+4096+200(%rip), %rbx\n"  // sentry.boot_time_at
+    "  addq _start+4096+208(%rip), %rbx\n"  // sentry.boot_time_at
     "  lock addq %rcx, (%rbx)\n"
-    "1: jmp *_start+4096+192(%rip)\n"  // sentry.now
-    ".org 320\n"
+    "1: cmpq 16(%r14), %rsp\n"  // the check of the stack, over which the jump to here was written
+    "  jbe 2f\n"
+    "  jmp *_start+4096+192(%rip)\n"    // sentry.now_body
+    "2: jmp *_start+4096+200(%rip)\n"  // sentry.now_grow
+    ".org 384\n"
     "  movq %rax, %rdi\n"
     "  jmp start_time_hook\n"
     ".text\n");
@@ -229,7 +232,7 @@ ENTRY long clock_hook(int clock, int64_t *timespec, const uint64_t *frame) {
   if (clock != REALTIME && clock != MONOTONIC) return host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
   int64_t now = read_clock(clock);
   if (ends_restore(frame)) now = as_at_checkpoint(clock, now);
-  if (clock == REALTIME && total_shift() && called_from(&CONTROL->sentry.task_start, frame)) now -= total_shift();
+  if (clock == REALTIME && total_shift() && called_from(&CONTROL->sentry.new_task, frame)) now -= total_shift();
   timespec[0] = now / SECOND;
   timespec[1] = now % SECOND;
   return 0;

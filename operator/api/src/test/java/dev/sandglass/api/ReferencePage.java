@@ -57,6 +57,9 @@ final class ReferencePage {
         if (field.has("items")) {
             return "list of " + typeOf(field.get("items")) + "s";
         }
+        if (field.has("maximum") && !field.has("type")) {
+            return "number or string";
+        }
         return field.has("x-kubernetes-int-or-string")
                 ? "integer or string"
                 : field.path("type").asText("object");

@@ -47,7 +47,7 @@ final class NodeReadiness implements SandboxCreation.Runtimes {
                     runtime,
                     new SelfTestReport(
                             true,
-                            "offset, freeze and restore hold inside a guest",
+                            "offset, set, advance, rate, freeze and restore hold inside a guest",
                             engine.version(),
                             engine.digest(),
                             cpuFeatures));

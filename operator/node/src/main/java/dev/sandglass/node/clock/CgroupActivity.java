@@ -2,75 +2,132 @@ package dev.sandglass.node.clock;
 
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.HostProcess;
-import java.io.FileInputStream;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * Tells from a sandbox's cgroup whether its guest is idle. That holds the threads of its kernel, of its programs and of
- * its file servers. gVisor's own count of running tasks would miss one that waits for the disk, or is just being woken.
+ * Tells from the threads in a sandbox's cgroup whether its guest is idle: those of its kernel, of its programs and of its
+ * file servers. gVisor's own count of running tasks would miss one that waits for the disk, or is just being woken.
  */
-public final class CgroupActivity implements ClockSteering.Idleness {
-    private static final Path CGROUPS = Path.of("/sys/fs/cgroup");
+public final class CgroupActivity implements ClockSteering.Idleness, Closeable {
+    private final Path list;
+    private final String monitor;
+    private final Map<String, ThreadFiles> threads = new HashMap<>();
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(64);
 
-    private final Path usage;
-    private final Path threads;
-    private String lastUsage = "";
-
-    private CgroupActivity(Path usage, Path threads) {
-        this.usage = usage;
-        this.threads = threads;
-    }
-
-    public static CgroupActivity of(Host host, HostProcess sentry) throws IOException {
-        CgroupActivity unified = null;
-        for (String line : Files.readAllLines(sentry.file("cgroup"))) {
-            String[] fields = line.split(":", 3);
-            Path folder = host.file(Path.of(CGROUPS.toString(), fields[1], fields[2]));
-            if (List.of(fields[1].split(",", -1)).contains("cpuacct")) {
-                return new CgroupActivity(folder.resolve("cpuacct.usage"), folder.resolve("tasks"));
-            }
-            if (fields[1].isEmpty()) {
-                unified = new CgroupActivity(folder.resolve("cpu.stat"), folder.resolve("cgroup.threads"));
+    /** They stay open, since opening one takes longer than all the rest. */
+    private record ThreadFiles(FileChannel stat, FileChannel schedstat) implements Closeable {
+        static ThreadFiles of(String id) throws IOException {
+            Path folder = Path.of("/proc", id, "task", id);
+            FileChannel stat = FileChannel.open(folder.resolve("stat"));
+            try {
+                return new ThreadFiles(stat, FileChannel.open(folder.resolve("schedstat")));
+            } catch (IOException e) {
+                stat.close();
+                throw e;
             }
         }
+
+        @Override
+        public void close() throws IOException {
+            stat.close();
+            schedstat.close();
+        }
+    }
+
+    public CgroupActivity(Host host, HostProcess sentry) throws IOException {
+        list = host.file(listOfThreads(sentry));
+        // The Go runtime's second thread only watches the others, and does so for milliseconds after any call.
+        try (Stream<Path> inOrderOfStart = Files.list(sentry.file("task"))) {
+            monitor = inOrderOfStart
+                    .skip(1)
+                    .findFirst()
+                    .map(task -> task.getFileName().toString())
+                    .orElse("");
+        }
+    }
+
+    private static Path listOfThreads(HostProcess sentry) throws IOException {
+        Path unified = null;
+        for (String line : Files.readAllLines(sentry.file("cgroup"))) {
+            String[] fields = line.split(":", 3);
+            Path folder = Path.of("/sys/fs/cgroup", fields[1], fields[2]);
+            if (fields[1].equals("memory")) {
+                return folder.resolve("tasks");
+            }
+            unified = fields[1].isEmpty() ? folder.resolve("cgroup.threads") : unified;
+        }
         if (unified == null) {
-            throw new IOException("the sandbox is in no cgroup that counts its CPU time");
+            throw new IOException("the sandbox is in no cgroup");
         }
         return unified;
     }
 
-    /** A thread that wakes another and sleeps again, unseen between two looks, still shows in the usage. */
+    /** A thread that wakes another and sleeps again, unseen between two looks, still shows in its statistics. */
     @Override
     public boolean isIdle() throws IOException {
-        if (hasRun()) {
+        Set<String> ids = ids();
+        try {
+            watch(ids);
+            String before = statistics();
+            for (ThreadFiles thread : threads.values()) {
+                String stat = read(thread.stat);
+                // It runs, waits for a CPU, or waits for a disk.
+                if ("RD".indexOf(stat.charAt(stat.lastIndexOf(')') + 2)) >= 0) {
+                    return false;
+                }
+            }
+            return statistics().equals(before) && ids().equals(ids);
+        } catch (IOException oneHasJustEnded) {
             return false;
         }
-        for (String thread : Files.readAllLines(threads)) {
-            if (isBusy(thread)) {
-                return false;
+    }
+
+    private Set<String> ids() throws IOException {
+        Set<String> ids = new HashSet<>(Files.readAllLines(list));
+        ids.remove(monitor);
+        return ids;
+    }
+
+    private void watch(Set<String> ids) throws IOException {
+        for (String known : List.copyOf(threads.keySet())) {
+            if (!ids.contains(known)) {
+                threads.remove(known).close();
             }
         }
-        return !hasRun();
-    }
-
-    private boolean hasRun() throws IOException {
-        String before = lastUsage;
-        lastUsage = Files.readString(usage);
-        return !lastUsage.equals(before);
-    }
-
-    /** Whether it runs, waits for a CPU or waits for a disk. One that has just ended has been at work too. */
-    private static boolean isBusy(String thread) {
-        try (InputStream stat = new FileInputStream("/proc/" + thread + "/task/" + thread + "/stat")) {
-            String text = new String(stat.readNBytes(64), StandardCharsets.ISO_8859_1);
-            return "RD".indexOf(text.charAt(text.lastIndexOf(')') + 2)) >= 0;
-        } catch (IOException ended) {
-            return true;
+        for (String id : ids) {
+            if (!threads.containsKey(id)) {
+                threads.put(id, ThreadFiles.of(id));
+            }
         }
+    }
+
+    private String statistics() throws IOException {
+        StringBuilder all = new StringBuilder();
+        for (ThreadFiles thread : threads.values()) {
+            all.append(read(thread.schedstat));
+        }
+        return all.toString();
+    }
+
+    private String read(FileChannel file) throws IOException {
+        file.read(buffer.clear(), 0);
+        return StandardCharsets.ISO_8859_1.decode(buffer.flip()).toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        watch(Set.of());
     }
 }

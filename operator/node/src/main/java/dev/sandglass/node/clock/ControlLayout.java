@@ -17,16 +17,16 @@ public final class ControlLayout {
     public static final int VERSION = 168;
 
     public static final int SENTRY = 176;
-    static final int AGENT_KICKS = 264;
-    static final int RESTORED_SHIFT = 272;
-    static final int REQUEST_COUNT = 280;
-    static final int REQUESTS = 288;
+    static final int AGENT_KICKS = 272;
+    static final int RESTORED_SHIFT = 280;
+    static final int REQUEST_COUNT = 288;
+    static final int REQUESTS = 296;
     static final int REQUEST_SIZE = 96;
-    static final int SEQUENCE = 480;
-    static final int REQUESTS_APPLIED = 496;
-    static final int TIMELINE = 504;
-    static final int SHIFT = 568;
-    static final int SIZE = 576;
+    static final int SEQUENCE = 488;
+    static final int REQUESTS_APPLIED = 504;
+    static final int TIMELINE = 512;
+    static final int SHIFT = 576;
+    static final int SIZE = 584;
 
     static final long WAITING = 1;
     static final long ARMED = 2;

@@ -27,7 +27,7 @@ public final class SentrySocket implements Closeable {
     private final Host host;
     private final Path runscRoot;
     private final String sandboxId;
-    private @Nullable SocketChannel connection;
+    private @Nullable Path link;
 
     public SentrySocket(Host host, Path runscRoot, String sandboxId) {
         this.host = host;
@@ -35,37 +35,28 @@ public final class SentrySocket implements Closeable {
         this.sandboxId = sandboxId;
     }
 
-    /** Returns with the answer, whose content is of no interest, or soon without one. */
+    /**
+     * Returns with the answer, whose content is of no interest, or soon without one. It takes a new connection, since only
+     * the goroutine that starts for one makes Go's scheduler look at all its timers.
+     */
     void wake() throws IOException {
-        if (connection == null) {
-            connection = connect();
+        if (link == null) {
+            // The path from here is too long for a socket's address.
+            Path name = Path.of(
+                    System.getProperty("java.io.tmpdir"), UUID.randomUUID().toString());
+            link = Files.createSymbolicLink(name, find());
         }
-        ByteBuffer answer = ByteBuffer.allocate(1024);
-        connection.read(answer);
-        connection.write(ByteBuffer.wrap(CALL));
-        Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
-        while (connection.read(answer.clear()) == 0 && deadline.pauseBeforeRetry()) {}
-    }
-
-    // The path from here is too long for a socket's address, so it goes by a link.
-    private SocketChannel connect() throws IOException {
-        Path link =
-                Path.of(System.getProperty("java.io.tmpdir"), UUID.randomUUID().toString());
-        Files.createSymbolicLink(link, find());
-        SocketChannel opened = SocketChannel.open(StandardProtocolFamily.UNIX);
-        try {
-            opened.configureBlocking(false);
-            opened.connect(UnixDomainSocketAddress.of(link));
-            return opened;
-        } catch (IOException e) {
-            opened.close();
-            throw e;
-        } finally {
-            Files.delete(link);
+        try (SocketChannel connection = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+            connection.configureBlocking(false);
+            connection.connect(UnixDomainSocketAddress.of(link));
+            connection.write(ByteBuffer.wrap(CALL));
+            ByteBuffer answer = ByteBuffer.allocate(256);
+            Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
+            while (connection.read(answer) == 0 && deadline.pauseBeforeRetry()) {}
         }
     }
 
-    /** runsc uses the first of these folders in which the socket's path is short enough. */
+    /** Older releases use the first of these folders in which the socket's path fits an address. */
     private Path find() throws IOException {
         for (Path folder : List.of(runscRoot, Path.of("/var/run"), Path.of("/run"), Path.of("/tmp"))) {
             Path socket = host.file(folder.resolve("runsc-" + sandboxId + ".sock"));
@@ -78,8 +69,8 @@ public final class SentrySocket implements Closeable {
 
     @Override
     public void close() throws IOException {
-        if (connection != null) {
-            connection.close();
+        if (link != null) {
+            Files.delete(link);
         }
     }
 }

@@ -84,9 +84,10 @@ public final class PodClocks {
                     || !(steering.hasStepped() || isReady(pod, record))) {
                 return Outcome.of(id, null, false);
             }
-            var guest = CgroupActivity.of(host, sandbox.clock().sentry());
-            return Outcome.of(
-                    id, null, !steering.step(asked.effectiveSteering(), guest, Deadline.after(SLICE), isCurrent));
+            try (CgroupActivity guest = new CgroupActivity(host, sandbox.clock().sentry())) {
+                return Outcome.of(
+                        id, null, !steering.step(asked.effectiveSteering(), guest, Deadline.after(SLICE), isCurrent));
+            }
         } catch (InvalidValueException e) {
             String cause = Causes.shortened(Objects.toString(e.getMessage()));
             return Outcome.of(id, new NodeReport.Failure(NodeReport.Failure.INVALID_CLOCK, cause), false);
