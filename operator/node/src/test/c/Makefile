@@ -1,4 +1,4 @@
-# The launcher and its fuzzer, with the sanitizers. The tests run this.
+# The launcher, its fuzzer and the hook's arithmetic, with the sanitizers. The tests run this.
 OUT = ../../../target/test-classes/sanitized
 MAIN = ../../main/c
 SOURCES = $(wildcard $(MAIN)/launcher/*.c)
@@ -14,5 +14,9 @@ $(OUT)/launcher: $(SOURCES) sanitizer.c $(HEADERS)
 $(OUT)/fuzz: $(filter-out %/main.c,$(SOURCES)) sanitizer.c fuzz.c $(HEADERS)
 	mkdir -p $(OUT)
 	$(SANITIZED) -Wl,--wrap=exit -o $@ $(filter %.c,$^)
+
+$(OUT)/timeline: timeline.c sanitizer.c $(HEADERS)
+	mkdir -p $(OUT)
+	$(SANITIZED) -o $@ $(filter %.c,$^)
 
 .DELETE_ON_ERROR:

@@ -144,8 +144,7 @@ public record AppliedClock(
 
     /** Whether that much has been skipped, as far as a status can hold its digits. */
     public boolean hasAdvanced(Duration total) {
-        return Objects.requireNonNullElse(advancedSeconds, BigDecimal.ZERO)
-                .equals(asStored(Durations.toSeconds(total)));
+        return same(Objects.requireNonNullElse(advancedSeconds, BigDecimal.ZERO), Durations.toSeconds(total));
     }
 
     /** Whether a node that was asked for these options would report that clock. Null stands for no options. */
@@ -154,7 +153,7 @@ public record AppliedClock(
             return applied == null && asked == null;
         }
         AppliedClock wanted = of(asked, Duration.ZERO, Duration.ZERO, null);
-        return Objects.equals(applied.offsetSeconds, wanted.offsetSeconds)
+        return same(applied.offsetSeconds, wanted.offsetSeconds)
                 && Objects.equals(applied.start, wanted.start)
                 && wanted.pause.equals(applied.pause);
     }
@@ -172,7 +171,7 @@ public record AppliedClock(
     }
 
     private @Nullable BigDecimal otherRate() {
-        return BigDecimal.ONE.equals(rate) ? null : rate;
+        return same(rate, BigDecimal.ONE) ? null : rate;
     }
 
     private static String beginning(@Nullable AppliedClock clock) {
@@ -194,6 +193,10 @@ public record AppliedClock(
     /** Only what was asked for, which is the same for all sandboxes with those options. */
     public AppliedClock settings() {
         return new AppliedClock(offsetSeconds, start, pause, null, null, null, otherRate(), null, null, null, null);
+    }
+
+    private static boolean same(@Nullable BigDecimal one, @Nullable BigDecimal other) {
+        return one == null || other == null ? one == null && other == null : one.doubleValue() == other.doubleValue();
     }
 
     // The API server keeps a fraction as a double. A value with more digits would never equal the stored one, and

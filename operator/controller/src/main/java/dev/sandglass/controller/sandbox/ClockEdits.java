@@ -83,12 +83,8 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
         PodClock clock = new PodClock(pod);
         Map<String, String> present = clock.annotations();
         Map<String, String> spec = ClockAnnotations.write(asked());
-        Map<String, String> wanted =
-                desired.isLease() ? ofLease(clock.firstAnnotations(), spec) : ofOwnPod(present, spec);
-        // Removing a reset puts nothing back.
-        if (present.containsKey(Names.CLOCK_RESET_ANNOTATION) && !spec.containsKey(Names.CLOCK_RESET_ANNOTATION)) {
-            wanted.put(Names.CLOCK_RESET_ANNOTATION, present.get(Names.CLOCK_RESET_ANNOTATION));
-        }
+        Map<String, String> wanted = desired.isLease() ? ofLease(clock, spec) : ofOwnPod(clock, spec);
+
         if (present.containsKey(Names.CLOCK_IN_PLACE_ANNOTATION)
                 || !optionsIn(wanted).equals(optionsIn(present))) {
             wanted.put(Names.CLOCK_IN_PLACE_ANNOTATION, "true");
@@ -100,26 +96,29 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
         return wanted;
     }
 
-    private Map<String, String> ofOwnPod(Map<String, String> present, Map<String, String> spec) {
-        Map<String, String> wanted = new TreeMap<>(present);
+    private Map<String, String> ofOwnPod(PodClock clock, Map<String, String> spec) {
+        Map<String, String> wanted = clock.annotations();
         replace(wanted, ClockAnnotations.STEERING, spec);
-        if (desired.inPlace()) {
+        // A refused set is taken back even if the policy is taken back with it.
+        boolean isTakenBack =
+                clock.refusal().isPresent() && optionsIn(spec).equals(optionsIn(clock.firstAnnotations()));
+        if (desired.inPlace() || isTakenBack) {
             replace(wanted, ClockAnnotations.OPTIONS, spec);
         }
         return wanted;
     }
 
     /** What a lease does not say stays as its pool has it. */
-    private Map<String, String> ofLease(Map<String, String> pools, Map<String, String> spec) {
-        Map<String, String> wanted = new TreeMap<>(pools);
-        ClockSpec written = desired.plan().source().clock();
-        if (written == null) {
-            return wanted;
-        }
+    private Map<String, String> ofLease(PodClock clock, Map<String, String> spec) {
+        Map<String, String> wanted = clock.firstAnnotations();
+        ClockSpec written =
+                Objects.requireNonNullElse(desired.plan().source().clock(), new ClockSpec(null, null, null));
         if (written.offset() != null || written.start() != null) {
             wanted.keySet().removeAll(List.of(Names.CLOCK_OFFSET_ANNOTATION, Names.CLOCK_START_ANNOTATION));
             wanted.put(Names.CLOCK_RESET_ANNOTATION, Member.RESET_WHEN_LEASED);
         }
+        // Removing its own reset must not make that of the hand-over new again.
+        wanted.computeIfPresent(Names.CLOCK_RESET_ANNOTATION, clock.annotations()::getOrDefault);
         spec.forEach((key, value) -> {
             boolean isDefault = (key.equals(Names.CLOCK_PAUSE_ANNOTATION) && written.pause() == null)
                     || (key.equals(Names.CLOCK_RATE_ANNOTATION) && written.rate() == null);

@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.node.ClockAnnotations;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.pool.PoolStatus;
@@ -73,6 +74,7 @@ class PoolLifecycleTest {
             apply run lease run offset run           | 2 0 1 0 | FILLED  | 5
             offset run respell                       | 2 0 0 0 | FILLED  | 2
             apply run idle=Frozen run                | 2 0 0 0 | FILLED  | 4
+            offset run fast run                      | 2 0 0 0 | FILLED  | 4
             start&idle=Frozen run wait=3600          | 2 0 0 0 | FILLED  | 2
             apply run deletePod run                  | 2 0 0 0 | FILLED  | 3
             apply run clok=1                         | 0 0 0 0 | INVALID_SPEC | 2
@@ -183,7 +185,7 @@ class PoolLifecycleTest {
             size=10001         | spec.size 10001 must be from 0 to 10000
             warm=-1            | spec.warm -1 is negative
             warm=4             | spec.warm 4 is above size 3
-            offset&idle=Frozen | spec.idle Frozen does not go with clock.offset
+            advance            | set them on the lease
             clok=1             | spec.clok is unknown
             """)
     void specIsCheckedAgain(String history, String message) {
@@ -220,6 +222,35 @@ class PoolLifecycleTest {
                 .usingRecursiveComparison()
                 .ignoringFields("conditions.lastTransitionTime")
                 .isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            clock: {offset: -30d}                ; ''                    ; {offset=-2592000, pause=freeze}
+            clock: {offset: -30d}, idle: Frozen  ; ''                    ; {offset=-2592000, pause=freeze, reset=leased}
+            clock: {offset: -30d}                ; clock: {advance: 0}   ; {offset=-2592000, pause=freeze}
+            clock: {offset: -30d, rate: 60}      ; clock: {reset: a}     ; {offset=-2592000, pause=freeze, rate=60, reset=a}
+            clock: {offset: 1, pause: continue}  ; clock: {offset: 2}    ; {in-place=true, offset=2, pause=continue, rate=1, reset=leased}
+            clock: {offset: 1}                   ; clock: {offset: 1}    ; {offset=1, pause=freeze, rate=1, reset=leased}
+            idle: Frozen                         ; clock: {start: 2030-01-01T00:00Z, rate: 0} ; {in-place=true, pause=freeze, rate=0, reset=leased, start=2030-01-01T00:00:00Z}
+            """)
+    void leasesClockOverlaysItsPoolsBeforeItIsReady(String pool, String lease, String annotations) {
+        cluster.apply(pool);
+        play("run");
+        cluster.lease(lease);
+        controller.settle(false);
+        Sandbox before = cluster.leases.all().get(0);
+        play("run");
+
+        assertThat(ClockAnnotations.among(firstToBeLeased().getMetadata().getAnnotations())
+                        .toString()
+                        .replace(Names.CLOCK_ANNOTATION_PREFIX, ""))
+                .isEqualTo(annotations);
+        assertThat(before.readStatus().readyAt() == null)
+                .as("waits for the node")
+                .isEqualTo(annotations.contains("reset"));
+        assertThat(Verdict.tells(cluster.leases.all().get(0).readStatus().conditions(), Reason.RUNNING))
+                .isTrue();
     }
 
     @Test
@@ -290,6 +321,8 @@ class PoolLifecycleTest {
             case "run" -> {}
             case "apply" -> cluster.apply("");
             case "offset" -> cluster.apply("clock: {offset: -30d}");
+            case "advance" -> cluster.apply("clock: {advance: 1d}");
+            case "fast" -> cluster.apply("clock: {offset: -30d, rate: 60}");
             case "respell" -> cluster.apply("clock: {offset: -2592000, pause: FREEZE}");
             case "start" -> cluster.apply("clock: {start: '2001-01-01T00:00:00Z'}");
             case "fromBase" -> cluster.apply("image: null, from: {snapshot: base}");

@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
-import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.clock.Steering;
+import dev.sandglass.api.clock.Timeline;
+import dev.sandglass.api.node.ClockAnnotations;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
@@ -34,6 +36,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -120,6 +123,9 @@ final class Story implements SandboxReconciler.Cluster {
             case "wait" -> now = now.plusSeconds(60);
             case "edit" -> spec.putObject("clock").put("offset", "1y");
             case "respell" -> spec.putObject("clock").put("offset", -2_592_000).put("pause", "FREEZE");
+            case "inPlace" -> spec.put("updatePolicy", "InPlace");
+            case "steered", "halfway" -> answerClock(happening.equals("halfway") ? 2 : 1, null);
+            case "oldHook" -> answerClock(1, new NodeReport.Failure("RestartNeeded", "restart it"));
             case "recreate" -> spec.put("updatePolicy", "Recreate");
             case "failOnLoss" -> spec.put("onPodLost", "Fail");
             case "spoil" -> spec.put("clok", 1);
@@ -198,8 +204,38 @@ final class Story implements SandboxReconciler.Cluster {
             case "hold" -> latestSnapshot().addFinalizer(SnapshotView.FINALIZER);
             case "deleting" -> latestSnapshot().getMetadata().setDeletionTimestamp(now.toString());
             case "deleted" -> snapshots.pollLastEntry();
-            default -> spec.put(happening.split("=", -1)[0], happening.split("=", -1)[1]);
+            default -> set(happening.split("=", -1)[0], happening.split("=", -1)[1]);
         }
+    }
+
+    /** Sets a field of the spec or, as in clock.rate=60, of its clock. No value removes that. */
+    private void set(String field, String value) {
+        if (field.startsWith("clock.")) {
+            spec.withObjectProperty("clock")
+                    .put(field.substring("clock.".length()), value.isEmpty() ? null : value)
+                    .removeNulls();
+        } else {
+            spec.put(field, value);
+        }
+    }
+
+    /** The node acts on the pod's clock, and has skipped that part of its advance. */
+    private void answerClock(int divisor, NodeReport.Failure refusal) {
+        Map<String, String> annotations = pod.getMetadata().getAnnotations();
+        Steering asked = ClockAnnotations.read(annotations, now).effectiveSteering();
+        NodeReport last = new PodView(pod).report().orElse(new NodeReport("id" + sandboxesMade, null));
+        AppliedClock clock = refusal != null
+                ? last.clock()
+                : askedClock()
+                        .steered(
+                                new Timeline(now, now, asked.rate()),
+                                asked.advance().dividedBy(divisor),
+                                false);
+        NodeReport report = new NodeReport(last.sandboxId(), clock, last.paused(), last.stateId(), null, null);
+        annotations.put(
+                Names.REPORT_ANNOTATION,
+                report.withAnswer(new NodeReport.ClockAnswer(ClockAnnotations.idOf(annotations), refusal))
+                        .toJson());
     }
 
     private Decision reconcile() {
@@ -272,6 +308,9 @@ final class Story implements SandboxReconciler.Cluster {
             pod.getMetadata()
                     .getAnnotations()
                     .putAll(ask.pod().request(ask.state()).toAnnotations());
+        } else if (step instanceof Decision.EditClock edit) {
+            edit.annotations()
+                    .forEach((key, value) -> pod.getMetadata().getAnnotations().compute(key, (any, old) -> value));
         } else if (step instanceof Decision.DeleteSave delete) {
             snapshots.remove(delete.save().name());
         }
@@ -325,9 +364,8 @@ final class Story implements SandboxReconciler.Cluster {
         if (asked == null) {
             return null;
         }
-        Duration offset = asked.wall() instanceof WallClock.Start start
-                ? Duration.between(new PodView(pod).createdAt(), start.at())
-                : ((WallClock.Offset) asked.wall()).fromNode();
+        Instant created = new PodView(pod).createdAt();
+        Duration offset = Duration.between(created, asked.wall().dateAt(created));
         return AppliedClock.of(asked, frozen, offset.minus(frozen), null);
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.node.ClockAnnotations;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
@@ -12,6 +13,7 @@ import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
+import dev.sandglass.controller.pod.PodClock;
 import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Node;
@@ -106,7 +108,7 @@ public final class SimulatedCluster implements InstantSource {
             delete(pod);
         } else if (view.hasFailed() || view.hasSucceeded()) {
             return false;
-        } else if (!view.hasReached(asked.state())) {
+        } else if (!view.hasReached(asked.state()) || !new PodClock(view).isAnswered()) {
             report(pod, "first", null);
         } else if (view.isPending()) {
             setStatus(
@@ -128,10 +130,13 @@ public final class SimulatedCluster implements InstantSource {
                 RuntimeRequest.fromAnnotations(annotations, now).clock().effectiveOptions();
         AppliedClock clock =
                 options == null ? null : AppliedClock.of(options, Duration.ZERO, Duration.ZERO, paused ? now : null);
+        String clockId = ClockAnnotations.idOf(annotations);
+        NodeReport report = new NodeReport(sandboxId, clock, paused, asked.id(), null, failure);
         annotate(
                 pod,
                 Names.REPORT_ANNOTATION,
-                new NodeReport(sandboxId, clock, paused, asked.id(), null, failure).toJson());
+                report.withAnswer(clockId == null ? null : new NodeReport.ClockAnswer(clockId, null))
+                        .toJson());
     }
 
     public void annotate(Pod pod, String key, String value) {

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -103,7 +104,7 @@ public final class CgroupActivity implements ClockSteering.Idleness, Closeable {
     private void watch(Set<String> ids) throws IOException {
         for (String known : List.copyOf(threads.keySet())) {
             if (!ids.contains(known)) {
-                threads.remove(known).close();
+                Objects.requireNonNull(threads.remove(known)).close();
             }
         }
         for (String id : ids) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -56,31 +58,71 @@ class ControlPageTest {
     @ParameterizedTest
     @MethodSource("options")
     void optionsAreReadBackExactly(ClockOptions options) throws IOException {
-        page.arm(options, Duration.ofNanos(-7));
+        arm(options);
 
-        assertThat(page.options()).contains(options);
-        assertThat(page.setting()).isEqualTo(new ClockSetting(Duration.ofNanos(-7), Duration.ZERO, null));
+        assertThat(page.request().notes().effectiveOptions()).contains(options);
+        assertThat(page.state().offset()).isEqualTo(Duration.ofNanos(-7));
     }
 
     @Test
     void sandboxWithoutOptionsHasNone() throws IOException {
-        page.arm(null, Duration.ZERO);
+        arm(null);
 
-        assertThat(page.options()).isEmpty();
+        assertThat(page.request().notes().effectiveOptions()).isEmpty();
     }
 
     @ParameterizedTest
-    @CsvSource({"0, no setting", "128, unknown kind of clock", "132, unknown pause mode", "24, ahead of the node's"})
+    @CsvSource({
+        "0, no setting",
+        "128, unknown kind of clock",
+        "132, unknown pause mode",
+        "24, negative length",
+        "168, does not know"
+    })
     void pageThatTheSentryHasSpoiledIsNotBelieved(int offset, String cause) throws IOException {
-        page.arm(new ClockOptions(new WallClock.Node(), PauseMode.FREEZE), Duration.ZERO);
-        try (FileChannel sentry = FileChannel.open(memory, StandardOpenOption.WRITE)) {
-            sentry.write(ByteBuffer.wrap(new byte[] {77}), ADDRESS + offset);
-        }
+        arm(ClockOptions.DEFAULTS);
+        poke(offset, 77);
 
         assertThatThrownBy(() -> {
-                    page.setting();
-                    page.options();
+                    page.state();
+                    page.request();
                 })
                 .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @MethodSource("options")
+    void requestCountsOnceTheHookHasAppliedIt(ClockOptions options) throws IOException {
+        poke(ControlLayout.VERSION, 2);
+        arm(null);
+        poke(ControlLayout.REQUESTS_APPLIED, 1);
+        HookRequest first = page.request();
+        var notes = new HookRequest.Notes(options, true, HookRequest.digestOf("again"), Instant.EPOCH.plusNanos(5));
+        var next = new HookRequest(
+                new Rate(1), Duration.ofDays(1), Duration.ofDays(2), 3, new WallClock.Start(Timeline.END), notes);
+
+        page.publish(next);
+        assertThat(page.hasAppliedAll()).isFalse();
+        assertThat(page.request()).isEqualTo(first);
+
+        poke(ControlLayout.REQUESTS_APPLIED, 2);
+        assertThat(page.hasAppliedAll()).isTrue();
+        assertThat(page.request()).isEqualTo(next);
+    }
+
+    private void arm(ClockOptions options) throws IOException {
+        var notes = new HookRequest.Notes(options, false, 0, Instant.EPOCH);
+        WallClock beginning = new WallClock.Offset(Duration.ofNanos(-7));
+        page.arm(
+                new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 1, beginning, notes),
+                Instant.now(),
+                false);
+    }
+
+    /** Writes as the sentry could. */
+    private void poke(int offset, int value) throws IOException {
+        try (FileChannel sentry = FileChannel.open(memory, StandardOpenOption.WRITE)) {
+            sentry.write(ByteBuffer.wrap(new byte[] {(byte) value}), ADDRESS + offset);
+        }
     }
 }

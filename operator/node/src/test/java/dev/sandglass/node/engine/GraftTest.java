@@ -32,10 +32,10 @@ class GraftTest {
     }
 
     @Test
-    void bothAssemblyFunctionsJumpIntoTheHookAndTheWrapperIsLeft() throws IOException {
+    void firstReleasesHookGetsBothAssemblyFunctionsAndNotTheWrapper() throws IOException {
         Path sentry = write(FakeSentry.build(FakeSentry.FUNCTIONS));
 
-        long control = Graft.apply(sentry, HOOK, Graft.REVISION);
+        long control = Graft.apply(sentry, HOOK, 1);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
         long hook = control - 4096;
@@ -50,17 +50,43 @@ class GraftTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void functionThatEndsARestoreIsNotedIfTheReleaseHasIt(boolean has) throws IOException {
+    void hookGetsItsCallsAndLearnsWhatThisReleaseHas(boolean isCurrent) throws IOException {
         List<String> functions = new ArrayList<>(FakeSentry.FUNCTIONS);
-        functions.add("gvisor.dev/gvisor/pkg/sentry/kernel.(*Timekeeper)." + (has ? "endRestore" : "Resume"));
+        if (isCurrent) {
+            functions.addAll(List.of(
+                    FakeSentry.KERNEL + "(*Timekeeper).endRestore", FakeSentry.KERNEL + "(*Timekeeper).addRef"));
+        }
         Path sentry = write(FakeSentry.build(functions));
 
         long control = Graft.apply(sentry, HOOK, Graft.REVISION);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
-        ByteBuffer range = grafted.part(grafted.offsetOf(control + ControlLayout.END_RESTORE, 16), 16);
-        assertThat(List.of(range.getLong(), range.getLong()))
-                .isEqualTo(has ? List.of(function(5), function(6)) : List.of(0L, 0L));
+        long hook = control - 4096;
+        assertThat(List.of(
+                        jumpTarget(grafted, 1),
+                        jumpTarget(grafted, 5),
+                        jumpTarget(grafted, 6),
+                        jumpTarget(grafted, 7),
+                        jumpTarget(grafted, 8)))
+                .containsExactly(hook, hook + 64, hook + 128, hook + 256, hook + 384);
+        assertThat(grafted.part(FakeSentry.NANOSLEEP_POINTER, 8).getLong()).isEqualTo(hook + 192);
+        long[] noted = new long[11];
+        grafted.part(grafted.offsetOf(control + ControlLayout.SENTRY, 88), 88)
+                .asLongBuffer()
+                .get(noted);
+        assertThat(noted)
+                .containsExactly(
+                        FakeSentry.BASE + FakeSentry.RUNTIME_CLOCK,
+                        function(10),
+                        function(7) + 6,
+                        function(7) + 6 + 0x14,
+                        FakeSentry.BOOT_TIME_AT,
+                        FakeSentry.START_TIME_AT,
+                        function(9),
+                        function(10),
+                        isCurrent ? function(11) : 0,
+                        isCurrent ? function(12) : 0,
+                        isCurrent ? 1 : 0);
     }
 
     @Test
@@ -88,6 +114,11 @@ class GraftTest {
                 Arguments.of(with(stock, 16, 3), "position-independent"),
                 Arguments.of(with(stock, 60, 0), "not a Go program"),
                 Arguments.of(with(stock, 0x2000, 0xfa), "Go 1.20"),
+                Arguments.of(with(stock, FakeSentry.NANOSLEEP_POINTER, 1), "calls ClockNanosleep in another way"),
+                Arguments.of(with(stock, 0xc02, 'x'), "keeps its bootTime in another way"),
+                Arguments.of(
+                        with(stock, FakeSentry.TEXT + 7 * FakeSentry.FUNCTION_SIZE, 0),
+                        "begins a function in an unknown way"),
                 Arguments.of(FakeSentry.build(List.of("main.main")), "so it is not gVisor"));
     }
 
@@ -113,7 +144,7 @@ class GraftTest {
     @Test
     void damagedHeadersGiveARefusalAndNoOtherFailure() throws IOException {
         byte[] stock = FakeSentry.build(FakeSentry.FUNCTIONS);
-        int[] headers = {0, 64, 0x2000, 0x2400, 0x2500, 0x2f40};
+        int[] headers = {0, 64, 0x2000, 0x2600, 0x2700, 0x2f40};
         Random random = new Random(1);
         int refused = 0;
         for (int round = 0; round < 2000; round++) {

@@ -14,7 +14,7 @@ public final class Sanitized {
         return build("launcher");
     }
 
-    static Path build(String program) throws IOException {
+    public static Path build(String program) throws IOException {
         Path file = Path.of("target/test-classes/sanitized", program).toAbsolutePath();
         new Host(Path.of("/"), List.of())
                 .run(

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The real launcher, with a sentry that is stuck: it never calibrates, and never answers {@code runsc ps}. */
+/** The real launcher, with a sentry that is stuck: it has the first release's control page, and never calibrates. */
 @Timeout(120)
 class SuspensionTest {
     @TempDir
@@ -47,7 +47,6 @@ class SuspensionTest {
         String script = """
                 #!/bin/sh
                 while [ "${1#--}" != "$1" ]; do shift 2; done
-                [ $1 = ps ] && exec sleep 600
                 echo $1 >> "$0.calls"
                 if [ -e "$0.$1" ]; then . "$0.$1"; fi
                 """;

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +52,16 @@ class WorkQueueTest {
             await().atMost(PATIENCE)
                     .untilAsserted(() -> assertThat(log)
                             .containsExactly("start a", "start b", "end b", "end a", "start a", "end a"));
+        }
+    }
+
+    @Test
+    void jobThatKnowsWhenItIsDueRunsAgainThen() throws InterruptedException {
+        CountDownLatch runs = new CountDownLatch(1);
+        try (WorkQueue<String> timed = new WorkQueue<>(1, key -> runs.countDown())) {
+            timed.addAfter("a", Duration.ofMillis(1));
+
+            assertThat(runs.await(1, TimeUnit.MINUTES)).isTrue();
         }
     }
 }
