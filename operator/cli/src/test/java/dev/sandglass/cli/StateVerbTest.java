@@ -25,6 +25,7 @@ class StateVerbTest {
     private enum Controller {
         OBEYS,
         REFUSES,
+        LOSES_THE_POD,
         IS_AWAY
     }
 
@@ -156,6 +157,36 @@ class StateVerbTest {
         assertLeft("{state: Paused}");
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, 0, Stopped", "false, 1, ''"})
+    void failedSandboxCanBeStoppedOnlyIfItStillHasASaveToResume(boolean resumesSave, int exitCode, String state) {
+        box.withObject("/status").put("phase", "Failed").put("resumesSave", resumesSave);
+
+        assertThat(cluster.run("stop box").exitCode()).isEqualTo(exitCode);
+
+        assertThat(box.at("/spec/state").asText()).isEqualTo(state);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Running, filesystem, stop box, true",
+        "Paused, none, stop box --save=memory, true",
+        "Running, none, stop box, false",
+        "Running, memory, stop box --save=none, false",
+        "Pending, filesystem, stop box, false",
+        "Stopped, filesystem, stop box, false"
+    })
+    void stopFailsIfItsSaveIsLost(String phase, String saveOnStop, String words, boolean fails) {
+        box.withObject("/status").put("phase", phase);
+        box.withObject("/spec").put("saveOnStop", saveOnStop);
+        controller = Controller.LOSES_THE_POD;
+
+        FakeCluster.Outcome outcome = cluster.run(words);
+
+        assertThat(outcome.stderr().contains("lost before it was saved")).isEqualTo(fails);
+        assertThat(outcome.exitCode()).isEqualTo(fails ? 1 : 0);
+    }
+
     private void abandon(String words) {
         controller = Controller.IS_AWAY;
         assertThat(cluster.run(words + " --timeout=1ms").exitCode()).isEqualTo(1);
@@ -207,6 +238,8 @@ class StateVerbTest {
                 "status",
                 yaml("{phase: %s, observedGeneration: %s, conditions: [%s]}"
                         .formatted(refused ? "Running" : state, box.at("/metadata/generation"), conditions)));
+        boolean saved = state.equals("Stopped") && !refused && controller != Controller.LOSES_THE_POD;
+        box.withObject("/status").put("resumesSave", saved);
     }
 
     private static void merge(ObjectNode target, JsonNode patch) {

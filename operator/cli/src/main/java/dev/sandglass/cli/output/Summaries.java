@@ -24,12 +24,11 @@ public final class Summaries {
     private static String ofSandbox(Resource sandbox, Instant now) {
         String time = sandbox.guestTime(now).map(Formats::time).orElse("");
         boolean frozen = !sandbox.text("/status/clock/frozenAt").isEmpty();
-        boolean saved = sandbox.json().at("/status/resumesSave").asBoolean();
         return switch (sandbox.phase()) {
             case RUNNING -> "is running; its time is " + time;
             case PAUSED -> "is paused; its time " + (frozen ? "stands at " : "runs on from ") + time;
             case STOPPED ->
-                saved
+                sandbox.resumesSave()
                         ? "is stopped, and saved as snapshot/" + sandbox.text("/status/savedSnapshot")
                         : "is stopped, with nothing saved";
             case COMPLETED -> "has completed; see kubectl logs " + sandbox.text("/status/podName");

@@ -61,6 +61,11 @@ public record Resource(Kind kind, JsonNode json) {
         return EnumUtils.getEnumIgnoreCase(Phase.class, text("/status/phase"), Phase.PENDING);
     }
 
+    /** Whether a sandbox's next start restores what a stop has saved. */
+    public boolean resumesSave() {
+        return json.at("/status/resumesSave").asBoolean();
+    }
+
     /** What a sandbox's guest reads when its node reads {@code now}; empty while it has no guest. */
     public Optional<Instant> guestTime(Instant now) {
         if (kind != Kind.SANDBOX || (phase() != Phase.RUNNING && phase() != Phase.PAUSED)) {

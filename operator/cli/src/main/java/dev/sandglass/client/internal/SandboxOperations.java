@@ -92,8 +92,22 @@ public final class SandboxOperations {
 
     /** Stops it. A choice of what to save is for this stop alone, so that no later one discards files unasked. */
     public Resource stop(Resource sandbox, @Nullable SaveOnStop save) {
-        require(sandbox, "stop", Phase.PENDING, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
-        return reach(sandbox, "stop", Phase.STOPPED, "Stopped", sandbox.phase() == Phase.STOPPED ? null : save);
+        // A stop is the way to retry a start that has failed before it could restore its save.
+        if (sandbox.phase() == Phase.STOPPED || (sandbox.phase() == Phase.FAILED && sandbox.resumesSave())) {
+            return reach(sandbox, "stop", Phase.STOPPED, "Stopped", null);
+        }
+        require(sandbox, "stop", Phase.PENDING, Phase.RUNNING, Phase.PAUSED);
+        Resource stopped = reach(sandbox, "stop", Phase.STOPPED, "Stopped", save);
+        if (sandbox.phase() != Phase.PENDING && asksForSave(stopped) && !stopped.resumesSave()) {
+            throw new SandglassException(
+                    "PodLost", sandbox + " is stopped, but its pod was lost before it was saved; a start begins anew");
+        }
+        return stopped;
+    }
+
+    private static boolean asksForSave(Resource sandbox) {
+        String once = sandbox.text("/spec/saveOnce/type");
+        return !(once.isEmpty() ? sandbox.text("/spec/saveOnStop") : once).equals("none");
     }
 
     /** Says what to do about a phase in which something cannot be done. */
