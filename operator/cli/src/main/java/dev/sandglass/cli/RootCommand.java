@@ -27,6 +27,7 @@ import picocli.CommandLine.Spec;
             ExecVerb.class,
             InfoVerb.class,
             ListVerb.class,
+            ClockVerb.class,
             StateVerb.Pause.class,
             StateVerb.Resume.class,
             StateVerb.Stop.class,

@@ -17,21 +17,17 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 /** A subcommand that talks to a cluster. It checks its arguments first, so that a typing error needs none. */
 @Command(abbreviateSynopsis = true, sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 abstract class Verb implements Callable<Integer> {
-    @ParentCommand
-    private RootCommand root;
-
     @Spec
     private CommandSpec spec;
 
     final Cluster connect() {
-        return new Cluster(root.target());
+        return new Cluster(root().target());
     }
 
     final Waiter waiter(Cluster cluster, Duration timeout) {
@@ -39,7 +35,11 @@ abstract class Verb implements Callable<Integer> {
     }
 
     final Shell shell() {
-        return root.shell();
+        return root().shell();
+    }
+
+    private RootCommand root() {
+        return (RootCommand) spec.root().userObject();
     }
 
     final PrintWriter out() {

@@ -3,6 +3,7 @@ package dev.sandglass.client;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.internal.ClockOperations;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.TemporaryResources;
@@ -40,14 +41,14 @@ public final class SandboxHandle implements AutoCloseable {
         return current().phase();
     }
 
-    /**
-     * The guest's present time, running or paused. It is this machine's time plus the offset that the node has reported,
-     * so it is as exact as the two machines agree. While the guest is frozen, it is the time at which it stands.
-     */
+    /** The guest's clock, to read, set, advance or speed up. */
+    public ClockHandle clock() {
+        return new ClockHandle(new ClockOperations(waiter), this::current);
+    }
+
+    /** The same as {@link ClockHandle#now}. While the guest is frozen, it is the time at which it stands. */
     public Instant guestTime() {
-        Resource current = current();
-        return current.guestTime(Instant.now())
-                .orElseThrow(() -> SandboxOperations.wrongPhase(current, "read the clock of"));
+        return clock().now();
     }
 
     /** Runs a program with its arguments, and waits for its end. An exit code other than 0 is no exception. */
@@ -102,7 +103,7 @@ public final class SandboxHandle implements AutoCloseable {
         sandboxes.stop(current(), save);
     }
 
-    /** Starts a stopped sandbox from what it has saved, and applies its clock anew. */
+    /** Starts a stopped sandbox from what it has saved, and applies its clock anew unless that continues. */
     public void start() {
         sandboxes.start(current());
     }

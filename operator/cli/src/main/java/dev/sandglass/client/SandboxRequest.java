@@ -1,40 +1,46 @@
 package dev.sandglass.client;
 
 import dev.sandglass.api.clock.ClockParser;
-import dev.sandglass.api.clock.Durations;
-import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** What sandbox to create. It is immutable: each method returns another request. */
 public final class SandboxRequest {
     private final SandboxDraft draft;
-    private final @Nullable String offset;
-    private final @Nullable String start;
-    private final @Nullable String pause;
+    /** The clock's options by their keys in a spec, as they were given. */
+    private final Map<String, String> clock;
 
-    private SandboxRequest(
-            SandboxDraft draft, @Nullable String offset, @Nullable String start, @Nullable String pause) {
+    private SandboxRequest(SandboxDraft draft, Map<String, String> clock) {
         this.draft = draft;
-        this.offset = offset;
-        this.start = start;
-        this.pause = pause;
+        this.clock = clock;
     }
 
     /** One container of this image. Its stdin is held open, so that a shell or an interpreter stays up. */
     public static SandboxRequest fromImage(String image) {
-        return new SandboxRequest(SandboxDraft.ofImage(Objects.requireNonNull(image, "image")), null, null, null);
+        return new SandboxRequest(SandboxDraft.ofImage(Objects.requireNonNull(image, "image")), Map.of());
     }
 
-    /** A restore of the SandboxSnapshot of this name. The snapshot passes on no clock. */
+    /** A restore of the SandboxSnapshot of this name. It passes on no clock, but for {@link #clockContinue}. */
     public static SandboxRequest fromSnapshot(String snapshot) {
-        return new SandboxRequest(SandboxDraft.from(Kind.SNAPSHOT, snapshot), null, null, null);
+        return new SandboxRequest(SandboxDraft.from(Kind.SNAPSHOT, snapshot), Map.of());
+    }
+
+    /**
+     * A lease from the SandboxPool of this name. Each clock option that it is given replaces the pool's. The command,
+     * the environment, the network, the time zone and {@link #clockContinue} are the pool's to set.
+     */
+    public static SandboxRequest fromPool(String pool) {
+        return new SandboxRequest(SandboxDraft.from(Kind.POOL, pool), Map.of());
     }
 
     /** Without a name, each sandbox gets a new one. */
@@ -48,7 +54,7 @@ public final class SandboxRequest {
      * @throws IllegalArgumentException beyond 146 years, before 1970, or beside a start
      */
     public SandboxRequest clockOffset(Duration fromNode) {
-        return withClock(Durations.toSeconds(fromNode).toPlainString(), start, pause);
+        return withClock("offset", ClockHandle.text(fromNode));
     }
 
     /**
@@ -57,12 +63,39 @@ public final class SandboxRequest {
      * @throws IllegalArgumentException outside the years 1970 to 2116, or beside an offset
      */
     public SandboxRequest clockStart(Instant date) {
-        return withClock(offset, date.toString(), pause);
+        return withClock("start", date.toString());
     }
 
-    /** Sets what the guest's clocks do during a pause. With an offset or a start, the default is to freeze. */
+    /** Sets what the guest's clocks do during a pause. With any other clock option, the default is to freeze. */
     public SandboxRequest clockPause(PauseMode mode) {
-        return withClock(offset, start, mode.text());
+        return withClock("pause", mode.text());
+    }
+
+    /**
+     * Sets how many seconds pass for the guest in a real one, from the sandbox's creation on.
+     *
+     * @throws IllegalArgumentException outside 0 to 86400
+     */
+    public SandboxRequest clockRate(double rate) {
+        return withClock("rate", Double.toString(rate));
+    }
+
+    /**
+     * Makes a restore, or a start after a stop, go on from the date of the capture.
+     *
+     * @throws IllegalArgumentException for a lease
+     */
+    public SandboxRequest clockContinue() {
+        return withClock("onRestore", "Continue");
+    }
+
+    /**
+     * Sets the guest's {@code TZ} and {@code /etc/localtime}.
+     *
+     * @throws IllegalArgumentException for a bare offset in place of a name such as Europe/Berlin, or for a lease
+     */
+    public SandboxRequest clockTimeZone(ZoneId zone) {
+        return withClock("timeZone", zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
     }
 
     /** Replaces the image's entrypoint and arguments. The sandbox ends when this command does. */
@@ -90,18 +123,24 @@ public final class SandboxRequest {
     }
 
     private SandboxRequest with(SandboxDraft newDraft) {
-        return new SandboxRequest(newDraft, offset, start, pause);
+        return new SandboxRequest(newDraft, clock);
     }
 
-    private SandboxRequest withClock(@Nullable String newOffset, @Nullable String newStart, @Nullable String newPause) {
-        try {
-            SandboxDraft clocked = new ClockParser("clock ")
-                    .parse(newOffset, newStart, newPause, Instant.now())
-                    .map(draft::withClock)
-                    .orElse(draft);
-            return new SandboxRequest(clocked, newOffset, newStart, newPause);
-        } catch (InvalidValueException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
-        }
+    private SandboxRequest withClock(String key, String value) {
+        Map<String, String> options = new HashMap<>(clock);
+        options.put(key, value);
+        ClockSpec written = new ClockSpec(
+                options.get("offset"),
+                options.get("start"),
+                options.get("pause"),
+                options.get("rate"),
+                null,
+                null,
+                null,
+                null,
+                options.get("onRestore"),
+                options.get("timeZone"));
+        return new SandboxRequest(
+                ClockHandle.checked(() -> draft.withClock(new ClockParser("clock "), written)), options);
     }
 }

@@ -4,7 +4,6 @@ import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.Target;
 import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waiter;
@@ -42,9 +41,12 @@ public final class Sandglass implements AutoCloseable {
         return handle(temporaries.create(request.toDraft()));
     }
 
-    /** Leases a member of a SandboxPool, with the pool's clock, until the handle or this client is closed. */
+    /**
+     * Leases a member of a SandboxPool, with the pool's clock, until the handle or this client is closed. For another
+     * clock, see {@link SandboxRequest#fromPool}.
+     */
     public SandboxHandle lease(String pool) {
-        return handle(temporaries.create(SandboxDraft.from(Kind.POOL, pool)));
+        return create(SandboxRequest.fromPool(pool));
     }
 
     /** Gives a handle for a sandbox that exists, in whatever phase. Closing that handle leaves the sandbox alone. */

@@ -36,6 +36,11 @@ class ArgumentsTest {
             create --image a --clock-offset -1h     | {image: a, clock: {offset: -1h, pause: freeze}}
             create --image a --clock-start 2025-03-01T05:30+05:30 --clock-pause Continue \
                                                     | {image: a, clock: {start: "2025-03-01T00:00:00Z", pause: continue}}
+            create --image a --clock-rate 0.5       | {image: a, clock: {rate: 0.5}}
+            create --snapshot base --clock-continue | {from: {snapshot: base}, clock: {onRestore: Continue}}
+            create --image a --clock-time-zone europe/berlin --clock-start 2028-03-26T00:00 \
+                | {image: a, clock: {start: "2028-03-25T23:00:00Z", pause: freeze, timeZone: Europe/Berlin}}
+            create --pool shells --clock-offset 1d --clock-rate 60 | {from: {pool: shells}, clock: {offset: 1d, rate: 60}}
             create --snapshot sbxsnap/base          | {from: {snapshot: base}}
             create --pool shells --ttl 90s          | {from: {pool: shells}, ttl: 1m30s, deleteAfterFinished: 1h}
             create --image a --ttl 8h -- job        | {image: a, command: [job], ttl: 8h, deleteAfterFinished: 8h}
@@ -77,7 +82,22 @@ class ArgumentsTest {
             create --clock-pause stop                                  |   2 | --clock-pause "stop"
             create --clock-ofset 1d                                    |   2 | --clock-offset
             create --image a --pool b                                  |   2 | keep one
-            create --pool b --clock-offset 1d                          |   2 | a lease has its pool's clock
+            create --pool b --clock-continue                           |   2 | a lease has its pool's
+            create --pool b --clock-time-zone UTC                      |   2 | a lease has its pool's
+            create --clock-rate fast                                   |   2 | --clock-rate "fast"
+            create --clock-time-zone Mars/Base                         |   2 | --clock-time-zone "Mars/Base"
+            clock                                                      |   2 | the sandbox is missing
+            clock set box                                              |   2 | DATE
+            clock set box 2030-02-30T00:00Z                            |   2 | the date "2030-02-30T00:00Z" is an impossible
+            clock set box -100y                                        |   2 | before 1970
+            clock advance box                                          |   2 | either a duration
+            clock advance box 1d --to 2030-01-01T00:00Z                |   2 | either a duration
+            clock advance box -1d                                      |   2 | is negative
+            clock advance box --to soon                                |   2 | --to "soon"
+            clock advance box 1d --step 0                              |   2 | --step "0"
+            clock advance box 1d --step 1 minute                       |   2 | write --step "1 minute"
+            clock advance box 1d --step-timeout 1s                     |   2 | without --step
+            clock rate box 86401                                       |   2 | is too high
             create --name Big_Name                                     |   2 | "Big_Name" cannot name a sandbox
             create -e TZ                                               |   2 | is not NAME=VALUE
             create --ttl 0                                             |   2 | --ttl "0" leaves no time
@@ -134,6 +154,7 @@ class ArgumentsTest {
                 "exec",
                 "info",
                 "list",
+                "clock",
                 "pause",
                 "resume",
                 "stop",

@@ -3,6 +3,7 @@ package dev.sandglass.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -66,8 +67,22 @@ public final class FakeCluster implements AutoCloseable {
         answer(path, request -> yaml(yaml));
     }
 
+    /** A reply with a code, as a Status has, is a refusal. */
     public void answer(String path, Function<Request, JsonNode> reply) {
-        answers.put(path, request -> new Answer(200, reply.apply(request).toString()));
+        answers.put(path, reply.andThen(body -> new Answer(body.path("code").asInt(200), body.toString())));
+    }
+
+    /** Applies a JSON merge patch. */
+    static void merge(ObjectNode target, JsonNode patch) {
+        patch.forEachEntry((key, value) -> {
+            if (value.isNull()) {
+                target.remove(key);
+            } else if (value.isObject()) {
+                merge(target.withObjectProperty(key), value);
+            } else {
+                target.set(key, value);
+            }
+        });
     }
 
     public void refuse(String path, int code, String message) {

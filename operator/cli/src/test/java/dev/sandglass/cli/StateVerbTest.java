@@ -201,7 +201,7 @@ class StateVerbTest {
     private synchronized JsonNode serve(Request request) {
         if (request.method().equals("PATCH")) {
             JsonNode before = box.path("spec").deepCopy();
-            merge(box, yaml(request.body()));
+            FakeCluster.merge(box, yaml(request.body()));
             if (!box.path("spec").equals(before)) {
                 box.withObject("/metadata")
                         .put("generation", box.at("/metadata/generation").asInt() + 1);
@@ -240,17 +240,5 @@ class StateVerbTest {
                         .formatted(refused ? "Running" : state, box.at("/metadata/generation"), conditions)));
         boolean saved = state.equals("Stopped") && !refused && controller != Controller.LOSES_THE_POD;
         box.withObject("/status").put("resumesSave", saved);
-    }
-
-    private static void merge(ObjectNode target, JsonNode patch) {
-        patch.forEachEntry((key, value) -> {
-            if (value.isNull()) {
-                target.remove(key);
-            } else if (value.isObject()) {
-                merge(target.withObjectProperty(key), value);
-            } else {
-                target.set(key, value);
-            }
-        });
     }
 }

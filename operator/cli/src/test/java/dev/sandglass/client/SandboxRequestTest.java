@@ -7,6 +7,7 @@ import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.PauseMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -34,12 +35,28 @@ class SandboxRequestTest {
                 () -> image.clockOffset(Duration.ofSeconds(Long.MIN_VALUE)),
                 () -> image.clockStart(Instant.EPOCH.minusSeconds(1)),
                 () -> image.clockStart(Instant.MAX),
+                () -> image.clockRate(Double.NaN),
+                () -> image.clockTimeZone(ZoneOffset.ofHours(2)),
                 () -> image.clockStart(Instant.EPOCH).clockOffset(Duration.ZERO));
 
         assertThat(mistakes)
                 .allSatisfy(mistake -> assertThatThrownBy(mistake::run)
                         .isInstanceOf(IllegalArgumentException.class)
                         .hasMessageStartingWith("clock "));
+    }
+
+    @Test
+    void optionsThatActAtAStartAreNotForALease() {
+        assertThat(image.clockRate(60)
+                        .clockContinue()
+                        .clockTimeZone(ZoneOffset.UTC)
+                        .toDraft()
+                        .spec()
+                        .path("clock"))
+                .hasToString("{\"rate\":60,\"onRestore\":\"Continue\",\"timeZone\":\"UTC\"}");
+        assertThatThrownBy(SandboxRequest.fromPool("a")::clockContinue)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("set them on the pool");
     }
 
     @Test

@@ -1,9 +1,9 @@
 package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.ClockParser;
+import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.SandboxDraft;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +41,7 @@ public final class SandboxOptions {
             names = "--pool",
             paramLabel = "NAME",
             converter = ResourceName.PoolName.class,
-            description = "Leases a member of this pool, with the pool's clock.")
+            description = "Leases a member of this pool, whose clock the options below override.")
     private @Nullable String pool;
 
     @Option(
@@ -64,6 +64,23 @@ public final class SandboxOptions {
     private @Nullable String pause;
 
     @Option(
+            names = "--clock-rate",
+            paramLabel = "RATE",
+            description = "How many seconds pass for the guest in a real one, from 0 to 86400.")
+    private @Nullable String rate;
+
+    @Option(
+            names = "--clock-continue",
+            description = "Makes a restore, or a start after a stop, go on from the date of the capture.")
+    private boolean continues;
+
+    @Option(
+            names = "--clock-time-zone",
+            paramLabel = "ZONE",
+            description = "The guest's time zone, such as Europe/Berlin. --clock-start may then be a local time.")
+    private @Nullable String timeZone;
+
+    @Option(
             names = {"-e", "--env"},
             paramLabel = "NAME=VALUE",
             description = "Sets an environment variable. May be repeated.")
@@ -84,26 +101,26 @@ public final class SandboxOptions {
         if (image != null && image.isBlank()) {
             throw usageError("--image is empty; name one, such as " + SandboxDraft.DEFAULT_IMAGE);
         }
-        SandboxDraft draft = pool == null ? fromImageOrSnapshot(command) : lease(pool, command);
+        SandboxDraft source = pool == null ? fromImageOrSnapshot(command) : lease(pool, command);
+        SandboxDraft draft = source.withClock(
+                new ClockParser("--clock-"),
+                new ClockSpec(
+                        offset, start, pause, rate, null, null, null, null, continues ? "Continue" : null, timeZone));
         return name == null ? draft : draft.named(name);
     }
 
     private SandboxDraft lease(String from, List<String> command) {
-        if (offset != null || start != null || pause != null || noNetwork || !env.isEmpty() || !command.isEmpty()) {
-            throw usageError("a lease has its pool's clock, network, environment and main command;"
+        if (timeZone != null || continues || noNetwork || !env.isEmpty() || !command.isEmpty()) {
+            throw usageError("a lease has its pool's network, environment, main command, time zone and onRestore;"
                     + " set them on the pool, or leave out --pool");
         }
         return SandboxDraft.from(Kind.POOL, from);
     }
 
     private SandboxDraft fromImageOrSnapshot(List<String> command) {
-        SandboxDraft source = snapshot == null
+        SandboxDraft draft = snapshot == null
                 ? SandboxDraft.ofImage(Objects.requireNonNullElse(image, SandboxDraft.DEFAULT_IMAGE))
                 : SandboxDraft.from(Kind.SNAPSHOT, snapshot);
-        SandboxDraft draft = new ClockParser("--clock-")
-                .parse(offset, start, pause, Instant.now())
-                .map(source::withClock)
-                .orElse(source);
         for (String variable : env) {
             int equals = variable.indexOf('=');
             if (equals < 1) {

@@ -11,6 +11,8 @@ public final class ProgressLine implements Progress {
     private static final String NO_WRAP = "\033[?7l";
     private static final String WRAP = "\033[?7h";
 
+    private static final int BAR_WIDTH = 20;
+
     private final PrintWriter terminal;
     private String shown = "";
 
@@ -25,6 +27,13 @@ public final class ProgressLine implements Progress {
             show(NO_WRAP + line + WRAP);
             shown = line;
         }
+    }
+
+    @Override
+    public void advancing(String forWhat, double share, Duration elapsed) {
+        int filled = (int) (share * BAR_WIDTH);
+        String bar = "#".repeat(filled) + ".".repeat(BAR_WIDTH - filled);
+        waiting("[" + bar + "] " + (int) (share * 100) + "% " + forWhat, elapsed);
     }
 
     @Override

@@ -3,8 +3,11 @@ package dev.sandglass.cli.output;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.client.internal.ClockProgress;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import java.time.Duration;
@@ -32,8 +35,27 @@ public record ResourceFormatter(Instant now) {
     }
 
     public String description(Resource resource) {
+        return description(resource, fields(resource.kind(), false));
+    }
+
+    /** Only what concerns a sandbox's clock. */
+    public String clockDescription(Resource sandbox) {
+        return description(
+                sandbox,
+                List.of(
+                        detail("Status", ResourceFormatter::status),
+                        detail("Message", any -> sandbox.holds("Ready") ? "" : sandbox.message()),
+                        detail("Guest time", this::guestTime),
+                        detail("Clock", ResourceFormatter::clock),
+                        detail("Rate", ResourceFormatter::rate),
+                        detail("Left to skip", ResourceFormatter::leftToStep),
+                        detail("Frozen for", ResourceFormatter::lag),
+                        detail("Waiting edit", ResourceFormatter::waitingEditInFull)));
+    }
+
+    private static String description(Resource resource, List<Field> fields) {
         List<List<String>> rows = new ArrayList<>();
-        for (Field field : fields(resource.kind(), false)) {
+        for (Field field : fields) {
             String value = field.value().apply(resource);
             if (!value.isEmpty()) {
                 rows.add(List.of(field.label() + ":", value));
@@ -147,18 +169,30 @@ public record ResourceFormatter(Instant now) {
 
     private String guestTime(Resource sandbox) {
         String frozen = sandbox.text("/status/clock/frozenAt").isEmpty() ? "" : " (frozen)";
-        return sandbox.guestTime(now).map(time -> Formats.time(time) + frozen).orElse("");
+        return sandbox.guestTime(now)
+                .map(time -> Formats.time(time) + (time.equals(Timeline.END) ? " (ended)" : frozen))
+                .orElse("");
     }
 
     /** What the node has applied, and never the spec. */
     private static String clock(Resource resource) {
-        JsonNode offset = resource.json().at("/status/clock/offsetSeconds");
-        if (offset.isNumber()) {
-            return (offset.decimalValue().signum() > 0 ? "+" : "")
-                    + Durations.format(Durations.ofSeconds(offset.decimalValue()));
-        }
-        String start = resource.text("/status/clock/start");
-        return start.isEmpty() ? resource.text("/status/clockSummary") : "from " + start;
+        return resource.clock()
+                .map(clock -> (clock.start() == null ? "" : "from ") + AppliedClock.summary(clock))
+                .orElse(resource.text("/status/clockSummary"));
+    }
+
+    /** While the guest is frozen, the one at which it will go on. */
+    private static String rate(Resource sandbox) {
+        Rate rate = sandbox.clock().map(AppliedClock::rate).map(Rate::of).orElse(Rate.REAL_TIME);
+        return sandbox.timeline().isPresent() ? rate.text() : "";
+    }
+
+    private static String leftToStep(Resource sandbox) {
+        ClockProgress progress = new ClockProgress(sandbox);
+        // A stalled spec may not be readable, and nothing of it is under way.
+        return sandbox.isObserved() && !sandbox.holds("Stalled") && progress.hasStepsLeft()
+                ? Durations.format(progress.leftToStep()) + ", in steps of " + sandbox.text("/spec/clock/step")
+                : "";
     }
 
     private static String source(Resource resource) {

@@ -1,5 +1,7 @@
 package dev.sandglass.cli.output;
 
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import java.time.Instant;
@@ -21,11 +23,19 @@ public final class Summaries {
                         Formats.time(Instant.parse(snapshot.text("/status/guestTime"))));
     }
 
+    private static String rate(Resource sandbox) {
+        return sandbox.timeline()
+                .map(Timeline::rate)
+                .filter(rate -> !rate.equals(Rate.REAL_TIME))
+                .map(rate -> ", at the rate " + rate.text())
+                .orElse("");
+    }
+
     private static String ofSandbox(Resource sandbox, Instant now) {
         String time = sandbox.guestTime(now).map(Formats::time).orElse("");
         boolean frozen = !sandbox.text("/status/clock/frozenAt").isEmpty();
         return switch (sandbox.phase()) {
-            case RUNNING -> "is running; its time is " + time;
+            case RUNNING -> "is running; its time is " + time + rate(sandbox);
             case PAUSED -> "is paused; its time " + (frozen ? "stands at " : "runs on from ") + time;
             case STOPPED ->
                 sandbox.resumesSave()

@@ -102,8 +102,19 @@ public final class Cluster implements AutoCloseable {
 
     /** Merges into the spec and the annotations. The API server refuses it if another object has taken the name. */
     Resource edit(Resource known, ObjectNode fields, ObjectNode annotations) {
+        return merge(known, "uid", fields, annotations);
+    }
+
+    /** As {@link #edit}, but fails with the reason Conflict if anyone has written to the object since it was read. */
+    Resource editIfUnchanged(Resource known, ObjectNode fields, ObjectNode annotations) {
+        return merge(known, "resourceVersion", fields, annotations);
+    }
+
+    private Resource merge(Resource known, String precondition, ObjectNode fields, ObjectNode annotations) {
         ObjectNode patch = JsonNodeFactory.instance.objectNode();
-        patch.putObject("metadata").put("uid", known.uid()).set("annotations", annotations);
+        patch.putObject("metadata")
+                .put(precondition, known.text("/metadata/" + precondition))
+                .set("annotations", annotations);
         patch.set("spec", fields);
         // With the object at hand, Fabric8 does not get it first.
         GenericKubernetesResource item = new GenericKubernetesResource();

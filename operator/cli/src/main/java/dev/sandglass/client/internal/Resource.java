@@ -1,8 +1,11 @@
 package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.AppliedClock;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Restored;
 import java.math.BigDecimal;
@@ -12,6 +15,9 @@ import org.apache.commons.lang3.EnumUtils;
 
 /** A resource as the API server gave it. It stays JSON, because the operator may be newer than this client. */
 public record Resource(Kind kind, JsonNode json) {
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+    private static final Timeline NODE_TIME = new Timeline(Instant.EPOCH, Instant.EPOCH, Rate.REAL_TIME);
+
     /** Empty if the field is absent. */
     public String text(String pointer) {
         return json.at(pointer).asText("");
@@ -66,17 +72,22 @@ public record Resource(Kind kind, JsonNode json) {
         return json.at("/status/resumesSave").asBoolean();
     }
 
+    /** What the node has applied to a sandbox, or to a pool's members. */
+    public Optional<AppliedClock> clock() {
+        return Optional.of(json.at("/status/clock"))
+                .filter(JsonNode::isObject)
+                .map(clock -> MAPPER.convertValue(clock, AppliedClock.class));
+    }
+
+    /** The line that a sandbox's guest is on; empty while it has no guest. */
+    public Optional<Timeline> timeline() {
+        boolean hasGuest = kind == Kind.SANDBOX && (phase() == Phase.RUNNING || phase() == Phase.PAUSED);
+        return hasGuest ? Optional.of(clock().flatMap(AppliedClock::timeline).orElse(NODE_TIME)) : Optional.empty();
+    }
+
     /** What a sandbox's guest reads when its node reads {@code now}; empty while it has no guest. */
     public Optional<Instant> guestTime(Instant now) {
-        if (kind != Kind.SANDBOX || (phase() != Phase.RUNNING && phase() != Phase.PAUSED)) {
-            return Optional.empty();
-        }
-        JsonNode clock = json.at("/status/clock");
-        return Optional.of(
-                clock.hasNonNull("frozenAt")
-                        ? Instant.parse(clock.path("frozenAt").asText())
-                        : now.plus(Durations.ofSeconds(
-                                clock.path("effectiveOffsetSeconds").decimalValue())));
+        return timeline().map(line -> line.dateAt(now));
     }
 
     /** How the date of a sandbox's present guest jumped, if it was restored. */

@@ -4,9 +4,15 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockParser;
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.sandbox.SandboxSpec;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -40,16 +46,44 @@ public final class SandboxDraft {
         return new SandboxDraft(Kind.SANDBOX.checked(newName), spec);
     }
 
-    public SandboxDraft withClock(ClockOptions options) {
-        return edited(copy -> {
-            ObjectNode clock =
-                    copy.putObject("clock").put("pause", options.pause().text());
-            if (options.wall() instanceof WallClock.Offset offset) {
-                clock.put("offset", Durations.format(offset.fromNode()));
-            } else if (options.wall() instanceof WallClock.Start start) {
-                clock.put("start", start.at().toString());
+    /**
+     * Replaces the clock with one that has no advance.
+     *
+     * @throws InvalidValueException if the parser refuses it, or it does not go with a lease
+     */
+    public SandboxDraft withClock(ClockParser parser, ClockSpec written) {
+        ClockRequest request = parser.parse(written, Instant.now());
+        boolean isLease = source(Kind.POOL).isPresent();
+        if (isLease && (written.timeZone() != null || written.onRestore() != null)) {
+            throw new InvalidValueException("the clock " + SandboxSpec.LEASE_CLOCK);
+        }
+        ObjectNode clock = spec.objectNode();
+        ClockOptions options = request.options();
+        if (options != null) {
+            write(options.wall(), clock);
+            // What a lease leaves out stays as its pool has it.
+            if (!isLease || written.pause() != null) {
+                clock.put("pause", options.pause().text());
             }
-        });
+        }
+        if (written.rate() != null) {
+            clock.put("rate", request.effectiveSteering().rate().toNumber());
+        }
+        if (request.continues()) {
+            clock.put("onRestore", "Continue");
+        }
+        if (request.timeZone() != null) {
+            clock.put("timeZone", request.timeZone().getId());
+        }
+        return clock.isEmpty() ? this : edited(copy -> copy.set("clock", clock));
+    }
+
+    static void write(WallClock beginning, ObjectNode clock) {
+        if (beginning instanceof WallClock.Offset offset) {
+            clock.put("offset", Durations.format(offset.fromNode()));
+        } else if (beginning instanceof WallClock.Start start) {
+            clock.put("start", start.at().toString());
+        }
     }
 
     public SandboxDraft withCommand(List<String> command) {

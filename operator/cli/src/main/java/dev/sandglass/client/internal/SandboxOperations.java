@@ -166,7 +166,7 @@ public final class SandboxOperations {
         }
     }
 
-    private static void require(Resource sandbox, String action, Phase... allowed) {
+    static void require(Resource sandbox, String action, Phase... allowed) {
         if (!List.of(allowed).contains(sandbox.phase())) {
             throw wrongPhase(sandbox, action);
         }

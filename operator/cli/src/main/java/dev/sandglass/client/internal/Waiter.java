@@ -30,9 +30,15 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
 
     /** Returns the resource once it is Ready for this spec or a later one. */
     Resource untilReady(Resource written) {
+        return untilReadyOr(written, any -> false);
+    }
+
+    /** As {@link #untilReady}, but a status that passes the test will do too. */
+    Resource untilReadyOr(Resource written, Predicate<Resource> isEnough) {
         return until(written, (latest, inThisReason) -> {
                     Resource resource = latest.orElseThrow(() -> Cluster.deleted(written));
-                    return resource.generation() >= written.generation() && isReady(resource, inThisReason);
+                    return resource.generation() >= written.generation()
+                            && ((resource.isObserved() && isEnough.test(resource)) || isReady(resource, inThisReason));
                 })
                 .orElseThrow();
     }
@@ -96,21 +102,25 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
         Optional<Resource> latest = Optional.of(known);
         long start = System.nanoTime();
         long reasonSince = start;
+        long steppedAt = start;
         try {
             while (!goal.isReached(latest, since(reasonSince))) {
                 Resource resource = latest.orElse(known);
                 if (changes.isEmpty() && watch.isDone()) {
                     watch.get();
                 }
-                if (changes.isEmpty() && since(start).compareTo(timeout) >= 0) {
+                if (changes.isEmpty() && since(steppedAt).compareTo(timeout) >= 0) {
                     throw timedOut(resource);
                 }
-                progress.waiting(resource + ": " + state(resource), since(start));
+                report(resource, known, since(start));
                 Optional<Resource> change = changes.poll(TICK_MILLIS, TimeUnit.MILLISECONDS);
                 if (change != null) {
                     latest = change;
                     if (!change.map(Resource::reason).equals(Optional.of(resource.reason()))) {
                         reasonSince = System.nanoTime();
+                    }
+                    if (change.filter(later -> hasStepped(resource, later)).isPresent()) {
+                        steppedAt = System.nanoTime();
                     }
                 }
             }
@@ -122,6 +132,21 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
         } finally {
             watch.cancel(true);
             progress.done();
+        }
+    }
+
+    /** An advance may take any time, as long as it moves. */
+    static boolean hasStepped(Resource earlier, Resource later) {
+        return later.reason().equals(ClockProgress.ADVANCING)
+                && !new ClockProgress(later).done().equals(new ClockProgress(earlier).done());
+    }
+
+    private void report(Resource resource, Resource atFirst, Duration elapsed) {
+        String forWhat = resource + ": " + state(resource);
+        if (resource.isObserved() && resource.reason().equals(ClockProgress.ADVANCING)) {
+            progress.advancing(forWhat, new ClockProgress(resource).shareSince(new ClockProgress(atFirst)), elapsed);
+        } else {
+            progress.waiting(forWhat, elapsed);
         }
     }
 

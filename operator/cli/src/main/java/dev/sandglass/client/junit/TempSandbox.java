@@ -26,7 +26,7 @@ public @interface TempSandbox {
     /** The SandboxSnapshot to restore. */
     String snapshot() default "";
 
-    /** The SandboxPool to lease from, which also sets the clock. */
+    /** The SandboxPool to lease from. Each clock option here replaces the pool's. */
     String pool() default "";
 
     /** The guest's date at its start, such as {@code 2028-02-29T09:00:00Z}. */
@@ -37,4 +37,7 @@ public @interface TempSandbox {
 
     /** What the guest's clocks do during a pause: {@code freeze} or {@code continue}. */
     String clockPause() default "";
+
+    /** How many seconds pass for the guest in a real one, from 0 to 86400. Left out, it is 1 or the pool's. */
+    double clockRate() default Double.NaN;
 }

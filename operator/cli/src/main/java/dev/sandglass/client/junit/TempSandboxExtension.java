@@ -71,28 +71,36 @@ final class TempSandboxExtension implements ParameterResolver {
                         given(annotation.clockStart()),
                         given(annotation.clockPause()),
                         Instant.now());
-        if (!annotation.pool().isEmpty()) {
-            if (clock.isPresent()) {
-                throw new ExtensionConfigurationException(
-                        "@TempSandbox has a pool and a clock, but a lease has its pool's clock; remove one");
-            }
-            return client -> client.lease(annotation.pool());
-        }
-        SandboxRequest source = annotation.snapshot().isEmpty()
-                ? SandboxRequest.fromImage(
-                        annotation.image().isEmpty() ? SandboxDraft.DEFAULT_IMAGE : annotation.image())
-                : SandboxRequest.fromSnapshot(annotation.snapshot());
-        SandboxRequest request =
-                clock.map(options -> withClock(source, options)).orElse(source);
+        SandboxRequest source = source(annotation);
+        SandboxRequest request = withRate(
+                clock.map(options -> withClock(source, options, annotation)).orElse(source), annotation.clockRate());
         return client -> client.create(request);
     }
 
-    private static SandboxRequest withClock(SandboxRequest source, ClockOptions clock) {
-        SandboxRequest request = source.clockPause(clock.pause());
+    private static SandboxRequest source(TempSandbox annotation) {
+        if (!annotation.pool().isEmpty()) {
+            return SandboxRequest.fromPool(annotation.pool());
+        }
+        return annotation.snapshot().isEmpty()
+                ? SandboxRequest.fromImage(
+                        annotation.image().isEmpty() ? SandboxDraft.DEFAULT_IMAGE : annotation.image())
+                : SandboxRequest.fromSnapshot(annotation.snapshot());
+    }
+
+    private static SandboxRequest withClock(SandboxRequest source, ClockOptions clock, TempSandbox annotation) {
+        SandboxRequest request = annotation.clockPause().isEmpty() ? source : source.clockPause(clock.pause());
         if (clock.wall() instanceof WallClock.Offset offset) {
             return request.clockOffset(offset.fromNode());
         }
         return clock.wall() instanceof WallClock.Start start ? request.clockStart(start.at()) : request;
+    }
+
+    private static SandboxRequest withRate(SandboxRequest request, double rate) {
+        try {
+            return Double.isNaN(rate) ? request : request.clockRate(rate);
+        } catch (IllegalArgumentException e) {
+            throw new ExtensionConfigurationException("@TempSandbox " + e.getMessage(), e);
+        }
     }
 
     private static Sandglass client(ExtensionContext context) {

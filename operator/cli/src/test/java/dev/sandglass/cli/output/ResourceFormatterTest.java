@@ -57,6 +57,26 @@ class ResourceFormatterTest {
     }
 
     @Test
+    void steeredClockShowsItsRateAndWhatIsUnderWay() {
+        Resource fast = sandbox(
+                "fast",
+                "observedGeneration: 1, phase: Running, conditions: [{type: Ready, reason: Advancing, message: On}],"
+                        + " clock: {offsetSeconds: -60, rate: 60, advancedSeconds: 3600, at: '2026-06-01T11:59:00Z',"
+                        + " date: '2030-01-01T00:00:00Z'}");
+        fast.json().withObject("/spec/clock").put("advance", "1d").put("step", "1m");
+
+        assertThat(formatter.tables(List.of(fast), false)).contains("2030-01-01T01:00:00Z   -1m (+1h, 60x)");
+        assertThat(formatter.clockDescription(fast)).isEqualTo("""
+                Status:         Running (Advancing)
+                Message:        On
+                Guest time:     2030-01-01T01:00:00Z
+                Clock:          -1m (+1h, 60x)
+                Rate:           60
+                Left to skip:   23h, in steps of 1m
+                """);
+    }
+
+    @Test
     void guestsMessageCannotSteerTheTerminal() {
         Resource failed = sandbox(
                 "failed",

@@ -54,6 +54,25 @@ class WaiterTest {
         assertThat(Waiter.advice(new Resource(Kind.SNAPSHOT, held.json()))).contains("once no pool names it");
     }
 
+    @Test
+    void advanceRenewsTheTimeoutOnlyWhenItMoves() {
+        assertThat(Waiter.hasStepped(advancing(60), advancing(120))).isTrue();
+        assertThat(Waiter.hasStepped(advancing(60), advancing(60))).isFalse();
+    }
+
+    @Test
+    void shareOfAnAdvanceLeavesOutEarlierOnes() {
+        assertThat(new ClockProgress(advancing(540)).shareSince(new ClockProgress(advancing(520))))
+                .isEqualTo(0.25);
+    }
+
+    private static Resource advancing(int seconds) {
+        Resource sandbox = sandbox(2, "Reconciling", "Advancing");
+        sandbox.json().withObject("/spec/clock").put("advance", "10m").put("step", "1s");
+        sandbox.json().withObject("/status/clock").put("advancedSeconds", seconds);
+        return sandbox;
+    }
+
     private static Resource sandbox(int observed, String holding, String reason) {
         String yaml = """
                 metadata: {name: box, generation: 2}

@@ -61,7 +61,7 @@ class TempSandboxExtensionTest {
     static class Sources {
         @Test
         void test(
-                @TempSandbox(pool = "shells") SandboxHandle lease,
+                @TempSandbox(pool = "shells", clockOffset = "1d", clockRate = 60) SandboxHandle lease,
                 @TempSandbox(snapshot = "base", clockOffset = "-30d", clockPause = "continue")
                         SandboxHandle restored) {}
     }
@@ -81,7 +81,7 @@ class TempSandboxExtensionTest {
         assertThat(specs)
                 .extracting(spec -> spec.path("from"))
                 .containsExactly(yaml("pool: shells"), yaml("snapshot: base"));
-        assertThat(specs.get(0).has("clock")).isFalse();
+        assertThat(specs.get(0).path("clock")).isEqualTo(yaml("{offset: 1d, rate: 60}"));
         assertThat(specs.get(1).path("clock")).isEqualTo(yaml("{offset: -30d, pause: continue}"));
     }
 

@@ -10,12 +10,12 @@ class TempSandboxTest {
     interface Mistakes {
         void take(
                 @TempSandbox(image = "a", pool = "b") SandboxHandle twoSources,
-                @TempSandbox(pool = "b", clockOffset = "1d") SandboxHandle leaseWithAClock,
+                @TempSandbox(pool = "b", clockRate = -1) SandboxHandle backwards,
                 @TempSandbox(clockStart = "2028-02-29T09:00") SandboxHandle noZone);
     }
 
     @ParameterizedTest
-    @CsvSource({"0, more than one of", "1, a lease has its pool's clock", "2, has no time zone"})
+    @CsvSource({"0, more than one of", "1, is negative", "2, has no time zone"})
     void mistakeIsNamedBeforeAClusterIsNeeded(int parameter, String message) {
         TempSandbox annotation =
                 Mistakes.class.getMethods()[0].getParameters()[parameter].getAnnotation(TempSandbox.class);
