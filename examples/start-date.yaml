@@ -9,5 +9,5 @@ spec:
   clock:
     start: "2028-02-29T09:00:00Z"
   network: None
-  # An edit of the clock restarts the sandbox, so the cluster always matches the manifest.
+  # An edit of the date restarts the sandbox, so the cluster always matches the manifest.
   updatePolicy: Recreate

@@ -4,7 +4,7 @@ import dev.sandglass.devtool.cluster.Clients;
 import dev.sandglass.devtool.cluster.Cluster;
 import java.io.PrintStream;
 
-/** Applies a Sandbox that lives 400 days ago, and asks the node and the guest for the date. */
+/** Applies a Sandbox that lives 400 days ago, asks the node and the guest for the date, and then skips a month. */
 public record Demo(Cluster cluster, Clients clients, PrintStream out) {
     public static final String SANDBOX = """
             apiVersion: sandglass.dev/v1alpha1
@@ -17,14 +17,30 @@ public record Demo(Cluster cluster, Clients clients, PrintStream out) {
                 offset: -400d
             """;
 
+    private static final String ADVANCE = "{\"spec\": {\"clock\": {\"advance\": \"30d\"}}}";
+
     void show() {
         out.println("\n" + SANDBOX);
         clients.kubectl("apply", "--filename=-").input(SANDBOX).output();
+        showWhenReady();
+        String node = cluster.nodes().get(0);
+        out.println("It runs on " + runtimeOf(node) + "\n");
+        showDates(node);
+
+        out.println("\nNow it skips 30 days, without a restart: " + ADVANCE + "\n");
+        clients.kubectl("patch", "sandbox/demo", "--type=merge", "--patch=" + ADVANCE)
+                .output();
+        showWhenReady();
+        showDates(node);
+    }
+
+    private void showWhenReady() {
         clients.kubectl("wait", "sandbox/demo", "--for=condition=Ready", "--timeout=5m")
                 .output();
         out.println(clients.kubectl("get", "sandbox/demo").output() + "\n");
-        String node = cluster.nodes().get(0);
-        out.println("It runs on " + runtimeOf(node) + "\n");
+    }
+
+    private void showDates(String node) {
         out.println("node:  " + cluster.onNode(node, "date", "-u").output());
         out.println(
                 "guest: " + clients.kubectl("exec", "demo", "--", "date", "-u").output());
