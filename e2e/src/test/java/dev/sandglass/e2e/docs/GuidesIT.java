@@ -16,10 +16,41 @@ import org.junit.jupiter.api.Test;
 @Slow
 @Lengthy
 class GuidesIT {
+    private static final String SKIP = "docs/guides/skip-time.md";
     private static final String SERVICE = "docs/guides/test-a-service.md";
     private static final String AGENTS = "docs/guides/evaluate-agents.md";
     private static final String RESTORE = "docs/guides/prepare-and-restore.md";
     private static final String GITOPS = "docs/guides/gitops.md";
+
+    @Test
+    void readmesSleeperWakesOnTheWay(@From(page = "README.md", with = "clock advance") Example skip, UserShell user) {
+        assertThat(skip.type(user).get(2)).isEqualTo("2028-02-01");
+    }
+
+    @Test
+    void skippedDayRunsEveryJobAndASkippedMonthEndsTheTrial(
+            @From(page = SKIP, with = "kind: Sandbox") Example manifest,
+            @From(page = SKIP, with = "kubectl apply") Example create,
+            @From(page = SKIP, with = "--step 1m") Example step,
+            @From(page = SKIP, with = "advance billing 30d") Example jump,
+            @From(page = SKIP, with = "clock rate") Example speedUp,
+            @From(page = SKIP, with = "clock set") Example set,
+            @From(page = SKIP, with = "kubectl patch") Example patch,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        manifest.saveAs("billing.yaml", user);
+        create.type(user);
+
+        // On a busy machine, a job may need more than the default second.
+        assertThat(step.replace("--step 1m", "--step 1m --step-timeout 1m").type(user))
+                .endsWith("144", "invoice of 2028-02-01");
+        assertThat(jump.type(user)).endsWith("the trial has ended");
+        speedUp.type(user);
+        assertThat(set.type(user)).endsWith("2027-12-24");
+        assertThat(patch.type(user).get(2)).isEqualTo("2027-12-31");
+        assertNothingIsLeft(namespace);
+    }
 
     @Test
     void licenceExpiresAndTheNightlyJobRuns(
@@ -27,7 +58,7 @@ class GuidesIT {
             @From(page = SERVICE, with = "kubectl apply") Example before,
             @From(page = SERVICE, with = "2030-06-01") Example after,
             @From(page = SERVICE, with = "podIP") Example fromAnotherPod,
-            @From(page = SERVICE, with = "23:59:00") Example midnight,
+            @From(page = SERVICE, with = "23:55:00") Example midnight,
             UserShell user)
             throws IOException {
         manifest.saveAs("licence.yaml", user);
