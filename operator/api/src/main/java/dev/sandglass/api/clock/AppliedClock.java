@@ -196,7 +196,10 @@ public record AppliedClock(
     }
 
     private static boolean same(@Nullable BigDecimal one, @Nullable BigDecimal other) {
-        return one == null || other == null ? one == null && other == null : one.doubleValue() == other.doubleValue();
+        if (one == null || other == null) {
+            return one == null && other == null;
+        }
+        return one.doubleValue() == other.doubleValue();
     }
 
     // The API server keeps a fraction as a double. A value with more digits would never equal the stored one, and
