@@ -1,14 +1,22 @@
-// Watches a guest's clocks from inside while it is paused. Times are printed as JSON, in nanoseconds.
+// Watches a guest's clocks from inside while they are frozen or steered. Times are printed as JSON, in nanoseconds.
 //
-//   witness spin     reads both clocks, both ways, in a tight loop until /stop appears, and tells of each freeze
-//   witness timers   starts a sleep, a timerfd and a POSIX timer of 10 s, and tells when each fired, also by the TSC
-//   witness speed    tells how long one reading of the clock takes, by vDSO and by system call
-//   witness rate WAY tells how many readings by `vdso` or by `syscall` fit in a millisecond
+//   witness spin             reads both clocks, both ways, in a tight loop until /stop appears, and tells of each freeze
+//   witness order            reads as `spin` does, at any rate, and tells only what has passed in the end
+//   witness timers           starts a sleep, a timerfd and a POSIX timer of 10 s, and tells when each fired, also by the TSC
+//   witness waits SECONDS    starts a sleep, a timerfd and a poll of that length, and tells when each ended
+//   witness minutes COUNT    tells what has passed whenever a timer of a minute wakes it, that many times
+//   witness speed            tells how long one reading of the clock takes, by vDSO and by system call
+//   witness cycles           tells how far the TSC counts in a millisecond, at the rate 1
+//   witness rate WAY CYCLES  tells how many readings by `vdso` or by `syscall` fit in that many cycles
 #define _GNU_SOURCE
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
@@ -38,17 +46,24 @@ struct moment {
 
 static long long steps_back;
 
-// Reads both clocks both ways, until a round was not interrupted and saw the clocks run.
+static long long last[2];
+
+// Reads both clocks both ways, and returns the first reading of the date.
+static long long read_round(void) {
+  long long first = 0;
+  for (int i = 0; i < 4; i++) {
+    long long now = read_clock(i & 1, i & 2);
+    steps_back += now < last[i & 1];
+    last[i & 1] = now;
+    if (i == 0) first = now;
+  }
+  return first;
+}
+
+// Reads until a round was not interrupted and saw the clocks run.
 static struct moment next_moment(void) {
-  static long long last[2];
   for (;;) {
-    long long tsc = __builtin_ia32_rdtsc(), first = 0;
-    for (int i = 0; i < 4; i++) {
-      long long now = read_clock(i & 1, i & 2);
-      steps_back += now < last[i & 1];
-      last[i & 1] = now;
-      if (i == 0) first = now;
-    }
+    long long tsc = __builtin_ia32_rdtsc(), first = read_round();
     if ((long long)__builtin_ia32_rdtsc() - tsc < UNINTERRUPTED_CYCLES && last[0] > first)
       return (struct moment){{last[0], last[1]}, tsc};
   }
@@ -126,6 +141,91 @@ static int timers(void) {
   return pthread_join(sleeper, NULL) || pthread_join(reader, NULL);
 }
 
+// Needs no running clock, unlike calibrate().
+static void arm(void) { armed = (struct moment){.clock = {read_clock(CLOCK_REALTIME, 0), read_clock(CLOCK_MONOTONIC, 0)}}; }
+
+static int tell_passed(const char *name) {
+  printf("{\"timer\":\"%s\",\"wall\":%lld,\"monotonic\":%lld}\n", name, read_clock(CLOCK_REALTIME, 0) - armed.clock[0],
+         read_clock(CLOCK_MONOTONIC, 0) - armed.clock[1]);
+  return fflush(stdout) != 0;
+}
+
+static int order(void) {
+  // Most steps back would be over by the time that a system call returns.
+  enum { VDSO_READS = 200 };
+  arm();
+  read_round();
+  announce();
+  for (long long rounds = 0; rounds % 100 || access("/stop", F_OK) != 0; rounds++) {
+    for (int i = 0; i < VDSO_READS; i++) {
+      long long now = read_clock(i & 1, 0);
+      steps_back += now < last[i & 1];
+      last[i & 1] = now;
+    }
+    read_round();
+  }
+  printf("{\"stepsBack\":%lld}\n", steps_back);
+  return tell_passed("order");
+}
+
+struct wait {
+  const char *name;
+  int seconds;
+  atomic_int thread;
+};
+
+static void *await_wait(void *argument) {
+  struct wait *wait = argument;
+  long long expirations;
+  int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  if (timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {wait->seconds, 0}}, NULL) != 0) exit(1);
+  wait->thread = gettid();
+  int failed = strcmp(wait->name, "sleep") == 0  ? sleep(wait->seconds) != 0
+               : strcmp(wait->name, "poll") == 0 ? poll(NULL, 0, wait->seconds * 1000) != 0
+                                                 : read(timer, &expirations, sizeof expirations) < 0;
+  if (failed || tell_passed(wait->name)) exit(1);
+  return NULL;
+}
+
+// One that has ended counts too.
+static int is_asleep(int thread) {
+  char path[64], state = 'S';
+  snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
+  FILE *stat = fopen(path, "r");
+  if (!stat) return 1;
+  int found = fscanf(stat, "%*d %*s %c", &state);
+  fclose(stat);
+  return found != 1 || state == 'S';
+}
+
+static int waits(int seconds) {
+  enum { WAITS = 3 };
+  static struct wait all[WAITS] = {{.name = "sleep"}, {.name = "timerfd"}, {.name = "poll"}};
+  pthread_t threads[WAITS];
+  arm();
+  flockfile(stdout);  // so that the announcement comes first
+  for (int i = 0; i < WAITS; i++) {
+    all[i].seconds = seconds;
+    if (pthread_create(&threads[i], NULL, await_wait, &all[i]) != 0) exit(1);
+    while (!all[i].thread || !is_asleep(all[i].thread)) sched_yield();
+  }
+  announce();
+  funlockfile(stdout);
+  for (int i = 0; i < WAITS; i++) pthread_join(threads[i], NULL);
+  return 0;
+}
+
+static int minutes(int count) {
+  long long expirations;
+  int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  arm();
+  if (timerfd_settime(timer, 0, &(struct itimerspec){{60, 0}, {60, 0}}, NULL) != 0) return 1;
+  announce();
+  for (; count > 0; count -= expirations)
+    if (read(timer, &expirations, sizeof expirations) < 0 || tell_passed("minute")) return 1;
+  return 0;
+}
+
 // The quickest of many batches, which a busy node cannot spoil.
 static long long cost(int by_system_call) {
   enum { BATCHES = 30, READS = 50 };
@@ -139,21 +239,31 @@ static long long cost(int by_system_call) {
   return quickest / READS;
 }
 
-static int rate(int by_system_call) {
-  enum { BATCH = 1000, SPAN_NANOS = 300000000 };
-  long long start = read_clock(CLOCK_MONOTONIC, 0), reads = 0, took;
+static int cycles(void) {
+  calibrate();
+  return printf("%.0f\n", 1e6 / nanos_per_cycle) < 0;
+}
+
+// Timed by the TSC, since the clocks may run at any rate.
+static int rate(int by_system_call, long long cycles_per_milli) {
+  enum { BATCH = 1000, SPAN_MILLIS = 300 };
+  long long start = __builtin_ia32_rdtsc(), reads = 0, took;
   do {
     for (int i = 0; i < BATCH; i++) read_clock(CLOCK_REALTIME, by_system_call);
     reads += BATCH;
-  } while ((took = read_clock(CLOCK_MONOTONIC, 0) - start) < SPAN_NANOS);
-  return printf("%.2f\n", reads * 1e6 / took) < 0;
+  } while ((took = __builtin_ia32_rdtsc() - start) < SPAN_MILLIS * cycles_per_milli);
+  return printf("%.2f\n", (double)reads * cycles_per_milli / took) < 0;
 }
 
 int main(int argc, char **argv) {
   if (argc == 2 && strcmp(argv[1], "spin") == 0) return spin();
   if (argc == 2 && strcmp(argv[1], "timers") == 0) return timers();
   if (argc == 2 && strcmp(argv[1], "speed") == 0) return printf("{\"vdso\":%lld,\"syscall\":%lld}\n", cost(0), cost(1)) < 0;
-  if (argc == 3 && strcmp(argv[1], "rate") == 0) return rate(strcmp(argv[2], "syscall") == 0);
-  fputs("usage: witness spin | timers | speed | rate WAY\n", stderr);
+  if (argc == 2 && strcmp(argv[1], "order") == 0) return order();
+  if (argc == 3 && strcmp(argv[1], "waits") == 0) return waits(atoi(argv[2]));
+  if (argc == 3 && strcmp(argv[1], "minutes") == 0) return minutes(atoi(argv[2]));
+  if (argc == 2 && strcmp(argv[1], "cycles") == 0) return cycles();
+  if (argc == 4 && strcmp(argv[1], "rate") == 0) return rate(strcmp(argv[2], "syscall") == 0, atoll(argv[3]));
+  fputs("usage: witness spin | order | timers | waits SECONDS | minutes COUNT | speed | cycles | rate WAY CYCLES\n", stderr);
   return 2;
 }

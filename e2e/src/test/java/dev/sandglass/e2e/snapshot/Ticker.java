@@ -3,6 +3,8 @@ package dev.sandglass.e2e.snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
@@ -62,9 +64,14 @@ public record Ticker(
 
     /** Proves that the process itself, and not only a new one, reads the node's time plus this offset. */
     public static Ticker nextAt(SandboxHandle sandbox, String container, Duration offset) {
-        Instant earliest = Instant.now().plus(offset).minus(TOLERANCE);
+        return nextOn(sandbox, container, new Timeline(Instant.EPOCH, Instant.EPOCH.plus(offset), Rate.REAL_TIME));
+    }
+
+    /** The same for a clock at any rate but 0. */
+    public static Ticker nextOn(SandboxHandle sandbox, String container, Timeline line) {
+        Instant earliest = line.dateAt(Instant.now().minus(TOLERANCE));
         Ticker ticker = next(sandbox.namespace(), sandbox.name(), container);
-        assertThat(ticker.wall()).isBetween(earliest, Instant.now().plus(offset).plus(TOLERANCE));
+        assertThat(ticker.wall()).isBetween(earliest, line.dateAt(Instant.now().plus(TOLERANCE)));
         return ticker;
     }
 

@@ -1,9 +1,12 @@
 package dev.sandglass.e2e.harness.clock;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.harness.Guests.TOLERANCE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.api.clock.Timeline;
+import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -70,6 +73,23 @@ public final class ClockReader implements AutoCloseable {
         assertThat(List.of(bounds.least(), bounds.greatest()))
                 .as("bounds of the guest's offset")
                 .allSatisfy(bound -> assertThat(bound).isCloseTo(expected, tolerance));
+    }
+
+    /** Proves that the guest is on this line, to within {@link Guests#TOLERANCE} of real time. One that stands is exact. */
+    public void assertOn(Timeline line) {
+        eventually("the guest to answer within " + TOLERANCE).until(() -> {
+            boolean wasPrompt = false;
+            for (int i = 0; i < QUESTIONS_PER_ROUND; i++) {
+                Instant asked = Instant.now();
+                Instant guest = now();
+                Instant answered = Instant.now();
+                assertThat(guest)
+                        .as("the date on %s", line)
+                        .isBetween(line.dateAt(asked.minus(TOLERANCE)), line.dateAt(answered.plus(TOLERANCE)));
+                wasPrompt |= answered.isBefore(asked.plus(TOLERANCE));
+            }
+            return wasPrompt;
+        });
     }
 
     private Bounds round() throws IOException {

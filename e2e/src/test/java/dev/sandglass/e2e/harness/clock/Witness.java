@@ -1,14 +1,11 @@
 package dev.sandglass.e2e.harness.clock;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.e2e.harness.Eventually;
+import dev.sandglass.e2e.harness.Dialogue;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,8 +16,7 @@ import java.util.Random;
 public final class Witness implements AutoCloseable {
     private final TestNamespace namespace;
     private final String pod;
-    private final Process process;
-    private final BufferedReader output;
+    private final Dialogue program;
 
     /** The gap between two readings that a freeze lay in: its real length, by the TSC, and that on each clock. */
     public record Freeze(Duration real, Duration wall, Duration monotonic) {
@@ -46,19 +42,26 @@ public final class Witness implements AutoCloseable {
         }
     }
 
-    public Witness(TestNamespace namespace, String pod, String verb) {
+    public Witness(TestNamespace namespace, String pod, String... arguments) {
         this.namespace = namespace;
         this.pod = pod;
-        this.process = namespace.kubectl("exec", pod, "--", "witness", verb).start();
-        this.output = process.inputReader(US_ASCII);
+        this.program =
+                new Dialogue(namespace.kubectl("exec", pod, "--", "witness").withAll(List.of(arguments)));
         assertThat(next().asText()).isEqualTo("started");
     }
 
     /** Waits for the program's next line. */
     public JsonNode next() {
-        String line = assertTimeoutPreemptively(Eventually.PATIENCE, output::readLine, "the witness saw nothing");
-        assertThat(line).as("the witness's next line").isNotNull();
-        return Guests.json(line);
+        return Guests.json(program.next());
+    }
+
+    /** Waits until the sleep, the timerfd and the poll of {@code waits} have ended. */
+    public List<JsonNode> endedWaits() {
+        List<JsonNode> ended = List.of(next(), next(), next());
+        assertThat(ended)
+                .extracting(wait -> wait.get("timer").asText())
+                .containsExactlyInAnyOrder("sleep", "timerfd", "poll");
+        return ended;
     }
 
     /** Waits until a {@code spin} has come out of its next freeze. */
@@ -66,7 +69,7 @@ public final class Witness implements AutoCloseable {
         return Freeze.in(next());
     }
 
-    /** Freezes the Sandbox of a {@code spin} at random, for a moment or for long, with its vDSO's fast path on or off. */
+    /** Freezes the Sandbox of a {@code spin} at random, for a moment or for long. */
     public List<Freeze> freezeOften(int times) throws InterruptedException {
         Random random = new Random(3);
         List<Freeze> freezes = new ArrayList<>();
@@ -83,13 +86,9 @@ public final class Witness implements AutoCloseable {
         return freezes;
     }
 
-    /** Mostly too short for the fast path, which takes up to two seconds to come back. */
+    /** Some runs outlast the second after which gVisor updates its clocks by itself. */
     private static int millisBeforeFreeze(int round, Random random) {
-        return switch (round % 11) {
-            case 0 -> 2100;
-            case 5 -> random.nextInt(1500);
-            default -> random.nextInt(30);
-        };
+        return random.nextInt(round % 5 == 0 ? 1500 : 30);
     }
 
     /** Every other one is a mere moment, and one in ten may outlast a second. */
@@ -100,7 +99,7 @@ public final class Witness implements AutoCloseable {
         return random.nextInt(round % 10 == 1 ? 1300 : 200);
     }
 
-    /** Ends a {@code spin}, and checks that it saw no further freeze, and no clock step back. */
+    /** Ends a {@code spin} or an {@code order}, and checks that it saw no further freeze, and no clock step back. */
     public void stop() {
         namespace.exec(pod, "touch", "/stop");
         assertThat(next()).isEqualTo(Guests.json("{\"stepsBack\": 0}"));
@@ -108,7 +107,6 @@ public final class Witness implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        process.destroy();
-        output.close();
+        program.close();
     }
 }
