@@ -7,6 +7,7 @@ import static dev.sandglass.e2e.harness.Guests.length;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
@@ -153,9 +154,13 @@ class GuestClockIT {
 
     @Test
     void statusShowsWhatWasAppliedWithThePauseMode() {
-        JsonNode offset = namespace.get("sandbox/offset").at("/status/clock");
+        ObjectNode offset = namespace.get("sandbox/offset").at("/status/clock").deepCopy();
+        Instant at = Instant.parse(offset.remove("at").asText());
+        assertThat(at).isBetween(applied, ready);
+        assertThat(Instant.parse(offset.remove("date").asText())).isEqualTo(at.minus(Duration.ofDays(400)));
         assertThat(offset).isEqualTo(Guests.json("""
-                {"offsetSeconds": -34560000, "pause": "freeze", "frozenSeconds": 0, "effectiveOffsetSeconds": -34560000}
+                {"offsetSeconds": -34560000, "pause": "freeze", "frozenSeconds": 0, "effectiveOffsetSeconds": -34560000,
+                 "rate": 1, "advancedSeconds": 0}
                 """));
 
         JsonNode start = namespace.get("sandbox/start").at("/status/clock");

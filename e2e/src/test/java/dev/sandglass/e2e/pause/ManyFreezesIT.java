@@ -1,6 +1,5 @@
 package dev.sandglass.e2e.pause;
 
-import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,10 +28,10 @@ class ManyFreezesIT {
         }
 
         Guests.assertRunsAsReported(namespace, "busy");
-        // Without its fast path the vDSO makes the system call, and costs the same.
-        eventually("the vDSO's fast path").untilAsserted(() -> {
-            JsonNode cost = Guests.json(namespace.exec("busy", "witness", "speed"));
-            assertThat(cost.get("vdso").asLong()).isLessThan(cost.get("syscall").asLong() / 5);
-        });
+        // Without its fast path the vDSO would make the system call, and cost the same.
+        Guests.pause(namespace, "busy");
+        Guests.resume(namespace, "busy");
+        JsonNode cost = Guests.json(namespace.exec("busy", "witness", "speed"));
+        assertThat(cost.get("vdso").asLong()).isLessThan(cost.get("syscall").asLong() / 5);
     }
 }

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.ClockReader;
+import dev.sandglass.e2e.harness.clock.SteeredClock;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.time.Duration;
@@ -81,6 +83,48 @@ class PoolClockIT {
         }
         assertThat(dates)
                 .allSatisfy(date -> assertThat(date).isBetween(START, START.plus(Duration.between(created, warm))));
+    }
+
+    @Test
+    void leaseOfARunningMemberHasItsOwnDate(TestNamespace namespace) throws IOException {
+        assertLeaseHasItsOwnDate(namespace, "Running");
+    }
+
+    @Test
+    @Slow
+    void leaseOfAFrozenMemberHasItsOwnDate(TestNamespace namespace) throws IOException {
+        assertLeaseHasItsOwnDate(namespace, "Frozen");
+    }
+
+    private static void assertLeaseHasItsOwnDate(TestNamespace namespace, String idle) throws IOException {
+        PoolHandle pool = PoolHandle.create(
+                namespace, "warm", "size: 1, idle: %s, %s".formatted(idle, MEMBERS.formatted("continue")));
+        pool.awaitCounts(1, 0, 0);
+        List<String> warm = pool.unleased();
+        Instant date = Instant.parse("2040-06-01T00:00:00Z");
+
+        Instant asked = Instant.now();
+        pool.lease("own", "clock: {start: '%s', advance: 1d}".formatted(date));
+        SteeredClock clock = new SteeredClock(namespace, "own");
+        SandboxStatus ready = clock.awaitReady();
+
+        assertThat(warm).containsExactly(ready.podName());
+        assertThat(ready.clock().start()).isEqualTo(date.toString());
+        assertThat(ready.clock().pause())
+                .as("what the lease leaves to its pool")
+                .isEqualTo("continue");
+        clock.assertWasSetTo(date.plus(Duration.ofDays(1)), asked);
+    }
+
+    @Test
+    @Slow
+    void frozenMemberCatchesUpWithItsOffsetWhenItIsLeased(TestNamespace namespace) throws Exception {
+        PoolHandle pool = PoolHandle.create(
+                namespace, "behind", "size: 1, idle: Frozen, clock: {offset: -30d}, " + Guests.PROGRAMS);
+        pool.awaitCounts(1, 0, 0);
+        Thread.sleep(1000);
+
+        Guests.assertOffset(namespace, member(pool.lease("lease")), Duration.ofDays(-30));
     }
 
     /** The dates at which the two members stand. A busy machine may delay the start of one, and gets another try. */

@@ -88,7 +88,8 @@ class PoolTroubleIT {
             size: 2, warm: 3, image: a                           | spec.warm | 3 is above size 2
             size: 10001, image: a                                | spec.size | less than or equal to 10000
             image: a                                             | spec.size | Required
-            size: 1, image: a, idle: Frozen, clock: {offset: 0}  | spec.idle | write clock.start, or idle: Running
+            size: 1, image: a, clock: {advance: 1d}              | spec.clock | set them on the lease
+            size: 1, image: a, clock: {reset: again}             | spec.clock | set them on the lease
             size: 1, image: a, clock: {ofset: 1d}                | spec.clock | unknown key
             size: 1, from: {pool: other}                         | spec.from | write from: {snapshot: NAME}
             size: 1                                              | spec      | exactly one of image, podTemplate
@@ -99,10 +100,11 @@ class PoolTroubleIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            clock: {offset: 1d} | set it on the pool
-            command: [date]     | set them on the pool
-            image: a            | exactly one of image, podTemplate
-            state: Stopped      | write Paused
+            clock: {timeZone: UTC}       | set them on the pool
+            clock: {onRestore: Continue} | set them on the pool
+            command: [date]              | set them on the pool
+            image: a                     | exactly one of image, podTemplate
+            state: Stopped               | write Paused
             """)
     void applyRefusesALeaseThatAsksWhatThePoolDecides(String fields, String wayOut, TestCluster cluster) {
         assertThat(refusal(cluster, SandboxHandle.manifest("refused", "from: {pool: a}, " + fields)))

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.devtool.host.Project;
 import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
+import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestNamespace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,11 +70,18 @@ class RefusalsIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            clock: {ofset: -1d}                              | spec.clock        | unknown key; write offset, start
+            clock: {ofset: -1d}                              | spec.clock        | unknown key; write offset, start, pause, rate
             clock: {pause: freeze, tiem: x}                  | spec.clock        | "tiem":
             clock: {offset: 1d, start: "2025-03-01T00:00Z"}  | spec.clock        | both set; keep one
             clock: {offset: -4607409601}                     | spec.clock.offset | beyond 146 years
             clock: {start: 2025-03-01 09:00:00}              | spec.clock.start  | no time zone
+            clock: {rate: -1}                                | spec.clock.rate   | greater than or equal to 0
+            clock: {rate: 86401}                             | spec.clock.rate   | less than or equal to 86400
+            clock: {rate: fast}                              | spec.clock.rate   | "fast"
+            clock: {advance: -1d}                            | spec.clock.advance | "-1d" is not a length of time; write
+            clock: {advance: 1d, step: 1mo}                  | spec.clock.step   | ambiguous; write days
+            clock: {onRestore: Later}                        | spec.clock.onRestore | write Restart or Continue
+            clock: {timeZone: "+02:00"}                      | spec.clock.timeZone | write a name such as Europe/Berlin
             network: Host                                    | spec.network      | "Cluster", "None"
             podTemplate: {spec: {containers: [{name: a, image: b}]}} | spec      | exactly one of image, podTemplate
             """)
@@ -108,6 +116,19 @@ class RefusalsIT {
     void templateMayNotLeaveItsSandboxOrItsClock(String template, String field) {
         assertThat(refusedAtOnce("refused", "podTemplate: {" + template.formatted(CONTAINERS) + "}"))
                 .contains("spec.podTemplate." + field, "remove");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            quoted   | rate: "86401"                                       | spec.clock.rate "86401" is too high
+            zone     | timeZone: Mars/Olympus                              | spec.clock.timeZone "Mars/Olympus" is not a time zone
+            skipped  | timeZone: Europe/Berlin, start: "2028-03-26T02:30"  | is skipped in Europe/Berlin
+            repeated | timeZone: Europe/Berlin, start: "2028-10-29T02:30"  | add +02:00 for the first or +01:00 for the second
+            """)
+    @Slow
+    void clockThatTheSchemaCannotJudgeStalls(String name, String fields, String cause) {
+        assertThat(stalled(name, BUSYBOX + ", clock: {" + fields + "}", "InvalidClock"))
+                .contains(cause);
     }
 
     @Test

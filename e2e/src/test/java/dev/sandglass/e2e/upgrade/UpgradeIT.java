@@ -1,6 +1,7 @@
 package dev.sandglass.e2e.upgrade;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static dev.sandglass.e2e.sandbox.SandboxHandle.condition;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +13,7 @@ import dev.sandglass.e2e.harness.Sentry;
 import dev.sandglass.e2e.harness.TestBucket;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.SteeredClock;
 import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.LargeEnv;
@@ -150,6 +152,19 @@ class UpgradeIT {
     void runningSandboxKeepsItsProcessAndItsClock() {
         for (Reading before : running) {
             awaitReconcile(before.sandbox());
+            before.assertRanOn();
+        }
+    }
+
+    @Test
+    void liveChangeOfAReleasedSandboxStallsItUntilItIsUndone() {
+        for (Reading before : running) {
+            SteeredClock clock = new SteeredClock(namespace, before.sandbox().name());
+            clock.ask("rate: 60, advance: 200d");
+            assertThat(condition(before.sandbox().await("RestartNeeded"), "Stalled", "message"))
+                    .contains("restart it");
+
+            clock.ask("rate: null, advance: null");
             before.assertRanOn();
         }
     }
