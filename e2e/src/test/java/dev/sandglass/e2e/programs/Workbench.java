@@ -11,6 +11,8 @@ import java.io.IOException;
 record Workbench(SandboxHandle sandbox) {
     static final String IMAGE = "image: '" + Images.WORKBENCH + "'";
     static final String START_POSTGRES = "service postgresql start </dev/null >/dev/null 2>&1";
+    static final String START_REDIS =
+            "redis-server --daemonize yes >/dev/null; until redis-cli ping; do sleep 0.1; done";
 
     static void load(TestCluster cluster) throws IOException {
         try (Images images = new Images(cluster.project(), Tools.ofUser())) {

@@ -1,0 +1,59 @@
+package dev.sandglass.e2e.programs;
+
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.SteeredClock;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** PostgreSQL, Redis and cron in one Sandbox, with a job that adds a row every ten minutes. */
+public final class SteppedDay {
+    public static final int JOBS = 144;
+    public static final int STEPS = 1440;
+
+    private static final String JOB = "psql -qc \"insert into runs default values\"";
+
+    private final Workbench bench;
+    private final SteeredClock clock;
+
+    /** Loads the image, and returns once the servers run and the clock is just past a job's time. */
+    public SteppedDay(TestCluster cluster, TestNamespace namespace) throws IOException {
+        Workbench.load(cluster);
+        bench = Workbench.start(namespace, "day", "clock: {start: '2028-01-31T00:01:00Z'}");
+        clock = new SteeredClock(namespace, "day");
+        bench.sh(Workbench.START_POSTGRES);
+        bench.sql("create table runs (at timestamptz default now())");
+        bench.sh(Workbench.START_REDIS);
+        clock.change("reset: servers-run");
+        bench.sh("echo '*/10 * * * * postgres %s' >/etc/cron.d/job; cron </dev/null >/dev/null 2>&1".formatted(JOB));
+    }
+
+    public SteeredClock clock() {
+        return clock;
+    }
+
+    Workbench bench() {
+        return bench;
+    }
+
+    /** For each run in the day's 144 slots, in order, how long after that day's midnight it began. */
+    public List<Duration> runs() {
+        return bench.sql("select floor(extract(epoch from at - '2028-01-31Z')) from runs"
+                        + " where at >= '2028-01-31 00:10Z' and at < '2028-02-01 00:10Z' order by at")
+                .lines()
+                .map(seconds -> Duration.ofSeconds(Long.parseLong(seconds)))
+                .toList();
+    }
+
+    /** The mean time of the job, in a session of its user as cron opens one, over that many runs in a row. */
+    public Duration timeOfAJob(int runs) {
+        List<Long> nanos = bench.sh(
+                        "date +%%s%%N; for run in $(seq %d); do runuser -u postgres -- sh -c '%s'; done; date +%%s%%N"
+                                .formatted(runs, JOB))
+                .lines()
+                .map(Long::valueOf)
+                .toList();
+        return Duration.ofNanos(nanos.get(1) - nanos.get(0)).dividedBy(runs);
+    }
+}
