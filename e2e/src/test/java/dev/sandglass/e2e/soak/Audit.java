@@ -6,14 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.Timeline;
+import dev.sandglass.api.node.ClockAnnotations;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.ClockReader;
+import dev.sandglass.e2e.harness.clock.SteeredClock;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.Ticker;
 import java.io.IOException;
@@ -118,18 +123,20 @@ final class Audit {
     }
 
     private void checkFrozenClock(String name, JsonNode status) throws IOException {
+        SteeredClock clock = new SteeredClock(namespace, name);
+        Duration advancedBefore = clock.advanced();
         Instant asked = Instant.now();
         Guests.resume(namespace, name);
         if (status.path("clock").has("frozenAt")) {
-            Instant frozenAt = Instant.parse(status.at("/clock/frozenAt").asText());
+            // Steps that have waited are taken by now.
+            Instant stood = Instant.parse(status.at("/clock/frozenAt").asText())
+                    .plus(clock.advanced().minus(advancedBefore));
+            Timeline sinceAsked = new Timeline(asked, stood, clock.line().rate());
             try (ClockReader guest =
                     new ClockReader(namespace, status.get("podName").asText())) {
                 assertThat(guest.now())
                         .as(name)
-                        .isBetween(
-                                frozenAt,
-                                frozenAt.plus(Duration.between(asked, Instant.now()))
-                                        .plusMillis(100));
+                        .isBetween(stood, sinceAsked.dateAt(Instant.now().plusMillis(100)));
             }
         }
         checkGuest(name);
@@ -153,24 +160,48 @@ final class Audit {
                 namespace.client().resources(Sandbox.class).withName(name).require();
         SandboxSpec spec = sandbox.readSpec();
         SandboxStatus status = sandbox.readStatus();
-        ClockOptions asked =
-                spec.clock() == null ? null : spec.clock().parse(Instant.now()).orElse(null);
+        ClockRequest asked =
+                spec.clock() == null ? ClockRequest.NONE : spec.clock().check(Instant.now());
+        ClockOptions inForce = ClockAnnotations.read(
+                        namespace
+                                .client()
+                                .pods()
+                                .withName(status.podName())
+                                .require()
+                                .getMetadata()
+                                .getAnnotations(),
+                        Instant.now())
+                .options();
+        String story = "%s, with %s and %s".formatted(name, spec.clock(), status);
+
+        // Steering brings the default options along.
+        assertThat(AppliedClock.matches(
+                        status.clock(), inForce == null && status.clock() != null ? ClockOptions.DEFAULTS : inForce))
+                .as("whether the status has the pod's options in %s", story)
+                .isTrue();
+        boolean differs =
+                !Objects.equals(inForce, asked.options()) && (spec.fromPool() == null || asked.options() != null);
         assertThat(Objects.toString(status.waitingEdit(), "").startsWith("clock "))
-                .as("whether a clock waits in %s, with %s and %s", name, spec.clock(), status)
-                .isEqualTo(spec.fromPool() == null && !AppliedClock.matches(status.clock(), asked));
+                .as("whether a clock waits in %s", story)
+                .isEqualTo(differs);
+        assertThat(differs && spec.updatePolicy() == UpdatePolicy.IN_PLACE)
+                .as("whether a set waits in %s", story)
+                .isFalse();
+        assertThat(SteeredClock.advanced(status))
+                .as("the advance of %s", story)
+                .isEqualTo(asked.effectiveSteering().advance());
+        assertThat(new SteeredClock(namespace, name).line().rate())
+                .as("the rate of %s", story)
+                .isEqualTo(asked.effectiveSteering().rate());
     }
 
     private void checkGuest(String name) throws IOException {
         checkEdit(name);
-        JsonNode status = namespace.get("sandbox/" + name).get("status");
-        Duration reported =
-                status.has("clock") ? Guests.statusSeconds(namespace, name, "effectiveOffsetSeconds") : Duration.ZERO;
-        String pod = status.get("podName").asText();
+        SteeredClock clock = new SteeredClock(namespace, name);
+        String pod = clock.status().podName();
         System.out.println("Checking " + name + " in the pod " + pod);
-        try (ClockReader guest = new ClockReader(namespace, pod)) {
-            guest.assertOffset(reported, Duration.ofMillis(50));
-        }
-        Ticker.nextAt(new SandboxHandle(namespace, pod), "main", reported);
+        clock.assertRunsAsReported();
+        Ticker.nextOn(new SandboxHandle(namespace, pod), "main", clock.line());
         checkFiles(pod);
         tally.merge(CLOCKS, 1, Integer::sum);
     }

@@ -113,7 +113,9 @@ final class Edits implements AutoCloseable {
                 "spec: {startTimeout: %dh}".formatted(24 + number),
                 "metadata: {annotations: {%s: '%d'}}".formatted(Names.RENEWAL_ANNOTATION, random.nextLong()),
                 "metadata: {labels: {edit: '%d'}}".formatted(number)));
+        patches.add("spec: {clock: {%s}}".formatted(Workload.steering(random)));
         if (spec.fromPool() == null) {
+            patches.add("spec: {updatePolicy: %s}".formatted(Workload.pick(random, List.of("InPlace", "null"))));
             patches.add("spec: {clock: {offset: %dd, start: null, pause: null}}".formatted(number - 50));
             patches.add("spec: {clock: %s}"
                     .formatted(Workload.pick(

@@ -7,6 +7,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.SteeredClock;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -40,7 +41,12 @@ final class Workload {
             "{offset: 1y, pause: continue}",
             "{start: '2001-02-03T04:05:06Z'}",
             "{pause: freeze}",
+            "{offset: -30d, rate: 2, onRestore: Continue}",
+            "{advance: 1d, step: 1h}",
             "null");
+
+    private static final List<String> LEASE_CLOCKS =
+            List.of("{start: '2040-01-01T00:00:00Z'}", "{offset: -1d, rate: 2}", "null");
 
     private enum Act {
         CREATE,
@@ -48,6 +54,7 @@ final class Workload {
         RESTORE,
         PAUSE,
         RESUME,
+        STEER,
         STOP,
         SNAPSHOT,
         DELETE,
@@ -98,7 +105,10 @@ final class Workload {
         String options = ", clock: %s, saveOnStop: %s".formatted(pick(step, CLOCKS), pick(step, TYPES));
         return switch (act) {
             case CREATE -> room && create(SandboxHandle.manifest("box" + ++names, GUEST + options));
-            case LEASE -> room && create(SandboxHandle.manifest("lease" + ++names, "from: {pool: pool}"));
+            case LEASE ->
+                room
+                        && create(SandboxHandle.manifest(
+                                "lease" + ++names, "from: {pool: pool}, clock: " + pick(step, LEASE_CLOCKS)));
             case RESTORE ->
                 room
                         && create(SandboxHandle.manifest(
@@ -106,6 +116,7 @@ final class Workload {
                                 "from: {snapshot: %s}".formatted(pickOrFirst(step, snapshots)) + options));
             case PAUSE -> ask(pickOrFirst(step, sandboxes), "Paused");
             case RESUME -> askOne(step, Workload::isHeld, "Running");
+            case STEER -> steer(pickOrFirst(step, sandboxes), steering(step));
             case STOP -> askOne(step, Workload::mayStop, "Stopped");
             case SNAPSHOT ->
                 snapshots.size() < MAX_SNAPSHOTS
@@ -135,6 +146,23 @@ final class Workload {
     private boolean ask(String sandbox, String state) {
         Guests.ask(namespace, sandbox, state);
         return true;
+    }
+
+    private boolean steer(String sandbox, String fields) {
+        new SteeredClock(namespace, sandbox).ask(fields);
+        return true;
+    }
+
+    /** Fields of a clock that act at once. At the rate 0 a guest would not tick, and at a high one it would never idle. */
+    static String steering(Random step) {
+        int hours = step.nextInt(100);
+        return pick(
+                step,
+                List.of(
+                        "rate: " + pick(step, List.of("0.5", "3", "null")),
+                        "advance: %dh, step: null".formatted(hours),
+                        "advance: %dh, step: 10m, stepTimeout: 50ms".formatted(hours),
+                        "reset: '%d'".formatted(step.nextLong())));
     }
 
     private boolean askOne(Random step, Predicate<Sandbox> fits, String state) {
