@@ -18,6 +18,6 @@ class FreezeBench {
             spin.stop();
         }
 
-        results.add(seen, null, Goal.atMost(60));
+        results.add(seen, null, Goal.atMost(1));
     }
 }
