@@ -67,11 +67,12 @@ class SteeredSoftwareIT {
     void berlinsShortNightHasItsMidnightJobAndNoHourTwo(TestNamespace namespace) {
         Workbench bench = Workbench.start(
                 namespace, "berlin", "clock: {timeZone: Europe/Berlin, start: '2028-03-25T23:30:30', rate: 0}");
+        // The sleep of coreutils asks for a nanosecond more than it is given, so one of 60 s would take two steps.
         bench.sh("""
                 exec </dev/null >/dev/null 2>&1
                 echo '0 0 * * * root date -Iminutes >>/midnights' >/etc/cron.d/midnight
                 cron
-                while :; do date +%R; sleep 60; done >/minutes &""");
+                while :; do date +%R; sleep 59; done >/minutes &""");
 
         new SteeredClock(namespace, "berlin").change("advance: 3h, " + BY_MINUTES);
 
