@@ -79,6 +79,7 @@ class ExamplesIT {
             case "snapshot.yaml" -> assertThat(printed).isEqualTo("Prepared in 2020\n");
             case "pool.yaml" -> assertThat(printed).isEqualTo("2030-01-01\n");
             case "plain-job.yaml" -> assertThat(printed).isEqualTo("2000-01-01\n");
+            case "skip-a-month.yaml" -> assertThat(printed).isEqualTo("2028-03-01\n");
             case "paused.yaml" -> assertThat(printed).startsWith("2030-01-01T00:0");
             default -> fail("Add a check for examples/" + example);
         }

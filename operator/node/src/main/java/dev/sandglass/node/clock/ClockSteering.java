@@ -23,6 +23,9 @@ public final class ClockSteering implements Closeable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final Duration BETWEEN_KICKS = Duration.ofMillis(50);
 
+    /** Between two calls of {@link #step} that belong to one wait. */
+    private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
+
     /** The monotonic clock is never set back, and its count of nanoseconds must not overflow. */
     private static final Duration MOST_SKIPPED = Duration.ofDays(250 * 365);
 
@@ -98,9 +101,18 @@ public final class ClockSteering implements Closeable {
      */
     public boolean step(Steering steering, Idleness guest, Deadline end, BooleanSupplier isWanted) throws IOException {
         Duration step = Objects.requireNonNull(steering.step());
-        // The last agent may have died before the timers heard of its last step.
-        kick();
         HookRequest request = page.request();
+        Instant now = Instant.now();
+        if (Duration.between(request.notes().steppedAt(), now)
+                        .abs()
+                        .compareTo(steering.stepTimeout().plus(LONGEST_GAP))
+                > 0) {
+            // At the first step, or after a pause or a restart of the agent, the guest's time begins now.
+            request = request.afterStep(Duration.ZERO, now);
+            page.publish(request);
+        }
+        // The last agent may have died before the timers heard of its last step.
+        takeEffect();
         while (awaitTurn(request.notes().steppedAt(), steering.stepTimeout(), guest, end, isWanted)) {
             Duration left = steering.advance().minus(request.advanced());
             if (left.isZero()) {
