@@ -1,6 +1,7 @@
 // Picks among the processes of a container.
 #include <dirent.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 #include "guest.h"
 
-enum { LINE_MAX_BYTES = 256, POLL_MICROS = 5000 };
+enum { LINE_MAX_BYTES = 256 };
 
 struct process {
   pid_t pid;
@@ -82,7 +83,7 @@ int offer_largest(void) {
   signal(SIGPIPE, SIG_IGN);
   tell_of_death(&largest);
   kill(largest.pid, SIGKILL);
-  // It may be in a long system call.
-  while (look_at(largest.pid, &process) && process.kibibytes > 0) usleep(POLL_MICROS);
+  // It may be in a long system call. A sleep would not end on a clock that stands.
+  while (look_at(largest.pid, &process) && process.kibibytes > 0) sched_yield();
   return 0;
 }

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.client;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.SaveOnStop;
@@ -109,6 +110,8 @@ class ClockCommandIT {
             sandbox.stop(SaveOnStop.FILESYSTEM);
             sandbox.start();
 
+            eventually("the command")
+                    .until(() -> sandbox.exec("cat", "/proc/1/cmdline").stdout(), line -> !line.contains("gate"));
             assertThat(before).isAfter(START);
             assertDate(sandbox, before);
             assertThat(sandbox.exec("date", "+%z").stdout()).isEqualTo("+0900\n");

@@ -35,8 +35,9 @@ public record NodeReport(
      *
      * @param id their {@link ClockAnnotations#idOf}
      * @param refusal why it has left the clock as it was
+     * @param stepping whether steps are under way, which includes the guest's time after the last
      */
-    public record ClockAnswer(String id, @Nullable Failure refusal) {}
+    public record ClockAnswer(String id, @Nullable Failure refusal, boolean stepping) {}
 
     /**
      * The containers that wait for a snapshot's files. The kubelet may call them running and ready, because it gives a

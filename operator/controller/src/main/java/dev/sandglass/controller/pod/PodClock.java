@@ -65,6 +65,10 @@ public record PodClock(PodView pod) {
                 answer().map(NodeReport.ClockAnswer::id).orElse(null));
     }
 
+    public boolean isStepping() {
+        return answer().filter(NodeReport.ClockAnswer::stepping).isPresent();
+    }
+
     public Optional<Verdict> refusal() {
         return answer().map(NodeReport.ClockAnswer::refusal).map(failure -> Verdict.of(failure, Reason.INVALID_CLOCK));
     }

@@ -45,10 +45,10 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
                 pod.stateProblem().map(problem -> WAITING.and(": " + problem)).orElse(WAITING));
     }
 
-    /** Empty once all of the advance has been skipped. */
+    /** Empty once all of the advance has been skipped, and the guest has had its time for the last step. */
     Optional<Verdict> progress(@Nullable AppliedClock applied) {
         Duration total = asked().effectiveSteering().advance();
-        if (applied == null || applied.hasAdvanced(total)) {
+        if (applied == null || (applied.hasAdvanced(total) && !new PodClock(pod).isStepping())) {
             return Optional.empty();
         }
         Duration done = Durations.ofSeconds(Objects.requireNonNullElse(applied.advancedSeconds(), BigDecimal.ZERO));

@@ -2,6 +2,8 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.Steering;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.sandbox.Phase;
@@ -70,7 +72,13 @@ record Guest(
         // Only options that act at a start are the start's. Any other may have been added, or removed, since.
         ClockOptions options = asked.clock().options();
         boolean hasOthers = !new PodClock(pod).annotations().isEmpty();
+        // The first release's hook never gains a clock, which is right once the edit that asked for one is undone.
+        boolean needsNone = applied == null
+                && asked.clock().fixedPart().equals(ClockRequest.NONE)
+                && asked.clock().effectiveSteering().equals(Steering.NONE);
         return !exposed
-                && AppliedClock.matches(applied, options == null && hasOthers ? ClockOptions.DEFAULTS : options);
+                && (needsNone
+                        || AppliedClock.matches(
+                                applied, options == null && hasOthers ? ClockOptions.DEFAULTS : options));
     }
 }

@@ -34,7 +34,10 @@ final class SandboxConditions {
             conditions.set(type, true, "NodeTime", "The guest has the node's time");
         } else if (Boolean.TRUE.equals(guest.clock().ended())) {
             conditions.set(
-                    type, true, "Ended", "The clock has run into the year 2262, and stands there until it is set back");
+                    type,
+                    true,
+                    "Ended",
+                    "The clock has run into its end, and stands; set it back, or if that does not help, start the sandbox anew");
         } else {
             conditions.set(type, true, "Applied", "The node has applied .status.clock");
         }

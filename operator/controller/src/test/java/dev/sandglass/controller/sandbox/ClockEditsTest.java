@@ -37,6 +37,8 @@ class ClockEditsTest {
             UP clock.rate=60 oldHook                                | RESTART_NEEDED    | -30d           |
             UP clock.rate=60 oldHook clock.rate= again              | WAITING_FOR_CLOCK | -30d           |
             UP clock.rate=60 oldHook clock.rate= steered            | RUNNING           | -30d           |
+            noClock UP clock.rate=60 oldHook noClock oldHookAgrees  | RUNNING           | node           |
+            UP clock.advance=2d&clock.step=1m lastStep              | ADVANCING         | -30d (+2d)     |
             UP inPlace&edit oldHook                                 | RESTART_NEEDED    | -30d           |
             UP clock.rate=60 steered clock.rate=fast                | INVALID_CLOCK     | -30d (60x)     |
             """)

@@ -124,8 +124,7 @@ final class Story implements SandboxReconciler.Cluster {
             case "edit" -> spec.putObject("clock").put("offset", "1y");
             case "respell" -> spec.putObject("clock").put("offset", -2_592_000).put("pause", "FREEZE");
             case "inPlace" -> spec.put("updatePolicy", "InPlace");
-            case "steered", "halfway" -> answerClock(happening.equals("halfway") ? 2 : 1, null);
-            case "oldHook" -> answerClock(1, new NodeReport.Failure("RestartNeeded", "restart it"));
+            case "steered", "halfway", "lastStep", "oldHook", "oldHookAgrees" -> answerClock(happening);
             case "recreate" -> spec.put("updatePolicy", "Recreate");
             case "failOnLoss" -> spec.put("onPodLost", "Fail");
             case "spoil" -> spec.put("clok", 1);
@@ -219,23 +218,21 @@ final class Story implements SandboxReconciler.Cluster {
         }
     }
 
-    /** The node acts on the pod's clock, and has skipped that part of its advance. */
-    private void answerClock(int divisor, NodeReport.Failure refusal) {
+    /** The node acts on the pod's clock. The first release's hook leaves it as it is. */
+    private void answerClock(String how) {
         Map<String, String> annotations = pod.getMetadata().getAnnotations();
         Steering asked = ClockAnnotations.read(annotations, now).effectiveSteering();
         NodeReport last = new PodView(pod).report().orElse(new NodeReport("id" + sandboxesMade, null));
-        AppliedClock clock = refusal != null
+        Duration advanced = asked.advance().dividedBy(how.equals("halfway") ? 2 : 1);
+        AppliedClock clock = how.startsWith("oldHook")
                 ? last.clock()
-                : askedClock()
-                        .steered(
-                                new Timeline(now, now, asked.rate()),
-                                asked.advance().dividedBy(divisor),
-                                false);
+                : askedClock().steered(new Timeline(now, now, asked.rate()), advanced, false);
+        var answer = new NodeReport.ClockAnswer(
+                ClockAnnotations.idOf(annotations),
+                how.equals("oldHook") ? new NodeReport.Failure("RestartNeeded", "restart it") : null,
+                how.equals("lastStep"));
         NodeReport report = new NodeReport(last.sandboxId(), clock, last.paused(), last.stateId(), null, null);
-        annotations.put(
-                Names.REPORT_ANNOTATION,
-                report.withAnswer(new NodeReport.ClockAnswer(ClockAnnotations.idOf(annotations), refusal))
-                        .toJson());
+        annotations.put(Names.REPORT_ANNOTATION, report.withAnswer(answer).toJson());
     }
 
     private Decision reconcile() {

@@ -135,7 +135,7 @@ public final class SimulatedCluster implements InstantSource {
         annotate(
                 pod,
                 Names.REPORT_ANNOTATION,
-                report.withAnswer(clockId == null ? null : new NodeReport.ClockAnswer(clockId, null))
+                report.withAnswer(clockId == null ? null : new NodeReport.ClockAnswer(clockId, null, false))
                         .toJson());
     }
 

@@ -46,7 +46,7 @@ public final class ClockSteering implements Closeable {
      * Applies all of a request but for its steps.
      *
      * @param inPlace whether its offset, start and pause count without a new reset
-     * @return whether steps are left
+     * @return whether steps are left, or the guest's time after the last
      * @throws InvalidValueException if it would take the date out of range. The clock is then left as it was
      */
     public boolean apply(ClockRequest asked, boolean inPlace) throws IOException {
@@ -70,6 +70,7 @@ public final class ClockSteering implements Closeable {
             requireInRange(from.plus(left), last.skipped().plus(left));
         }
         boolean steps = steering.step() != null && left.compareTo(Duration.ZERO) > 0;
+        boolean settling = last.notes().settling() && steering.step() != null && !sets && !left.isNegative();
         HookRequest next = new HookRequest(
                 steering.rate(),
                 steps ? done : steering.advance(),
@@ -82,12 +83,13 @@ public final class ClockSteering implements Closeable {
                         options,
                         last.notes().hasClock() || !asked.equals(ClockRequest.NONE),
                         reset,
-                        last.notes().steppedAt()));
+                        last.notes().steppedAt(),
+                        settling));
         if (!next.equals(last)) {
             page.publish(next);
             takeEffect();
         }
-        return steps;
+        return steps || settling;
     }
 
     public boolean hasStepped() throws IOException {
@@ -113,14 +115,20 @@ public final class ClockSteering implements Closeable {
         }
         // The last agent may have died before the timers heard of its last step.
         takeEffect();
-        while (awaitTurn(request.notes().steppedAt(), steering.stepTimeout(), guest, end, isWanted)) {
+        // A short turn is seen to its end, or on a crowded node each call would begin it anew.
+        Deadline limit =
+                steering.stepTimeout().compareTo(LONGEST_GAP) > 0 ? end : Deadline.after(LONGEST_GAP.multipliedBy(2));
+        while (awaitTurn(request.notes().steppedAt(), steering.stepTimeout(), guest, limit, isWanted)) {
             Duration left = steering.advance().minus(request.advanced());
+            request = left.isZero()
+                    ? request.settled()
+                    : request.afterStep(Collections.min(List.of(step, left)), Instant.now());
+            page.publish(request);
+            takeEffect();
             if (left.isZero()) {
                 return true;
             }
-            request = request.afterStep(Collections.min(List.of(step, left)), Instant.now());
-            page.publish(request);
-            takeEffect();
+            limit = end;
         }
         return false;
     }

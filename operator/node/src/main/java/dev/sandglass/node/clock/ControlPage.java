@@ -98,7 +98,8 @@ final class ControlPage implements Closeable {
         if (count != 0) {
             return HookRequest.readFrom(page.position(slotOf(count)));
         }
-        var notes = new HookRequest.Notes(Words.options(page.position(ControlLayout.OPTIONS)), false, 0, Instant.EPOCH);
+        var notes = new HookRequest.Notes(
+                Words.options(page.position(ControlLayout.OPTIONS)), false, 0, Instant.EPOCH, false);
         return new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 0, new WallClock.Node(), notes);
     }
 

@@ -115,7 +115,8 @@ public final class GuestClock implements Closeable {
                 asked.options(),
                 !asked.equals(ClockRequest.NONE),
                 HookRequest.digestOf(steering.reset()),
-                Instant.EPOCH);
+                Instant.EPOCH,
+                false);
         page.arm(
                 new HookRequest(
                         steering.rate(), skipsLater ? counted : steering.advance(), Duration.ZERO, 1, beginning, notes),
@@ -164,7 +165,9 @@ public final class GuestClock implements Closeable {
             return applied;
         }
         HookRequest request = page.request();
-        boolean hasEnded = line.dateAt(Instant.now()).equals(Timeline.END);
+        // The monotonic clock has an end too, from which no set takes it back.
+        boolean standsUnasked = !state.frozen() && !line.rate().equals(request.rate());
+        boolean hasEnded = standsUnasked || line.dateAt(Instant.now()).equals(Timeline.END);
         return applied.steered(new Timeline(line.at(), line.date(), request.rate()), request.advanced(), hasEnded);
     }
 

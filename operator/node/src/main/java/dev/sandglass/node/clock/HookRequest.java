@@ -28,9 +28,10 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
      * @param options as the pod gives them
      * @param hasClock whether the pod has ever had any clock option
      * @param reset a digest of the latest reset, or 0
-     * @param steppedAt when the latest step was taken
+     * @param steppedAt when the guest's time for the latest step began
+     * @param settling whether it has yet to finish its work after that step
      */
-    record Notes(@Nullable ClockOptions options, boolean hasClock, long reset, Instant steppedAt) {
+    record Notes(@Nullable ClockOptions options, boolean hasClock, long reset, Instant steppedAt, boolean settling) {
         Optional<ClockOptions> effectiveOptions() {
             return Optional.ofNullable(options == null && hasClock ? ClockOptions.DEFAULTS : options);
         }
@@ -43,8 +44,13 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
     }
 
     HookRequest afterStep(Duration step, Instant now) {
-        Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, now);
+        Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, now, true);
         return new HookRequest(rate, advanced.plus(step), skipped.plus(step), sets, beginning, noted);
+    }
+
+    HookRequest settled() {
+        Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, notes.steppedAt, false);
+        return new HookRequest(rate, advanced, skipped, sets, beginning, noted);
     }
 
     void writeTo(ByteBuffer slot) {
@@ -54,7 +60,10 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
                 .putLong(sets);
         slot.putLong(Words.of(beginning.dateAt(Instant.EPOCH))).putLong(beginning instanceof WallClock.Start ? 0 : 1);
         Words.putOptions(slot, notes.options);
-        slot.putLong(notes.hasClock ? 1 : 0).putLong(notes.reset).putLong(Words.of(notes.steppedAt));
+        slot.putLong(notes.hasClock ? 1 : 0)
+                .putLong(notes.reset)
+                .putLong(Words.of(notes.steppedAt))
+                .putLong(notes.settling ? 1 : 0);
     }
 
     static HookRequest readFrom(ByteBuffer slot) throws IOException {
@@ -66,7 +75,12 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
         WallClock beginning = slot.getLong() == 0
                 ? new WallClock.Start(Words.date(setTo))
                 : new WallClock.Offset(Duration.ofNanos(setTo));
-        Notes notes = new Notes(Words.options(slot), slot.getLong() != 0, slot.getLong(), Words.date(slot.getLong()));
+        Notes notes = new Notes(
+                Words.options(slot),
+                slot.getLong() != 0,
+                slot.getLong(),
+                Words.date(slot.getLong()),
+                slot.getLong() != 0);
         return new HookRequest(rate, advanced, skipped, sets, beginning, notes);
     }
 }

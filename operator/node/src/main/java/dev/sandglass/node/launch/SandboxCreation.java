@@ -25,6 +25,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -103,8 +104,9 @@ public final class SandboxCreation {
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
             applySettings(record, config, Optional.ofNullable(restore).flatMap(Restore::features));
             ClockRequest clock = request.clock();
-            if (clock.timeZone() != null) {
-                sandboxes.extrasOf(record).giveTimeZone(clock.timeZone());
+            ZoneId zone = restore == null ? clock.timeZone() : restore.timeZone(clock.timeZone());
+            if (zone != null) {
+                sandboxes.extrasOf(record).giveTimeZone(zone);
             }
             var continuation = restore != null && clock.continues() ? restore.continuation() : null;
             call.agree();

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -34,6 +35,10 @@ public final class PlanExtras {
     /** {@code memory_guard.c} is the other side. */
     public void allowMemoryLoan(long bytes) throws IOException {
         Files.writeString(folder.resolve("memory-loan"), Long.toString(bytes));
+    }
+
+    public Optional<ZoneId> timeZone() throws IOException {
+        return FileTree.readIfPresent(folder.resolve("time-zone")).map(ZoneId::of);
     }
 
     /** {@code time_zone.c} is the other side. */

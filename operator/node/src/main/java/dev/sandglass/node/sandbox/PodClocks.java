@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,20 +30,8 @@ public final class PodClocks {
 
     private static final NodeReport.Failure OF_FIRST_RELEASE = new NodeReport.Failure(
             NodeReport.Failure.RESTART_NEEDED,
-            "The sandbox's memory comes from the first release, whose clock cannot be changed while it runs; restart it"
-                    + " from its image or its files, or undo the edit");
-
-    /**
-     * What has become of a request.
-     *
-     * @param answer null if the pod asks nothing of its running clock
-     * @param isStepping whether there is more to do at once
-     */
-    record Outcome(NodeReport.@Nullable ClockAnswer answer, boolean isStepping) {
-        static Outcome of(@Nullable String id, NodeReport.@Nullable Failure refusal, boolean isStepping) {
-            return new Outcome(id == null ? null : new NodeReport.ClockAnswer(id, refusal), isStepping);
-        }
-    }
+            "The sandbox's memory comes from the first release, whose clock cannot be changed while it runs; undo the edit, or"
+                    + " start it again from its image or its files. For a lease, replace the pool's members and take another");
 
     private final Host host;
 
@@ -54,18 +43,18 @@ public final class PodClocks {
     public static NodeReport.@Nullable ClockAnswer firstAnswer(
             Map<String, String> annotations, ClockRequest asked, GuestClock clock) throws IOException {
         boolean isRefused = !clock.canBeSteered() && !asked.effectiveSteering().equals(Steering.NONE);
-        return Outcome.of(ClockAnnotations.idOf(annotations), isRefused ? OF_FIRST_RELEASE : null, false)
-                .answer();
+        return answer(ClockAnnotations.idOf(annotations), isRefused ? OF_FIRST_RELEASE : null, false);
     }
 
-    /** Steps end early once the pod is no longer current. */
-    Outcome converge(Pod pod, RunningSandbox sandbox, BooleanSupplier isCurrent) throws IOException {
+    /** Null if the pod asks nothing of its running clock. Steps end early once the pod is no longer current. */
+    NodeReport.@Nullable ClockAnswer converge(Pod pod, RunningSandbox sandbox, BooleanSupplier isCurrent)
+            throws IOException {
         Map<String, String> annotations = pod.getMetadata().getAnnotations();
         String id = ClockAnnotations.idOf(annotations);
         SandboxRecord record = sandbox.record();
         if (record.origin() != null && "Pending".equals(pod.getStatus().getPhase()) && record.firstReport() != null) {
             // A kernel that is being restored takes no change.
-            return new Outcome(record.firstReport().clockAnswer(), false);
+            return record.firstReport().clockAnswer();
         }
         try (ClockSteering steering =
                 sandbox.clock().steering(new SentrySocket(host, Path.of(record.runscRoot()), record.id()))) {
@@ -77,31 +66,42 @@ public final class PodClocks {
                                 && !Objects.equals(
                                         asked.options(),
                                         sandbox.clock().options().orElse(null)));
-                return Outcome.of(id, changes ? OF_FIRST_RELEASE : null, false);
+                return answer(id, changes ? OF_FIRST_RELEASE : null, false);
             }
             if (!steering.apply(asked, inPlace)
                     || sandbox.suspension().isPaused()
-                    || !(steering.hasStepped() || isReady(pod, record))) {
-                return Outcome.of(id, null, false);
+                    || !(steering.hasStepped() || mayBeginSteps(pod, record, id))) {
+                return answer(id, null, false);
             }
             try (CgroupActivity guest = new CgroupActivity(host, sandbox.clock().sentry())) {
-                return Outcome.of(
+                return answer(
                         id, null, !steering.step(asked.effectiveSteering(), guest, Deadline.after(SLICE), isCurrent));
             }
         } catch (InvalidValueException e) {
             String cause = Causes.shortened(Objects.toString(e.getMessage()));
-            return Outcome.of(id, new NodeReport.Failure(NodeReport.Failure.INVALID_CLOCK, cause), false);
+            return answer(id, new NodeReport.Failure(NodeReport.Failure.INVALID_CLOCK, cause), false);
         }
     }
 
-    private static boolean isReady(Pod pod, SandboxRecord record) {
+    private static NodeReport.@Nullable ClockAnswer answer(
+            @Nullable String id, NodeReport.@Nullable Failure refusal, boolean stepping) {
+        return id == null ? null : new NodeReport.ClockAnswer(id, refusal, stepping);
+    }
+
+    /** The advance that a pod was made with waits until it is ready. A later one may be what makes it ready again. */
+    private static boolean mayBeginSteps(Pod pod, SandboxRecord record, @Nullable String id) {
+        boolean isFirst = Optional.ofNullable(record.firstReport())
+                .map(NodeReport::clockAnswer)
+                .filter(first -> first.id().equals(id))
+                .isPresent();
+
         boolean waitsForFiles = record.origin() != null
                 && NodeReport.fromAnnotations(pod.getMetadata().getAnnotations())
                         .map(NodeReport::restoring)
                         .isPresent();
+        boolean isReady = pod.getStatus().getConditions().stream()
+                .anyMatch(condition -> "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
         return !waitsForFiles
-                && pod.getStatus().getConditions().stream()
-                        .anyMatch(condition ->
-                                "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+                && (isFirst ? isReady : "Running".equals(pod.getStatus().getPhase()));
     }
 }

@@ -177,9 +177,9 @@ public final class PodReconciler implements AutoCloseable {
     private NodeReport.@Nullable ClockAnswer steer(Pod pod, RunningSandbox sandbox) throws IOException {
         PodId id = PodId.of(pod);
         Map<String, String> asked = requestsOf(pod);
-        PodClocks.Outcome outcome = clocks.converge(
+        NodeReport.ClockAnswer answer = clocks.converge(
                 pod, sandbox, () -> find(id).map(PodReconciler::requestsOf).equals(Optional.of(asked)));
-        if (outcome.isStepping()) {
+        if (answer != null && answer.stepping()) {
             queue.add(id);
         }
         // No event tells of a clock that runs into its end.
@@ -190,7 +190,7 @@ public final class PodReconciler implements AutoCloseable {
                 .endsAt()
                 .filter(end -> end.isAfter(now) && end.isBefore(now.plus(LONGEST_LIFE)))
                 .ifPresent(end -> queue.addAfter(id, Duration.between(now, end).plusMillis(1)));
-        return outcome.answer();
+        return answer;
     }
 
     private static Map<String, String> requestsOf(Pod pod) {

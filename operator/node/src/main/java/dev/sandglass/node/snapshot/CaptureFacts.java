@@ -15,10 +15,12 @@ import dev.sandglass.node.io.Json;
 import dev.sandglass.node.sandbox.RunningSandbox;
 import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.snapshot.data.StoredSnapshot;
+import dev.sandglass.node.snapshot.memory.Checkpoint;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Locale;
@@ -47,7 +49,8 @@ record CaptureFacts(
         Set<String> containers,
         @Nullable Platform platform,
         Set<SandboxFeature> features,
-        Duration shift) {
+        Duration shift,
+        @Nullable ZoneId timeZone) {
 
     /** Reads the guest's clock now. */
     static CaptureFacts of(SnapshotType type, CaptureSource source, @Nullable PauseMode mode, Set<String> containers)
@@ -72,8 +75,9 @@ record CaptureFacts(
                 type == SnapshotType.MEMORY
                         ? Platform.in(sandbox.record().flags()).orElse(null)
                         : null,
-                source.features(),
-                state.shift());
+                source.extras().features(),
+                state.shift(),
+                source.extras().timeZone().orElse(null));
     }
 
     static CaptureFacts read(Map<String, String> facts) throws IOException {
@@ -90,7 +94,8 @@ record CaptureFacts(
                 Arrays.stream(SandboxFeature.values())
                         .filter(feature -> facts.containsKey(feature.text()))
                         .collect(Collectors.toUnmodifiableSet()),
-                Duration.parse(facts.getOrDefault("shift", "PT0S")));
+                Duration.parse(facts.getOrDefault("shift", "PT0S")),
+                Optional.ofNullable(facts.get("timeZone")).map(ZoneId::of).orElse(null));
     }
 
     private static String fact(Map<String, String> facts, String name) throws IOException {
@@ -118,13 +123,17 @@ record CaptureFacts(
         if (!shift.isZero()) {
             facts.put("shift", shift.toString());
         }
+        if (timeZone != null) {
+            facts.put("timeZone", timeZone.getId());
+        }
         features.forEach(feature -> facts.put(feature.text(), "true"));
         return facts;
     }
 
-    /** The guest's date minus the node's at the capture, frozen or not. */
-    Duration effectiveOffset() {
-        return Duration.between(capturedAt, guestTime);
+    /** The guest's date minus the node's at the capture. At any rate but 1, it has moved on until gVisor saved it. */
+    Duration offsetOfMemory(Path saved) throws IOException {
+        boolean keptItsOffset = clock == null || clock.effectiveOffsetSeconds() != null;
+        return Duration.between(capturedAt, keptItsOffset ? guestTime : Checkpoint.savedAt(saved));
     }
 
     /** The file with a container's changes, in a filesystem snapshot. */

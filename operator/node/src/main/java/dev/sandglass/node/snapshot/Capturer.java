@@ -123,8 +123,7 @@ public final class Capturer {
         try (RunningSandbox sandbox =
                 sandboxes.open(record).orElseThrow(() -> new IOException("the sandbox has ended"))) {
             sandbox.suspension().requireSettled();
-            CaptureSource source = new CaptureSource(
-                    pod, sandbox, engine, sandboxes.extrasOf(record).features());
+            CaptureSource source = new CaptureSource(pod, sandbox, engine, sandboxes.extrasOf(record));
             Closeable commands = sandbox.suspension().holdBackCommands();
             try (commands) {
                 return order.type() == SnapshotType.MEMORY

@@ -17,8 +17,10 @@ import dev.sandglass.node.snapshot.store.OpenSnapshot;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot whose data has been checked, for a sandbox that is being created. */
 public final class Restore implements Closeable {
@@ -50,6 +52,20 @@ public final class Restore implements Closeable {
 
     public SandboxRecord.Origin origin() {
         return new SandboxRecord.Origin(id.name(), id.uid(), facts.containers());
+    }
+
+    /** Saved processes keep their time zone, and may hold its file. */
+    public @Nullable ZoneId timeZone(@Nullable ZoneId asked) throws RestoreFailedException {
+        if (facts.type() != SnapshotType.MEMORY) {
+            return asked;
+        }
+        if (asked != null && !asked.equals(facts.timeZone())) {
+            throw new RestoreFailedException(
+                    NodeReport.Failure.RESTORE_FAILED,
+                    "its processes cannot take on the time zone " + asked
+                            + "; remove timeZone, or restore a filesystem snapshot");
+        }
+        return facts.timeZone();
     }
 
     /** Where the captured clock was. */

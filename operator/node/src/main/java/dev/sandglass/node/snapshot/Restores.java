@@ -120,8 +120,9 @@ public final class Restores {
         OpenSnapshot opened = restore.handOn();
         beingRead.put(sandboxId, opened);
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
-        Duration shift = continues ? Duration.ZERO : clock.state().offset().minus(facts.effectiveOffset());
         try {
+            Duration shift =
+                    continues ? Duration.ZERO : clock.state().offset().minus(facts.offsetOfMemory(opened.folder()));
             clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos(), hostName), facts.shift());
         } catch (StateFileException e) {
             throw failed(Causes.of(e));

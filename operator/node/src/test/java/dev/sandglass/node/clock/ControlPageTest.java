@@ -97,7 +97,8 @@ class ControlPageTest {
         arm(null);
         poke(ControlLayout.REQUESTS_APPLIED, 1);
         HookRequest first = page.request();
-        var notes = new HookRequest.Notes(options, true, HookRequest.digestOf("again"), Instant.EPOCH.plusNanos(5));
+        var notes =
+                new HookRequest.Notes(options, true, HookRequest.digestOf("again"), Instant.EPOCH.plusNanos(5), true);
         var next = new HookRequest(
                 new Rate(1), Duration.ofDays(1), Duration.ofDays(2), 3, new WallClock.Start(Timeline.END), notes);
 
@@ -111,7 +112,7 @@ class ControlPageTest {
     }
 
     private void arm(ClockOptions options) throws IOException {
-        var notes = new HookRequest.Notes(options, false, 0, Instant.EPOCH);
+        var notes = new HookRequest.Notes(options, false, 0, Instant.EPOCH, false);
         WallClock beginning = new WallClock.Offset(Duration.ofNanos(-7));
         page.arm(
                 new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 1, beginning, notes),
