@@ -17,6 +17,8 @@ class SteppedDayBench {
     @Test
     void dayBeyondItsJobs(TestCluster cluster, TestNamespace namespace, Results results) throws IOException {
         SteppedDay day = new SteppedDay(cluster, namespace);
+        // It is a job of every minute, whose time cannot be measured apart from the steps.
+        day.turnOffAutovacuum();
 
         long start = System.nanoTime();
         day.clock().change("advance: 1d, step: 1m");

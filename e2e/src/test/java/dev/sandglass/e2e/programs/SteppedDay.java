@@ -33,6 +33,11 @@ public final class SteppedDay {
         return clock;
     }
 
+    public void turnOffAutovacuum() {
+        bench.sql("alter system set autovacuum = off");
+        bench.sql("select pg_reload_conf()");
+    }
+
     Workbench bench() {
         return bench;
     }
