@@ -106,7 +106,14 @@ final class Audit {
             case "WaitingForSandbox" -> !hasCome(resource.at("/spec/sandbox"), "Sandbox", all);
             default -> AS_ASKED.contains(reason) || FAILURES.contains(reason);
         };
+        // After a crash of the API server, the garbage collector can take minutes to delete the save of a deleted
+        // Sandbox.
+        boolean hasItsOwners = resource.at("/metadata/ownerReferences")
+                .valueStream()
+                .allMatch(owner ->
+                        all.stream().anyMatch(other -> other.at("/metadata/uid").equals(owner.get("uid"))));
         return isFinal
+                && hasItsOwners
                 && resource.at("/status/observedGeneration").equals(resource.at("/metadata/generation"))
                 && resource.at("/metadata/deletionTimestamp").isMissingNode();
     }
