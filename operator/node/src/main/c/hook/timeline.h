@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum { REALTIME, MONOTONIC };
+enum { LATEST_UPDATE_SECONDS = 8 };  // an update that is no later than this finds the clocks short of their end
 #define SECOND 1000000000L
 #define UNIT_RATE 1000000L
 #define END_OF_TIME (9214646400L * SECOND)  // the year 2262
@@ -111,7 +112,7 @@ static inline struct vdso_line vdso_follow(
   bool host_went_back = clock == REALTIME && line->rate == UNIT_RATE && shown - target > SECOND / 4;
   int64_t at = host_went_back || target - shown > (changed ? 0 : slope / 4) ? target : shown;
   slope += target - at < -slope / 2 ? -slope / 2 : target - at;
-  if (slope > END_OF_TIME - at) slope = END_OF_TIME - at;
+  if (slope > (END_OF_TIME - at) / LATEST_UPDATE_SECONDS) slope = (END_OF_TIME - at) / LATEST_UPDATE_SECONDS;
   uint64_t frequency = slope > 0 ? (uint64_t)scale(hertz, SECOND, slope) : STANDING_FREQUENCY;
   return (struct vdso_line){now->tsc, at, frequency, ((uint64_t)SECOND << 32) / frequency};
 }

@@ -104,15 +104,14 @@ class HookArithmeticTest {
     void clockThatRunsIntoTheEndStandsThereUntilItIsSetBack() throws Exception {
         long rate = RATES[RATES.length - 1];
         long nearEnd = Words.of(Timeline.END) - 3 * DAY / 2;
+        // Each update is late.
         List<Update> updates = new ArrayList<>(
-                Collections.nCopies(5, new Update(1_000_000_000, HERTZ, false, rate, 0, 0, 1, nearEnd)));
+                Collections.nCopies(5, new Update(1_400_000_000, HERTZ, false, rate, 0, 0, 1, nearEnd)));
         updates.addAll(Collections.nCopies(2, new Update(1_000_000_000, HERTZ, false, rate, 0, 0, 2, DAY)));
 
         List<Shown> shown = run(updates);
 
-        assertThat(shown.get(4).date)
-                .isEqualTo(shown.get(3).date)
-                .isBetween(Words.of(Timeline.END), Words.of(Timeline.END.plusSeconds(10)));
+        assertThat(shown.get(4).date).isEqualTo(shown.get(3).date).isEqualTo(Words.of(Timeline.END));
         assertThat(shown.get(4).monotonic).isEqualTo(shown.get(3).monotonic);
         assertThat(shown.get(6).onTimeline).isEqualTo(2 * DAY);
     }
