@@ -31,7 +31,7 @@ public final class PodClocks {
     private static final NodeReport.Failure OF_FIRST_RELEASE = new NodeReport.Failure(
             NodeReport.Failure.RESTART_NEEDED,
             "The sandbox's memory comes from the first release, whose clock cannot be changed while it runs; undo the edit, or"
- + " restart it from its image or its files. For a lease, replace the pool's members and take another");
+                    + " restart it from its image or its files. For a lease, replace the pool's members and take another");
 
     private final Host host;
 
