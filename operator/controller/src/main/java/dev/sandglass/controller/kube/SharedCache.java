@@ -45,9 +45,9 @@ public class SharedCache<T extends HasMetadata> {
     /** Whether the object has been deleted, or replaced by another of its name. */
     public boolean hasGone(T resource) {
         String uid = resource.getMetadata().getUid();
-        Optional<T> present = get(ResourceID.fromResource(resource));
+        // In this order, or an informer that starts in between would pass for one that lacks the object.
         return running().isPresent()
-                && present.stream()
+                && get(ResourceID.fromResource(resource)).stream()
                         .noneMatch(found -> uid.equals(found.getMetadata().getUid()));
     }
 
