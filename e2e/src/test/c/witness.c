@@ -7,7 +7,8 @@
 //   witness minutes COUNT    tells what has passed whenever a timer of a minute wakes it, that many times
 //   witness speed            tells how long one reading of the clock takes, by vDSO and by system call
 //   witness cycles           tells how far the TSC counts in a millisecond, at the rate 1
-//   witness rate WAY CYCLES  tells how many readings by `vdso` or by `syscall` fit in that many cycles
+//   witness rate CYCLES      for each line `vdso` or `syscall`, tells how many such readings fit in that many cycles
+//   witness dates            adds each date that it reads to /dates, in seconds, from its first instruction on
 #define _GNU_SOURCE
 #include <errno.h>
 #include <poll.h>
@@ -246,13 +247,29 @@ static int cycles(void) {
 
 // Timed by the TSC, since the clocks may run at any rate.
 static int rate(int by_system_call, long long cycles_per_milli) {
-  enum { BATCH = 1000, SPAN_MILLIS = 300 };
+  enum { BATCH = 100, SPAN_MILLIS = 20 };
   long long start = __builtin_ia32_rdtsc(), reads = 0, took;
   do {
     for (int i = 0; i < BATCH; i++) read_clock(CLOCK_REALTIME, by_system_call);
     reads += BATCH;
   } while ((took = __builtin_ia32_rdtsc() - start) < SPAN_MILLIS * cycles_per_milli);
-  return printf("%.2f\n", (double)reads * cycles_per_milli / took) < 0;
+  return printf("%.2f\n", (double)reads * cycles_per_milli / took) < 0 || fflush(stdout) != 0;
+}
+
+static int rates(long long cycles_per_milli) {
+  char way[16];
+  while (fgets(way, sizeof way, stdin))
+    if (rate(strcmp(way, "syscall\n") == 0, cycles_per_milli)) return 1;
+  return 0;
+}
+
+static int dates(void) {
+  for (long long noted = 0;; sched_yield()) {
+    long long now = read_clock(CLOCK_REALTIME, 0) / 1000000000;
+    FILE *file = now == noted ? NULL : fopen("/dates", "a");
+    if (file && (fprintf(file, "%lld\n", now) < 0) + (fclose(file) != 0)) return 1;
+    noted = now;
+  }
 }
 
 int main(int argc, char **argv) {
@@ -263,7 +280,8 @@ int main(int argc, char **argv) {
   if (argc == 3 && strcmp(argv[1], "waits") == 0) return waits(atoi(argv[2]));
   if (argc == 3 && strcmp(argv[1], "minutes") == 0) return minutes(atoi(argv[2]));
   if (argc == 2 && strcmp(argv[1], "cycles") == 0) return cycles();
-  if (argc == 4 && strcmp(argv[1], "rate") == 0) return rate(strcmp(argv[2], "syscall") == 0, atoll(argv[3]));
-  fputs("usage: witness spin | order | timers | waits SECONDS | minutes COUNT | speed | cycles | rate WAY CYCLES\n", stderr);
+  if (argc == 3 && strcmp(argv[1], "rate") == 0) return rates(atoll(argv[2]));
+  if (argc == 2 && strcmp(argv[1], "dates") == 0) return dates();
+  fputs("usage: witness spin | order | timers | waits SECONDS | minutes COUNT | speed | cycles | rate CYCLES | dates\n", stderr);
   return 2;
 }
