@@ -21,3 +21,4 @@ data:
     return {status = "Progressing", message = "Waiting for the controller"}
   resource.customizations.health.sandglass.dev_SandboxPool: *check
   resource.customizations.health.sandglass.dev_SandboxSnapshot: *check
+  resource.customizations.health.sandglass.dev_SandboxClock: *check

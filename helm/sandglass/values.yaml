@@ -6,9 +6,12 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# The namespaces whose Sandboxes, pools and snapshots the controller serves, and in which alone it has rights.
+# The namespaces whose resources the controller serves, and in which alone it has rights.
 # Empty means all.
 watchNamespaces: []
+
+# Put the pods of a namespace with the label sandglass.dev/clock on that clock. It needs MutatingAdmissionPolicy.
+namespaceClocks: true
 
 # json or text.
 logFormat: json

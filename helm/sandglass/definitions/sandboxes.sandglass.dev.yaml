@@ -69,6 +69,14 @@ spec:
                     - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
                       rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
                       messageExpression: "'\"%s\" has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)'.format([self])"
+                  follow:
+                    description: "The SandboxClock to follow, in this namespace. It goes with no other option but timeZone."
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: cannot name a SandboxClock; write the name of one in the same namespace
+                      rule: "self.trim().lowerAscii().matches('^[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?$')"
+                      messageExpression: "'\"%s\" cannot name a SandboxClock; write the name of one in the same namespace'.format([self])"
                   offset:
                     anyOf:
                     - type: integer
@@ -117,7 +125,7 @@ spec:
                     description: Any short text. A new value puts the running clock back to its beginning.
                     x-kubernetes-int-or-string: true
                   start:
-                    description: "The guest's date when the sandbox starts, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z. With timeZone it may be a local time."
+                    description: "The date at which the clock begins, from 1970 to 2116: ISO 8601 with a time zone, such as 2025-03-01T09:00:00Z. With a sandbox's timeZone it may be a local time."
                     maxLength: 64
                     type: string
                     x-kubernetes-validations:
@@ -169,9 +177,12 @@ spec:
                 x-kubernetes-validations:
                 - message: "offset and start are both set; keep one, such as offset: -30d"
                   rule: '!(has(self.offset) && has(self.start))'
-                - message: "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone"
-                  messageExpression: "'%s has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone'.format([optional.of(dyn(self))].map(clock, clock.value()))"
-                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0) + (has(dyn(self).rate) ? 1 : 0) + (has(self.advance) ? 1 : 0) + (has(self.step) ? 1 : 0) + (has(self.stepTimeout) ? 1 : 0) + (has(self.reset) ? 1 : 0) + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0)"
+                - fieldPath: .follow
+                  message: goes with no other clock option but the time zone; set the others on the SandboxClock
+                  rule: "!has(self.follow) || size(dyn(self)) == (has(self.timeZone) ? 2 : 1)"
+                - message: "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore, timeZone or follow"
+                  messageExpression: "'%s has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore, timeZone or follow'.format([optional.of(dyn(self))].map(clock, clock.value()))"
+                  rule: "size(dyn(self)) == (has(self.offset) ? 1 : 0) + (has(self.start) ? 1 : 0) + (has(self.pause) ? 1 : 0) + (has(dyn(self).rate) ? 1 : 0) + (has(self.advance) ? 1 : 0) + (has(self.step) ? 1 : 0) + (has(self.stepTimeout) ? 1 : 0) + (has(self.reset) ? 1 : 0) + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0) + (has(self.follow) ? 1 : 0)"
                 - fieldPath: .start
                   message: "has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00, or set timeZone"
                   messageExpression: "'\"%s\" has no time zone; write a date such as \"2025-03-01T09:00:00Z\" or add an offset such as +02:00, or set timeZone'.format([self.start])"
@@ -508,7 +519,7 @@ spec:
                 - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
                   rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
               updatePolicy:
-                description: "When an edit of the pod's fields, or of the clock's offset, start or pause, takes effect: OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once; InPlace sets the running clock, and lets other edits wait."
+                description: "When an edit of the pod's fields, or of the clock's offset, start, pause or follow, takes effect: OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once; InPlace sets the running clock, and lets other edits wait."
                 enum:
                 - InPlace
                 - OnNextStart
@@ -556,6 +567,9 @@ spec:
                   ended:
                     description: "True once the clock has run into the year 2262, where it stands."
                     type: boolean
+                  follow:
+                    description: "The SandboxClock that it follows. While that takes steps, only its own status keeps up."
+                    type: string
                   frozenAt:
                     description: "The guest's time, only while it is frozen."
                     type: string

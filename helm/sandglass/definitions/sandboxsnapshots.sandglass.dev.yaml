@@ -147,6 +147,9 @@ spec:
                   ended:
                     description: "True once the clock has run into the year 2262, where it stands."
                     type: boolean
+                  follow:
+                    description: "The SandboxClock that it follows. While that takes steps, only its own status keeps up."
+                    type: string
                   frozenAt:
                     description: "The guest's time, only while it is frozen."
                     type: string
@@ -300,6 +303,9 @@ spec:
                           ended:
                             description: "True once the clock has run into the year 2262, where it stands."
                             type: boolean
+                          follow:
+                            description: "The SandboxClock that it follows. While that takes steps, only its own status keeps up."
+                            type: string
                           frozenAt:
                             description: "The guest's time, only while it is frozen."
                             type: string

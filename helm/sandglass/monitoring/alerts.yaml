@@ -36,3 +36,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Leases keep waiting for the pool {{ $labels.namespace }}/{{ $labels.pool }}. Read its conditions, or raise its size.
+      - alert: SandglassFollowersLag
+        expr: max by (namespace, clock) (sandglass_clock_followers - sandglass_clock_synchronized_followers) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Pods lag behind the SandboxClock {{ $labels.namespace }}/{{ $labels.clock }}. Its conditions name them.

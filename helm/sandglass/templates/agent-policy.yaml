@@ -11,7 +11,7 @@ spec:
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes, pods/status]}
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [events]}
       - {apiGroups: [coordination.k8s.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [leases]}
-      - {apiGroups: [sandglass.dev], apiVersions: ["*"], operations: [UPDATE], resources: [sandboxsnapshots/status]}
+      - {apiGroups: [sandglass.dev], apiVersions: ["*"], operations: [UPDATE], resources: [sandboxsnapshots/status, sandboxclocks/status]}
   matchConditions:
     - name: agent
       expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:sandglass-agent'
@@ -26,6 +26,7 @@ spec:
         : variables.resource == 'events' ? dyn(object).involvedObject.?name.orValue('')
         : variables.resource == 'leases' ? dyn(object).?spec.?holderIdentity.orValue(
           dyn(oldObject).?spec.?holderIdentity.orValue(''))
+        : variables.resource == 'sandboxclocks' ? variables.node
         : variables.resource == 'pods' ? dyn(oldObject).spec.?nodeName.orValue('')
         : dyn(oldObject).?status.?nodeName.orValue('')
     # An agent's own taint keeps new pods away, and evicts none.
@@ -65,6 +66,11 @@ spec:
         variables.resource != 'sandboxsnapshots' || ({{ include "sandglass.sameBut" (list "?status" "report") }})
       reason: Forbidden
       message: an agent may change only a snapshot's report
+    - expression: >-
+        variables.resource != 'sandboxclocks' || ({{ include "sandglass.sameBut" (list "?status" "nodes") }}
+        && {{ include "sandglass.sameBut" (list "?status.?nodes" "NODE") | replace "'NODE'" "variables.node" }})
+      reason: Forbidden
+      message: an agent may change only its own node's entry in a clock's status
     - expression: variables.resource != 'leases' || object.metadata.name == 'sandglass-restart'
       reason: Forbidden
       message: an agent may hold only the Lease sandglass-restart

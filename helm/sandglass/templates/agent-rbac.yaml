@@ -23,10 +23,10 @@ rules:
     resources: [events]
     verbs: [create]
   - apiGroups: [sandglass.dev]
-    resources: [sandboxsnapshots]
+    resources: [sandboxsnapshots, sandboxclocks]
     verbs: [get, list, watch]
   - apiGroups: [sandglass.dev]
-    resources: [sandboxsnapshots/status]
+    resources: [sandboxsnapshots/status, sandboxclocks/status]
     verbs: [patch]
   # Its uid names the cluster in a bucket.
   - apiGroups: [""]

@@ -55,6 +55,9 @@ spec:
             - -XX:MinHeapFreeRatio=10
             - -XX:MaxHeapFreeRatio=30
             - -Xss512k
+            # What the compiler and ended threads have freed goes back to the node.
+            - -XX:+UnlockExperimentalVMOptions
+            - -XX:TrimNativeHeapInterval=20000
             - -Dsandglass.log.level={{ .Values.agent.logLevel }}
             - -Dsandglass.log.format={{ .Values.logFormat }}
             - -jar

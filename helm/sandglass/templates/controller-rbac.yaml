@@ -22,6 +22,13 @@ rules:
   - apiGroups: [sandglass.dev]
     resources: [sandboxsnapshots]
     verbs: [get, list, watch, create, patch, delete]
+  # It patches a finalizer onto a clock, and deletes one whose ttl is over. Nodes write to the same status.
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxclocks]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [sandglass.dev]
+    resources: [sandboxclocks/status]
+    verbs: [patch]
   # Some clusters ask for the right to finalizers before a pod may block the deletion of its owner.
   - apiGroups: [sandglass.dev]
     resources: [sandboxes/status, sandboxes/finalizers, sandboxpools/status, sandboxpools/finalizers, sandboxsnapshots/status]

@@ -7,7 +7,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: {{ .Values.rbac.aggregate | quote }}
 rules:
   - apiGroups: [sandglass.dev]
-    resources: [sandboxes, sandboxpools, sandboxpools/scale, sandboxsnapshots]
+    resources: [sandboxes, sandboxpools, sandboxpools/scale, sandboxsnapshots, sandboxclocks]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -18,5 +18,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: {{ .Values.rbac.aggregate | quote }}
 rules:
   - apiGroups: [sandglass.dev]
-    resources: [sandboxes, sandboxpools, sandboxpools/scale, sandboxsnapshots]
+    resources: [sandboxes, sandboxpools, sandboxpools/scale, sandboxsnapshots, sandboxclocks]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]

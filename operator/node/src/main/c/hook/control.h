@@ -10,7 +10,7 @@
 #include "timeline.h"
 
 enum { UNTOUCHED, WAITING, ARMED };
-enum { FIRST_VERSION = 0, VERSION = 2 };
+enum { FIRST_VERSION = 0, VERSION = 3 };
 enum { BOTH_SPOILED = 2 };
 
 // This version's hook looks only at whether `frozen_tsc` is set, and at the first offset. The rest is for the first
@@ -23,7 +23,7 @@ struct pause {
 
 struct noted_request {
   struct request request;
-  uint8_t notes[48];  // the agent's own record; the hook does not read it
+  uint8_t notes[112];  // the agent's own record; the hook does not read it
 };
 
 struct range {
@@ -58,12 +58,17 @@ struct control {
   int64_t restored_shift;                // the `shift` of the sandbox whose memory this one restores
   uint64_t request_count;                // 0 for none
   struct noted_request requests[2];
+  uint64_t checks_reads;  // whether to turn the vDSO off, so that each reading sees the latest request, and a hold
+  int64_t held_until;     // by the host's monotonic clock; 0 for no hold
 
   uint64_t sequence;  // odd while the hook changes what follows
   uint64_t pauses_applied, requests_applied;
   struct timeline timeline;
   int64_t unshifted_boot;  // the part of `shift` that the boot time lacks
   struct vdso_line lines[2];
+  uint64_t vdso_is_off;
+  uint64_t held_readers;
+  int64_t read_at;       // while the vDSO is off, the TSC at the latest reading
   struct moment window;  // the beginning of the span over which the TSC is measured
   int64_t window_length;
   uint64_t hertz, cycles_per_milli;
@@ -86,9 +91,14 @@ CONTROL_AT(agent_kicks, 272);
 CONTROL_AT(restored_shift, 280);
 CONTROL_AT(request_count, 288);
 CONTROL_AT(requests, 296);
-CONTROL_AT(requests[1], 392);
-CONTROL_AT(sequence, 488);
-CONTROL_AT(requests_applied, 504);
-CONTROL_AT(timeline, 512);
-CONTROL_AT(timeline.shift, 576);
-CONTROL_AT(unshifted_boot, 632);
+CONTROL_AT(requests[1], 464);
+CONTROL_AT(checks_reads, 632);
+CONTROL_AT(held_until, 640);
+CONTROL_AT(sequence, 648);
+CONTROL_AT(requests_applied, 664);
+CONTROL_AT(timeline, 672);
+CONTROL_AT(timeline.shift, 736);
+CONTROL_AT(unshifted_boot, 800);
+CONTROL_AT(lines[REALTIME].ns, 816);
+CONTROL_AT(vdso_is_off, 872);
+CONTROL_AT(held_readers, 880);

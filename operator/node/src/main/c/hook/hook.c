@@ -10,15 +10,19 @@
 //
 // gVisor updates its clocks once a second, the monotonic one first, while readers of the vDSO wait. A change is applied
 // there. To have it applied at once, its writer adds seconds to the Go runtime's clock, which makes every timer due.
+//
+// Sandboxes that share a clock must change as one, or a message could arrive before it was sent. For that, the agent turns
+// the vDSO off and holds all readers, until every node has done so and it has written the change.
 #include "control.h"
 
 enum { SYS_NANOSLEEP = 35, SYS_CLOCK_GETTIME = 228, SYS_EXIT_GROUP = 231 };
 enum { CALLER_DEPTH = 12 };  // the most frames between the hook and a caller that it looks for
 enum { ARMING_POLL = SECOND / 2000, ARMING_POLLS = 60000, EXIT_NEVER_ARMED = 97 };
+enum { HOLD_POLL = SECOND / 1000 };
 enum { MILLI = SECOND / 1000, RECHECK_MILLIS = 1800, LEAST_RECHECK_MILLIS = 100 };
 
 extern char _start[] __attribute__((visibility("hidden")));
-#define CONTROL ((struct control *)(_start + 4096))
+#define CONTROL ((struct control *)(_start + 8192))
 #define ENTRY __attribute__((used, visibility("hidden")))
 #define FRESH(field) __atomic_load_n(&CONTROL->field, __ATOMIC_ACQUIRE)
 #define BARRIER() __asm__ volatile("" ::: "memory")
@@ -57,19 +61,19 @@ __asm__(
     "  testb $1, 16(%rsp)\n"  // TIMER_ABSTIME
     "  jnz 1f\n"
     "  movq $1, 8(%rsp)\n"
-    "1: jmp *_start+4096+184(%rip)\n"  // sentry.nanosleep
+    "1: jmp *_start+8192+184(%rip)\n"  // sentry.nanosleep
     ".org 256\n"
-    "  cmpq $0, _start+4096+632(%rip)\n"  // unshifted_boot
+    "  cmpq $0, _start+8192+800(%rip)\n"  // unshifted_boot
     "  je 1f\n"
     "  xorl %ecx, %ecx\n"
-    "  xchgq %rcx, _start+4096+632(%rip)\n"
+    "  xchgq %rcx, _start+8192+800(%rip)\n"
     "  movq (%rax), %rbx\n"                 // tc.tk
-    "  addq _start+4096+208(%rip), %rbx\n"  // sentry.boot_time_at
+    "  addq _start+8192+208(%rip), %rbx\n"  // sentry.boot_time_at
     "  lock addq %rcx, (%rbx)\n"
     "1: cmpq 16(%r14), %rsp\n"  // the check of the stack, over which the jump to here was written
     "  jbe 2f\n"
-    "  jmp *_start+4096+192(%rip)\n"    // sentry.now_body
-    "2: jmp *_start+4096+200(%rip)\n"  // sentry.now_grow
+    "  jmp *_start+8192+192(%rip)\n"    // sentry.now_body
+    "2: jmp *_start+8192+200(%rip)\n"  // sentry.now_grow
     ".org 384\n"
     "  movq %rax, %rdi\n"
     "  jmp start_time_hook\n"
@@ -182,29 +186,61 @@ static __attribute__((noinline)) bool apply_changes(const struct moment *now, in
   return is_new;
 }
 
+static __attribute__((noinline)) bool is_held(void) {
+  int64_t until = FRESH(held_until);
+  return until && host_time(MONOTONIC) < until;
+}
+
 // `unread` says that nothing has read a clock since the last update, so the lines' drift since then does not count.
-static void update(bool unread) {
+static void draw_lines(bool unread) {
   struct control *control = CONTROL;
-  while (__atomic_fetch_or(&control->sequence, 1, __ATOMIC_SEQ_CST) & 1) __builtin_ia32_pause();
   bool is_first = !control->hertz;
   if (is_first) begin();
   struct moment now;
   sample(&now);
   measure_tsc(&now);
-  int64_t shown[2];
+  int64_t shown[2], read_at = control->vdso_is_off ? control->read_at : unread ? 0 : now.tsc;
   for (int clock = REALTIME; clock <= MONOTONIC; clock++)
-    shown[clock] = unread ? control->lines[clock].ns : vdso_at(&control->lines[clock], now.tsc);
-  bool changed = apply_changes(&now, shown, is_first) || unread;
+    shown[clock] = vdso_at(&control->lines[clock], read_at);
+  bool changed = apply_changes(&now, shown, is_first) || read_at != now.tsc;
   for (int clock = REALTIME; clock <= MONOTONIC; clock++)
     control->lines[clock] = vdso_follow(&control->timeline, clock, &now, shown[clock], changed, control->hertz);
+}
+
+// Only gVisor's own update can write the vDSO's page, so a reader draws no line that the vDSO would have to follow.
+static void update(bool by_reader, bool unread) {
+  struct control *control = CONTROL;
+  while (__atomic_fetch_or(&control->sequence, 1, __ATOMIC_SEQ_CST) & 1) __builtin_ia32_pause();
+  if (control->vdso_is_off ? !is_held() : !by_reader || !control->hertz) {
+    draw_lines(unread);
+    if (!by_reader) control->vdso_is_off = FRESH(checks_reads);
+  }
   __atomic_add_fetch(&control->sequence, 1, __ATOMIC_SEQ_CST);
+}
+
+// While the vDSO is off. False asks for another reading.
+static __attribute__((noinline)) bool may_show(int64_t at) {
+  struct control *control = CONTROL;
+  if (is_held()) {
+    __atomic_add_fetch(&control->held_readers, 1, __ATOMIC_SEQ_CST);
+    host_sleep(HOLD_POLL);
+    __atomic_sub_fetch(&control->held_readers, 1, __ATOMIC_SEQ_CST);
+    return false;
+  }
+  if (FRESH(request_count) != FRESH(requests_applied)) {
+    update(true, false);
+    return false;
+  }
+  int64_t latest = FRESH(read_at);
+  return latest >= at || __sync_bool_compare_and_swap(&control->read_at, latest, at);
 }
 
 static int64_t read_clock(int clock) {
   for (;; __builtin_ia32_pause()) {
     uint64_t sequence = FRESH(sequence);
-    int64_t now = vdso_at(&CONTROL->lines[clock], tsc());
+    int64_t at = tsc(), now = vdso_at(&CONTROL->lines[clock], at);
     __asm__ volatile("lfence" ::: "memory");
+    if (FRESH(vdso_is_off) && !may_show(at)) continue;
     if (!(sequence & 1) && sequence == FRESH(sequence)) return now;
   }
 }
@@ -228,7 +264,7 @@ static int64_t total_shift(void) { return FRESH(timeline.shift) + FRESH(restored
 
 // A task's start is noted as if the date had never been set, and the sets are added whenever it is read.
 ENTRY long clock_hook(int clock, int64_t *timespec, const uint64_t *frame) {
-  if (FRESH(sequence) == 0) update(false);
+  if (FRESH(sequence) == 0) update(true, false);
   if (clock != REALTIME && clock != MONOTONIC) return host_call(SYS_CLOCK_GETTIME, clock, (long)timespec);
   int64_t now = read_clock(clock);
   if (ends_restore(frame)) now = as_at_checkpoint(clock, now);
@@ -252,8 +288,8 @@ static bool is_current(const int *sampler) {
 // False makes gVisor ask clock_hook instead, until the next update.
 ENTRY bool update_hook(const int *sampler, int64_t parameters[3], bool parked, const uint64_t *frame) {
   int clock = *sampler;
-  if (clock == MONOTONIC && is_current(sampler)) update(parked && CONTROL->sentry.parks);
-  if ((clock != REALTIME && clock != MONOTONIC) || ends_restore(frame)) return false;
+  if (clock == MONOTONIC && is_current(sampler)) update(false, parked && CONTROL->sentry.parks);
+  if ((clock != REALTIME && clock != MONOTONIC) || CONTROL->vdso_is_off || ends_restore(frame)) return false;
   const struct vdso_line *line = &CONTROL->lines[clock];
   parameters[0] = line->tsc;
   parameters[1] = line->ns;

@@ -3,4 +3,4 @@ SECTIONS {
   .text : { *(.text.entry) *(.text*) *(.rodata*) }
   /DISCARD/ : { *(*) }
 }
-ASSERT(SIZEOF(.text) <= 4096, "the hook must fit in the page before its control page")
+ASSERT(SIZEOF(.text) <= 8192, "the hook must fit in the two pages before its control page")

@@ -18,6 +18,7 @@ struct request {
   int64_t sets;      // each new count sets the date to `set_to` plus what is added to it
   int64_t set_to;
   int64_t set_is_offset;  // from the host's date
+  int64_t anchor;         // for a shared clock, the host's date at which it was at `set_to`; else 0
 };
 
 struct timeline {
@@ -67,15 +68,21 @@ static inline bool timeline_has_ended(const struct timeline *line, const struct 
   return timeline_at(line, REALTIME, now) == END_OF_TIME || timeline_at(line, MONOTONIC, now) == END_OF_TIME;
 }
 
+static inline int64_t beginning_at(const struct request *request, const struct moment *now) {
+  int64_t host = now->host[REALTIME];
+  return request->anchor ? bounded_sum(request->set_to, scale(host - request->anchor, request->rate, UNIT_RATE))
+                         : bounded_sum(request->set_is_offset ? host : 0, request->set_to);
+}
+
 // `shown` is the latest that the guest may have read on each clock. The date's is cleared if the date may go back.
 static inline void timeline_take(struct timeline *line, const struct request *request, const struct moment *now, int64_t shown[2]) {
   int64_t gap = line->guest[REALTIME] - line->guest[MONOTONIC];
   for (int clock = REALTIME; clock <= MONOTONIC; clock++)
     line->guest[clock] = bounded_sum(line->guest[clock], request->added[clock] - line->applied.added[clock]);
-  if (request->added[REALTIME] < line->applied.added[REALTIME]) shown[REALTIME] = 0;
-  if (request->sets != line->applied.sets) {
-    int64_t beginning = bounded_sum(request->set_is_offset ? now->host[REALTIME] : 0, request->set_to);
-    line->guest[REALTIME] = bounded_sum(beginning, request->added[REALTIME]);
+  if (request->added[REALTIME] < line->applied.added[REALTIME] && !request->anchor) shown[REALTIME] = 0;
+  bool sets = request->sets != line->applied.sets;
+  if (sets || request->anchor) line->guest[REALTIME] = bounded_sum(beginning_at(request, now), request->added[REALTIME]);
+  if (sets) {
     line->frozen_total = 0;
     if (line->frozen_since) line->frozen_since = now->host[MONOTONIC];
     shown[REALTIME] = 0;
@@ -84,7 +91,8 @@ static inline void timeline_take(struct timeline *line, const struct request *re
   line->applied = *request;
 }
 
-// A change begins where the guest is at the moment when it is applied, so that none can take a clock back.
+// A change begins where the guest is at the moment when it is applied, so that none can take a clock back. A shared
+// date is where its request says instead, and vdso_follow keeps it from going back.
 static inline void timeline_change(
     struct timeline *line, const struct request *request, bool frozen, const struct moment *now, int64_t shown[2]) {
   int64_t date = timeline_at(line, REALTIME, now);
@@ -99,19 +107,22 @@ static inline void timeline_change(
     line->frozen = frozen;
   }
   int64_t rate = frozen || timeline_has_ended(line, now) ? 0 : request->rate;
-  for (int clock = REALTIME; clock <= MONOTONIC && rate != line->rate; clock++)
+  for (int clock = request->anchor ? MONOTONIC : REALTIME; clock <= MONOTONIC && rate != line->rate; clock++)
     if (line->guest[clock] < shown[clock]) line->guest[clock] = bounded_sum(shown[clock], 0);
   line->rate = rate;
 }
 
 // The line for the next second. It begins at what is shown, and leans so as to meet the timeline by then. It jumps
-// forward after a change, or if it is far behind. It jumps back only with the host's date.
+// forward after a change, or if it is far behind. It jumps back only with the host's date. A shared date that is ahead
+// stands until the others have caught up.
 static inline struct vdso_line vdso_follow(
     const struct timeline *line, int clock, const struct moment *now, int64_t shown, bool changed, uint64_t hertz) {
   int64_t target = timeline_at(line, clock, now), slope = line->rate * (SECOND / UNIT_RATE);
-  bool host_went_back = clock == REALTIME && line->rate == UNIT_RATE && shown - target > SECOND / 4;
+  bool is_shared = clock == REALTIME && line->applied.anchor;
+  bool host_went_back = clock == REALTIME && !is_shared && line->rate == UNIT_RATE && shown - target > SECOND / 4;
   int64_t at = host_went_back || target - shown > (changed ? 0 : slope / 4) ? target : shown;
-  slope += target - at < -slope / 2 ? -slope / 2 : target - at;
+  int64_t most_lost = is_shared ? slope : slope / 2;
+  slope += target - at < -most_lost ? -most_lost : target - at;
   if (slope > (END_OF_TIME - at) / LATEST_UPDATE_SECONDS) slope = (END_OF_TIME - at) / LATEST_UPDATE_SECONDS;
   uint64_t frequency = slope > 0 ? (uint64_t)scale(hertz, SECOND, slope) : STANDING_FREQUENCY;
   return (struct vdso_line){now->tsc, at, frequency, ((uint64_t)SECOND << 32) / frequency};

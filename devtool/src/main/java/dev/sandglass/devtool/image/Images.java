@@ -112,10 +112,10 @@ public final class Images implements AutoCloseable {
         return image(LARGE, shell("PATH=/bin"), busyboxLayer(), files);
     }
 
-    public Path workbench() throws IOException {
+    public Path workbench(String name) throws IOException {
         Path root = tools.workbench();
         Path folder = tools.cache().entry("layer-" + root.getFileName(), empty -> Layer.ofSystem(empty, root));
-        return image(WORKBENCH, shell("PATH=/usr/sbin:/usr/bin"), Layer.in(folder));
+        return image(name, shell("PATH=/usr/sbin:/usr/bin"), Layer.in(folder));
     }
 
     private void addModule(Layer.Writer tar, String module, String jar) throws IOException {

@@ -102,6 +102,7 @@ final class BootFiles {
                 --tls-cert-file=/run/cluster/api.crt --tls-private-key-file=/run/cluster/api.key
                 --token-auth-file=/run/cluster/tokens.csv --authorization-mode=Node,RBAC
                 --enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement
+                --feature-gates=MutatingAdmissionPolicy=true --runtime-config=admissionregistration.k8s.io/v1beta1=true
                 --service-account-issuer=https://kubernetes.default.svc
                 --service-account-key-file=/run/cluster/service-accounts.key
                 --service-account-signing-key-file=/run/cluster/service-accounts.key

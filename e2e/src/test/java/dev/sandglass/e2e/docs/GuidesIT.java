@@ -3,12 +3,18 @@ package dev.sandglass.e2e.docs;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sandglass.devtool.image.Images;
+import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
+import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Follows each guide from its first step to its last, as written. */
@@ -17,6 +23,7 @@ import org.junit.jupiter.api.Test;
 @Lengthy
 class GuidesIT {
     private static final String SKIP = "docs/guides/skip-time.md";
+    private static final String SYSTEM = "docs/guides/whole-system.md";
     private static final String SERVICE = "docs/guides/test-a-service.md";
     private static final String AGENTS = "docs/guides/evaluate-agents.md";
     private static final String RESTORE = "docs/guides/prepare-and-restore.md";
@@ -49,6 +56,38 @@ class GuidesIT {
         speedUp.type(user);
         assertThat(set.type(user)).endsWith("2027-12-24");
         assertThat(patch.type(user).get(2)).isEqualTo("2027-12-31");
+        assertNothingIsLeft(namespace);
+    }
+
+    @Test
+    void subscriptionRenewsTwiceInTwoSkippedMonths(
+            @From(page = SYSTEM, with = "kubectl apply") Example create,
+            @From(page = SYSTEM, with = "--step 6h") Example skip,
+            @From(page = SYSTEM, with = "--clock-follow") Example join,
+            @From(page = SYSTEM, with = "kubectl delete") Example cleanUp,
+            UserShell user,
+            TestCluster cluster,
+            TestNamespace namespace)
+            throws IOException {
+        // It has the same Debian packages as the makers' image, which no test can pull.
+        try (Images images = new Images(cluster.project(), Tools.ofUser())) {
+            cluster.load(images.workbench("docker.io/library/postgres:17"));
+        }
+        Files.createSymbolicLink(
+                user.home().resolve("examples"), cluster.project().resolve("examples"));
+
+        assertThat(create.type(user)).endsWith("2028-01-31", "2028-01-31");
+        // On a busy machine, a job may need more than the default second.
+        assertThat(skip.replace("--step 6h", "--step 6h --step-timeout 1m").type(user))
+                .endsWith("acme: due 2028-02-29, issued 2028-02-29\nacme: due 2028-03-31, issued 2028-03-31");
+        List<Pod> pods = namespace.client().pods().list().getItems();
+        assertThat(pods)
+                .hasSize(4)
+                .allMatch(pod -> pod.getStatus().getContainerStatuses().get(0).getRestartCount() == 0);
+        assertThat(pods.stream().map(pod -> pod.getSpec().getNodeName()).distinct())
+                .hasSize(Math.min(2, cluster.nodes().size()));
+        assertThat(join.type(user)).endsWith("2028-03-31");
+        cleanUp.type(user);
         assertNothingIsLeft(namespace);
     }
 

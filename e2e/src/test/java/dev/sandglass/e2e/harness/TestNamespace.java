@@ -20,10 +20,16 @@ import java.util.Map;
 /** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sandbox/NAME}. */
 public final class TestNamespace implements AutoCloseable {
     private static final Map<String, String> PATHS = Map.of(
-            "pod", "/api/v1/namespaces/%s/pods/%s",
-            "sandbox", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxes/%s",
-            "sandboxpool", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxpools/%s",
-            "sandboxsnapshot", "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxsnapshots/%s");
+            "pod",
+            "/api/v1/namespaces/%s/pods/%s",
+            "sandbox",
+            "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxes/%s",
+            "sandboxclock",
+            "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxclocks/%s",
+            "sandboxpool",
+            "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxpools/%s",
+            "sandboxsnapshot",
+            "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxsnapshots/%s");
 
     private final String name;
     private final Clients clients;

@@ -16,7 +16,7 @@ record Workbench(SandboxHandle sandbox) {
 
     static void load(TestCluster cluster) throws IOException {
         try (Images images = new Images(cluster.project(), Tools.ofUser())) {
-            cluster.load(images.workbench());
+            cluster.load(images.workbench(Images.WORKBENCH));
         }
     }
 

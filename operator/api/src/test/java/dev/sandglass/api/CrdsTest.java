@@ -8,13 +8,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.TimeFields;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +45,8 @@ class CrdsTest {
     @Test
     void committedFilesAreWhatTheTypesGenerate(@TempDir Path scratch) throws IOException {
         List<JsonNode> crds = new ArrayList<>();
-        for (Class<? extends HasMetadata> type : List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class)) {
+        for (Class<? extends HasMetadata> type :
+                List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class, SandboxClock.class)) {
             JsonNode crd = generate(type, scratch);
             crds.add(crd);
             for (String folder : FOLDERS) {
@@ -77,11 +82,13 @@ class CrdsTest {
         tidyColumns(type, (ArrayNode) version.get("additionalPrinterColumns"));
         keyByType((ObjectNode) version.at("/schema/openAPIV3Schema/properties/status/properties/conditions"));
         allowFractions(version.at("/schema/openAPIV3Schema/properties/spec/properties/resources/properties"));
-        JsonNode clock = version.at("/schema/openAPIV3Schema/properties/spec/properties/clock/properties");
-        quoteRefusedValues(clock);
+        JsonNode spec = version.at("/schema/openAPIV3Schema/properties/spec/properties");
+        JsonNode clock = type == SandboxClock.class ? spec : spec.at("/clock/properties");
         if (clock.get("rate") instanceof ObjectNode rate) {
+            inheritRules(clock);
             allowNumberOrText(rate);
         }
+        quoteRefusedValues(clock);
         return crd;
     }
 
@@ -95,6 +102,19 @@ class CrdsTest {
                 .map(column ->
                         column.path("priority").asInt() == 0 ? ((ObjectNode) column).without("priority") : column)
                 .forEach(columns::add);
+    }
+
+    /** The generator takes descriptions from an interface, but no rules. */
+    private static void inheritRules(JsonNode fields) {
+        for (Method field : TimeFields.class.getMethods()) {
+            for (ValidationRule rule : field.getAnnotationsByType(ValidationRule.class)) {
+                fields.get(field.getName())
+                        .withArrayProperty("x-kubernetes-validations")
+                        .addObject()
+                        .put("message", rule.message())
+                        .put("rule", rule.value());
+            }
+        }
     }
 
     /** A pod takes "cpu: 0.5", which an int-or-string refuses. */

@@ -26,7 +26,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A verb that changes a sandbox's clock, and waits until the guest has the change. */
+/** A verb that changes a sandbox's clock or a shared one, and waits until every guest has the change. */
 abstract class ClockChangeVerb extends Verb {
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
@@ -36,10 +36,10 @@ abstract class ClockChangeVerb extends Verb {
 
     @Parameters(
             index = "0",
-            paramLabel = "SANDBOX",
-            converter = ResourceName.SandboxName.class,
-            description = "Its name.")
-    private String name = "";
+            paramLabel = "NAME",
+            converter = ResourceName.SandboxOrClock.class,
+            description = "A sandbox's name, or clock/NAME.")
+    private ResourceName reference = new ResourceName(Kind.SANDBOX, "");
 
     /** Checks the arguments, and returns what to do with them. */
     abstract BiFunction<ClockOperations, Resource, Resource> change();
@@ -49,8 +49,8 @@ abstract class ClockChangeVerb extends Verb {
         BiFunction<ClockOperations, Resource, Resource> change = change();
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
-            Resource changed =
-                    change.apply(new ClockOperations(waiter(cluster, timeout)), cluster.get(Kind.SANDBOX, name));
+            Resource changed = change.apply(
+                    new ClockOperations(waiter(cluster, timeout)), cluster.get(reference.kind(), reference.name()));
             output.print(out(), changed, Summaries.of(changed, Instant.now()));
             if (changed.phase() == Phase.STOPPED) {
                 warn("the change acts at the next start of " + changed);

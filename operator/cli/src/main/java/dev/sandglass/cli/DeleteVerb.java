@@ -16,7 +16,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "delete", description = "Deletes sandboxes, pools and snapshots, and waits until they have gone.")
+@Command(
+        name = "delete",
+        description = "Deletes sandboxes, pools, snapshots and shared clocks, and waits until they have gone.")
 final class DeleteVerb extends Verb {
     @Option(names = "--ignore-not-found", description = "Succeeds for what does not exist.")
     private boolean ignoreNotFound;

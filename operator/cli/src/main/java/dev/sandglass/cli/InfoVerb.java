@@ -11,7 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "info", description = "Describes a sandbox, with its guest's present time, or a pool or a snapshot.")
+@Command(
+        name = "info",
+        description = "Describes a sandbox, with its guest's present time, or a pool, a snapshot or a shared clock.")
 final class InfoVerb extends Verb {
     @Mixin
     private OutputOption output = new OutputOption();

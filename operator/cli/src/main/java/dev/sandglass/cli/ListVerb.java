@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "list",
         aliases = "ls",
-        description = "Lists sandboxes, with their guests' present times, and pools and snapshots.")
+        description = "Lists sandboxes, with their guests' present times, and pools, snapshots and shared clocks.")
 final class ListVerb extends Verb {
     @Option(
             names = {"-A", "--all-namespaces"},

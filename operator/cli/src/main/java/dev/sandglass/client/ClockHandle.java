@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
- * A sandbox's clock. Each change returns once the guest has it; a stopped sandbox gets it at its next start. A change
+ * A sandbox's clock, or a shared one. Each change returns once every guest has it; a stopped sandbox gets it at its next start. A change
  * that is refused leaves the clock as it was. Threads may share it, and advances that they make at once all count.
  */
 public final class ClockHandle {

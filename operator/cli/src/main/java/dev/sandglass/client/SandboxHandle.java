@@ -41,7 +41,7 @@ public final class SandboxHandle implements AutoCloseable {
         return current().phase();
     }
 
-    /** The guest's clock, to read, set, advance or speed up. */
+    /** The guest's clock, to read, set, advance or speed up. One that follows a shared clock can only be read here. */
     public ClockHandle clock() {
         return new ClockHandle(new ClockOperations(waiter), this::current);
     }

@@ -98,6 +98,15 @@ public final class SandboxRequest {
         return withClock("timeZone", zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
     }
 
+    /**
+     * Puts the guest on the SandboxClock of this name.
+     *
+     * @throws IllegalArgumentException beside any other clock option but the time zone
+     */
+    public SandboxRequest clockFollow(String sharedClock) {
+        return withClock("follow", Objects.requireNonNull(sharedClock, "sharedClock"));
+    }
+
     /** Replaces the image's entrypoint and arguments. The sandbox ends when this command does. */
     public SandboxRequest command(String... command) {
         return with(draft.withCommand(List.of(command)));
@@ -139,7 +148,8 @@ public final class SandboxRequest {
                 null,
                 null,
                 options.get("onRestore"),
-                options.get("timeZone"));
+                options.get("timeZone"),
+                options.get("follow"));
         return new SandboxRequest(
                 ClockHandle.checked(() -> draft.withClock(new ClockParser("clock "), written)), options);
     }

@@ -55,6 +55,16 @@ public final class Sandglass implements AutoCloseable {
         return new SandboxHandle(waiter, temporaries, found, false);
     }
 
+    /** Creates a SandboxClock under a new name. It lasts until its handle or this client is closed. */
+    public SharedClockHandle createClock(SharedClockRequest request) {
+        return new SharedClockHandle(waiter, temporaries, temporaries.clock(request.beginning, request.rate), true);
+    }
+
+    /** Gives a handle for a SandboxClock that exists. Closing that handle leaves the clock alone. */
+    public SharedClockHandle attachClock(String clock) {
+        return new SharedClockHandle(waiter, temporaries, waiter.cluster().get(Kind.CLOCK, clock), false);
+    }
+
     /** Deletes what this client has created and is still open. */
     @Override
     public void close() {
@@ -104,7 +114,7 @@ public final class Sandglass implements AutoCloseable {
         }
 
         /**
-         * How long a sandbox, or a snapshot that is not kept, lasts once this client has died or lost the cluster. The
+         * How long a sandbox, a clock, or a snapshot that is not kept, lasts once this client has died or lost the cluster. The
          * default is 10 minutes. A silence of half this length, as at a debugger's breakpoint, does no harm.
          */
         public Builder abandonAfter(Duration length) {

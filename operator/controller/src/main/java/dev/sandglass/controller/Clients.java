@@ -3,6 +3,7 @@ package dev.sandglass.controller;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.api.spec.Trims;
@@ -35,13 +36,20 @@ final class Clients {
 
     static KubernetesSerialization serialization() {
         KubernetesSerialization serialization = ServerJson.trimming(Map.of(
-                Pod.class, Trims::pod,
-                Event.class, Clients::trimEvent,
-                Sandbox.class, json -> Abridged.trim(SpecLimit.onSandbox(json)),
+                Pod.class,
+                Trims::pod,
+                Event.class,
+                Clients::trimEvent,
+                Sandbox.class,
+                json -> Abridged.trim(SpecLimit.onSandbox(json)),
                 // A pool's spec stays, since each lease is matched by it, and must cost no further request.
-                SandboxPool.class, json -> Trims.metadata(SpecLimit.onPool(json)),
-                SandboxSnapshot.class, json -> Abridged.trim(SpecLimit.onSnapshot(json))));
-        List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class)
+                SandboxPool.class,
+                json -> Trims.metadata(SpecLimit.onPool(json)),
+                SandboxSnapshot.class,
+                json -> Abridged.trim(SpecLimit.onOther(json)),
+                SandboxClock.class,
+                json -> Abridged.trim(SpecLimit.onOther(json))));
+        List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class, SandboxClock.class)
                 .forEach(serialization::registerKubernetesResource);
         return serialization;
     }

@@ -34,6 +34,7 @@ class ReconcilersTest {
                                 "events reason=FailedMount,involvedObject.kind=Pod",
                                 "pods sandglass.dev/pool",
                                 "pods sandglass.dev/sandbox,!sandglass.dev/pool",
+                                "sandboxclocks",
                                 "sandboxes",
                                 "sandboxpools",
                                 "sandboxsnapshots")

@@ -3,6 +3,7 @@ package dev.sandglass.node;
 import dev.sandglass.api.node.Probes;
 import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.engine.Rebuilder;
+import dev.sandglass.node.follow.SharedClocks;
 import dev.sandglass.node.install.NodeFolders;
 import dev.sandglass.node.launch.LauncherServer;
 import dev.sandglass.node.launch.SandboxCalls;
@@ -11,6 +12,7 @@ import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.NativePrograms;
 import dev.sandglass.node.sandbox.PodClocks;
+import dev.sandglass.node.sandbox.PodFollowers;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.Sandboxes;
 import dev.sandglass.node.selftest.RuntimeTester;
@@ -102,7 +104,16 @@ final class Agent {
         Rebuilder rebuilder = new Rebuilder(engines, options.trustedGvisors(host));
         try (SnapshotStore store = SnapshotStore.open(
                         storage, folders.snapshots(), engines, rebuilder, clusterId(client, storage));
-                PodReconciler pods = new PodReconciler(client, nodeName, sandboxes, new PodClocks(host), metrics)) {
+                SharedClocks clocks = new SharedClocks(client, nodeName);
+                PodReconciler pods = new PodReconciler(
+                        client,
+                        nodeName,
+                        sandboxes,
+                        new PodClocks(new PodFollowers(host, sandboxes, clocks)),
+                        metrics)) {
+            PodFollowers followers = new PodFollowers(host, sandboxes, clocks);
+            followers.resumeAll();
+            clocks.start(pods::clockChanged);
             Restores restores = new Restores(
                     new SnapshotFetcher(api, store, nodeName), sandboxes, pods, containers, files, folders.restores());
             Capturer capturer = new Capturer(
@@ -113,7 +124,14 @@ final class Agent {
                     LauncherServer launcher = LauncherServer.listen(
                             folders.socket(),
                             new SandboxCreation(
-                                    host, readiness, sandboxes, restores, pods, options.memoryLoanBytes(), metrics),
+                                    host,
+                                    readiness,
+                                    sandboxes,
+                                    restores,
+                                    pods,
+                                    followers,
+                                    options.memoryLoanBytes(),
+                                    metrics),
                             new SandboxCalls(sandboxes, restores, pods))) {
                 Probes probes = new Probes(
                         port,
@@ -165,7 +183,7 @@ final class Agent {
         Gauge.builder("sandglass.agent.ready", () -> readiness.report().passed() ? 1 : 0)
                 .description("1 if this node takes sandboxes")
                 .register(metrics);
-        Gauge.builder("sandglass.agent.sandboxes", sandboxes::countRunning)
+        Gauge.builder("sandglass.agent.sandboxes", () -> sandboxes.running().size())
                 .description("Sandboxes that run on this node")
                 .register(metrics);
     }

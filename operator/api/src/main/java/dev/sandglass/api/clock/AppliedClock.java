@@ -53,7 +53,12 @@ public record AppliedClock(
         String at,
 
         @JsonPropertyDescription("True once the clock has run into the year 2262, where it stands.") @Nullable
-        Boolean ended) {
+        Boolean ended,
+
+        @JsonPropertyDescription(
+                "The SandboxClock that it follows. While that takes steps, only its own status keeps up.")
+        @Nullable
+        String follow) {
 
     /** A clock as the first release reports it. */
     public AppliedClock(
@@ -70,6 +75,7 @@ public record AppliedClock(
                 frozenSeconds,
                 effectiveOffsetSeconds,
                 frozenAt,
+                null,
                 null,
                 null,
                 null,
@@ -93,7 +99,13 @@ public record AppliedClock(
                 options.pause().text(),
                 Durations.toSeconds(frozen),
                 Durations.toSeconds(effectiveOffset),
-                frozenAt == null ? null : frozenAt.toString());
+                frozenAt == null ? null : frozenAt.toString(),
+                null,
+                null,
+                null,
+                null,
+                null,
+                ClockOptions.followedBy(options).orElse(null));
     }
 
     /** Adds what only a clock that can be steered has. The line is the one on which it runs unless it is frozen. */
@@ -109,7 +121,8 @@ public record AppliedClock(
                 Durations.toSeconds(advanced),
                 line.date().toString(),
                 line.at().toString(),
-                hasEnded ? true : null);
+                hasEnded ? true : null,
+                follow);
     }
 
     /** For a snapshot, which has the guest's date in a field of its own. */
@@ -125,7 +138,8 @@ public record AppliedClock(
                 advancedSeconds,
                 null,
                 null,
-                ended);
+                ended,
+                follow);
     }
 
     /** The line that the guest is on; empty for a pool's clock, which has only settings. */
@@ -155,26 +169,35 @@ public record AppliedClock(
         AppliedClock wanted = of(asked, Duration.ZERO, Duration.ZERO, null);
         return same(applied.offsetSeconds, wanted.offsetSeconds)
                 && Objects.equals(applied.start, wanted.start)
+                && Objects.equals(applied.follow, wanted.follow)
                 && wanted.pause.equals(applied.pause);
     }
 
-    /** For kubectl get: the offset, the start date, or "node", and then any advance and rate. */
+    /** For kubectl get: the offset, the start date, the followed clock or "node", and then any advance and rate. */
     public static String summary(@Nullable AppliedClock clock) {
-        List<String> steering = new ArrayList<>();
-        if (clock != null && clock.advancedSeconds != null && clock.advancedSeconds.signum() > 0) {
-            steering.add("+" + Durations.format(Durations.ofSeconds(clock.advancedSeconds)));
-        }
-        if (clock != null && clock.otherRate() != null) {
-            steering.add(clock.otherRate().toPlainString() + "x");
-        }
-        return beginning(clock) + (steering.isEmpty() ? "" : " (" + String.join(", ", steering) + ")");
+        return clock == null ? beginning(null) : summary(beginning(clock), clock.advancedSeconds, clock.rate);
     }
 
-    private @Nullable BigDecimal otherRate() {
-        return same(rate, BigDecimal.ONE) ? null : rate;
+    /** The same for options that no node has applied. */
+    public static String summaryOf(@Nullable ClockOptions options) {
+        return summary(options == null ? null : of(options, Duration.ZERO, Duration.ZERO, null));
+    }
+
+    public static String summary(String beginning, @Nullable BigDecimal advancedSeconds, @Nullable BigDecimal rate) {
+        List<String> steering = new ArrayList<>();
+        if (advancedSeconds != null && advancedSeconds.signum() > 0) {
+            steering.add("+" + Durations.format(Durations.ofSeconds(advancedSeconds)));
+        }
+        if (rate != null && !same(rate, BigDecimal.ONE)) {
+            steering.add(rate.toPlainString() + "x");
+        }
+        return beginning + (steering.isEmpty() ? "" : " (" + String.join(", ", steering) + ")");
     }
 
     private static String beginning(@Nullable AppliedClock clock) {
+        if (clock != null && clock.follow != null) {
+            return "clock/" + clock.follow;
+        }
         BigDecimal offset = clock == null ? null : clock.offsetSeconds();
         if (offset != null) {
             return (offset.signum() > 0 ? "+" : "") + Durations.format(Durations.ofSeconds(offset));
@@ -192,7 +215,8 @@ public record AppliedClock(
 
     /** Only what was asked for, which is the same for all sandboxes with those options. */
     public AppliedClock settings() {
-        return new AppliedClock(offsetSeconds, start, pause, null, null, null, otherRate(), null, null, null, null);
+        BigDecimal asked = follow != null || same(rate, BigDecimal.ONE) ? null : rate;
+        return new AppliedClock(offsetSeconds, start, pause, null, null, null, asked, null, null, null, null, follow);
     }
 
     private static boolean same(@Nullable BigDecimal one, @Nullable BigDecimal other) {
@@ -204,7 +228,7 @@ public record AppliedClock(
 
     // The API server keeps a fraction as a double. A value with more digits would never equal the stored one, and
     // would be written again and again.
-    private static @Nullable BigDecimal asStored(@Nullable BigDecimal seconds) {
+    public static @Nullable BigDecimal asStored(@Nullable BigDecimal seconds) {
         return seconds == null ? null : Durations.plain(BigDecimal.valueOf(seconds.doubleValue()));
     }
 }

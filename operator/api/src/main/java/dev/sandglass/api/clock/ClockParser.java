@@ -29,6 +29,7 @@ public record ClockParser(String fieldPrefix) {
 
     private static final Duration SHORTEST_STEP = Duration.ofMillis(1);
     private static final String WRITE_A_DATE = "write a date such as \"2025-03-01T09:00:00Z\"";
+    private static final Pattern CLOCK_NAME = Pattern.compile(ClockRules.NAME);
     private static final Pattern DATE = Pattern.compile(
             "(?<year>\\d{4})-?(?<month>\\d\\d)-?(?<day>\\d\\d)"
                     + "(?:(?:T| +)(?<hour>\\d\\d):?(?<minute>\\d\\d)"
@@ -55,10 +56,12 @@ public record ClockParser(String fieldPrefix) {
      */
     public ClockRequest parse(ClockSpec clock, Instant now) {
         ZoneId zone = clock.timeZone() == null ? null : timeZone(clock.timeZone());
+        if (clock.follow() != null) {
+            return new ClockRequest(ClockOptions.following(followed(clock, clock.follow())), null, false, zone);
+        }
         ClockOptions options = options(clock, zone, now).orElse(null);
         Steering steering = steering(clock);
-        Instant first =
-                (options == null ? ClockOptions.DEFAULTS : options).wall().dateAt(now);
+        Instant first = ClockOptions.wallOf(options).dateAt(now);
         if (steering != null && !Timeline.canShow(first.plus(steering.advance()))) {
             throw new InvalidValueException(
                     field("advance"),
@@ -67,6 +70,19 @@ public record ClockParser(String fieldPrefix) {
                     "write a smaller one");
         }
         return new ClockRequest(options, steering, clock.onRestore() != null && continues(clock.onRestore()), zone);
+    }
+
+    private String followed(ClockSpec clock, String text) {
+        // The annotation is sandglass.dev/clock itself.
+        String field = fieldPrefix.endsWith("/clock-") ? fieldPrefix.replaceFirst("-$", "") : field("follow");
+        String name = text.strip().toLowerCase(Locale.ROOT);
+        if (!CLOCK_NAME.matcher(name).matches()) {
+            throw new InvalidValueException(field, text, "cannot name a SandboxClock", ClockRules.WRITE_A_NAME);
+        }
+        if (!clock.equals(ClockSpec.following(text, clock.timeZone()))) {
+            throw new InvalidValueException(field + " " + ClockRules.FOLLOW_ALONE);
+        }
+        return name;
     }
 
     private Optional<ClockOptions> options(ClockSpec clock, @Nullable ZoneId zone, Instant now) {

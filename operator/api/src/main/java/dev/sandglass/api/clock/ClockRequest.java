@@ -1,6 +1,7 @@
 package dev.sandglass.api.clock;
 
 import java.time.ZoneId;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,15 @@ public record ClockRequest(
     /** The options that the node applies. Any other option brings their defaults along. Null for no clock at all. */
     public @Nullable ClockOptions effectiveOptions() {
         return options == null && !equals(NONE) ? ClockOptions.DEFAULTS : options;
+    }
+
+    public WallClock wall() {
+        return ClockOptions.wallOf(options);
+    }
+
+    /** The name of the SandboxClock to follow. */
+    public Optional<String> follows() {
+        return ClockOptions.followedBy(options);
     }
 
     public Steering effectiveSteering() {

@@ -8,9 +8,9 @@ package dev.sandglass.api.clock;
  * maxLength. That leaves each rule on the offset about 120 characters of regular expression, and no loop.
  */
 public final class ClockRules {
-    static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
+    public static final String WRITE_A_DATE = "; write a date such as \"2025-03-01T09:00:00Z\"";
     static final String WRITE_A_KEY =
-            "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore or timeZone";
+            "has an unknown key; write offset, start, pause, rate, advance, step, stepTimeout, reset, onRestore, timeZone or follow";
 
     /** CEL cannot select a key that the schema lacks, but size() counts it, so an unknown key makes the sides differ. */
     public static final String ONLY_KNOWN_KEYS =
@@ -20,7 +20,14 @@ public final class ClockRules {
     static final String ONLY_CLOCK_KEYS =
             ONLY_KNOWN_KEYS + " + (has(dyn(self).rate) ? 1 : 0) + (has(self.advance) ? 1 : 0)"
                     + " + (has(self.step) ? 1 : 0) + (has(self.stepTimeout) ? 1 : 0) + (has(self.reset) ? 1 : 0)"
-                    + " + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0)";
+                    + " + (has(self.onRestore) ? 1 : 0) + (has(self.timeZone) ? 1 : 0) + (has(self.follow) ? 1 : 0)";
+
+    /** Of a SandboxClock. It has no slash, so it cannot lead into another namespace. */
+    public static final String NAME = "[a-z0-9]([-.a-z0-9]{0,61}[a-z0-9])?";
+
+    static final String WRITE_A_NAME = "write the name of one in the same namespace";
+    static final String FOLLOW_ALONE =
+            "goes with no other clock option but the time zone; set the others on the SandboxClock";
 
     /**
      * The arguments with which a message formats the whole clock, unknown keys included. The API server hides those
@@ -64,11 +71,11 @@ public final class ClockRules {
 
     static final String START_IS_A_DATE = "self.matches(r'(?i)^\\s*" + DAY + "(" + TIME + "(" + ZONE + ")?)?\\s*$')";
 
-    static final String WRITE_A_ZONE =
-            "has no time zone" + WRITE_A_DATE + " or add an offset such as +02:00, or set timeZone";
+    public static final String WRITE_AN_OFFSET = "has no time zone" + WRITE_A_DATE + " or add an offset such as +02:00";
+    static final String WRITE_A_ZONE = WRITE_AN_OFFSET + ", or set timeZone";
 
-    static final String START_HAS_A_ZONE = "!has(self.start) || has(self.timeZone) || !self.start.matches(r'(?i)^\\s*"
-            + DAY + "(" + TIME + ")?\\s*$')";
+    public static final String START_IS_LOCAL = "self.start.matches(r'(?i)^\\s*" + DAY + "(" + TIME + ")?\\s*$')";
+    static final String START_HAS_A_ZONE = "!has(self.start) || has(self.timeZone) || !" + START_IS_LOCAL;
 
     private static final String POSSIBLE_DAY = "(\\d{4}-?((0[1-9]|1[0-2])-?(0[1-9]|1\\d|2[0-8])"
             + "|(0[13-9]|1[0-2])-?(29|30)|(0[13578]|1[02])-?31)"

@@ -23,9 +23,15 @@ public record Timeline(Instant at, Instant date, Rate rate) {
         return unbounded.isAfter(END) ? END : unbounded.isBefore(Instant.EPOCH) ? Instant.EPOCH : unbounded;
     }
 
-    /** The guest's date minus the real one, at that instant. */
-    public Duration offsetAt(Instant real) {
-        return Duration.between(real, dateAt(real));
+    /** The guest's date minus the real one, at the instant {@code at}. At the rate 1 it stays so. */
+    public Duration offset() {
+        return Duration.between(at, date);
+    }
+
+    /** The same line, that much later on the guest's side. */
+    public Timeline plus(Duration advance) {
+        Instant later = date.plus(advance);
+        return new Timeline(at, later.isAfter(END) ? END : later, rate);
     }
 
     /** The real instant at which it reaches {@link #END}; empty if it stands. */

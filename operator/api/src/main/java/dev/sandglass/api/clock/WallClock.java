@@ -20,4 +20,7 @@ public sealed interface WallClock {
 
     /** A date, reached at the moment when the sandbox's runtime starts. */
     record Start(Instant at) implements WallClock {}
+
+    /** Wherever the SandboxClock of that name is, in the sandbox's namespace. Only that clock knows the date. */
+    record Shared(String clock) implements WallClock {}
 }

@@ -20,8 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** A {@link ClockRequest} as a pod's annotations. */
 public final class ClockAnnotations {
     /** Those that act at a start, or {@link #isInPlace in place}. */
-    public static final List<String> OPTIONS =
-            List.of(Names.CLOCK_OFFSET_ANNOTATION, Names.CLOCK_START_ANNOTATION, Names.CLOCK_PAUSE_ANNOTATION);
+    public static final List<String> OPTIONS = List.of(
+            Names.CLOCK_OFFSET_ANNOTATION,
+            Names.CLOCK_START_ANNOTATION,
+            Names.CLOCK_PAUSE_ANNOTATION,
+            Names.CLOCK_FOLLOW_ANNOTATION);
 
     /** Those that always act on the running sandbox. */
     public static final List<String> STEERING = List.of(
@@ -59,7 +62,8 @@ public final class ClockAnnotations {
                 annotations.get(Names.CLOCK_STEP_TIMEOUT_ANNOTATION),
                 annotations.get(Names.CLOCK_RESET_ANNOTATION),
                 annotations.get(Names.CLOCK_ON_RESTORE_ANNOTATION),
-                annotations.get(Names.CLOCK_TIME_ZONE_ANNOTATION));
+                annotations.get(Names.CLOCK_TIME_ZONE_ANNOTATION),
+                annotations.get(Names.CLOCK_FOLLOW_ANNOTATION));
         return new ClockParser("annotation " + Names.CLOCK_ANNOTATION_PREFIX).parse(written, now);
     }
 
@@ -67,7 +71,9 @@ public final class ClockAnnotations {
     public static Map<String, String> write(ClockRequest clock) {
         Map<String, String> annotations = new TreeMap<>();
         ClockOptions options = clock.options();
-        if (options != null) {
+        if (clock.wall() instanceof WallClock.Shared shared) {
+            annotations.put(Names.CLOCK_FOLLOW_ANNOTATION, shared.clock());
+        } else if (options != null) {
             if (options.wall() instanceof WallClock.Offset offset) {
                 annotations.put(
                         Names.CLOCK_OFFSET_ANNOTATION,

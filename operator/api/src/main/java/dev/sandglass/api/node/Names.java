@@ -25,6 +25,9 @@ public final class Names {
     /** Holds a {@link NodeReport}, on a pod. */
     public static final String REPORT_ANNOTATION = PREFIX + "report";
 
+    /** Holds the name of the SandboxClock that a pod follows, in its own namespace. */
+    public static final String CLOCK_FOLLOW_ANNOTATION = PREFIX + "clock";
+
     public static final String CLOCK_ANNOTATION_PREFIX = PREFIX + "clock-";
     public static final String CLOCK_OFFSET_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "offset";
     public static final String CLOCK_START_ANNOTATION = CLOCK_ANNOTATION_PREFIX + "start";

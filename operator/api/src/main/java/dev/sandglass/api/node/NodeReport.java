@@ -63,6 +63,7 @@ public record NodeReport(
         public static final String RESTORE_INTERRUPTED = "RestoreInterrupted";
         public static final String INVALID_CLOCK = "InvalidClock";
         public static final String RESTART_NEEDED = "RestartNeeded";
+        public static final String WAITING_FOR_CLOCK = "WaitingForClock";
 
         /** Whether it says nothing against the snapshot, so that another sandbox may restore it. */
         public boolean onlyInterrupted() {

@@ -74,7 +74,7 @@ public record SandboxSpec(
         SaveOnce saveOnce,
 
         @JsonPropertyDescription(
-                "When an edit of the pod's fields, or of the clock's offset, start or pause, takes effect:"
+                "When an edit of the pod's fields, or of the clock's offset, start, pause or follow, takes effect:"
                         + " OnNextStart (the default) leaves the sandbox running with UpToDate=False; Recreate restarts it at once;"
                         + " InPlace sets the running clock, and lets other edits wait.")
         @Nullable

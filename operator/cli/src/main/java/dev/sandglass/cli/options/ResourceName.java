@@ -9,7 +9,7 @@ import picocli.CommandLine.TypeConversionException;
 
 /** A resource as users name it: NAME for a sandbox, or KIND/NAME with any of kubectl's spellings of the kind. */
 public record ResourceName(Kind kind, String name) {
-    public static final String DESCRIPTION = "A sandbox's name, pool/NAME or snapshot/NAME.";
+    public static final String DESCRIPTION = "A sandbox's name, pool/NAME, snapshot/NAME or clock/NAME.";
 
     public static ResourceName parse(String text) {
         int slash = text.indexOf('/');
@@ -30,8 +30,10 @@ public record ResourceName(Kind kind, String name) {
             case "sandbox", "sandboxes", "sbx" -> Kind.SANDBOX;
             case "pool", "pools", "sandboxpool", "sandboxpools", "sbxpool" -> Kind.POOL;
             case "snapshot", "snapshots", "sandboxsnapshot", "sandboxsnapshots", "sbxsnap" -> Kind.SNAPSHOT;
+            case "clock", "clocks", "sandboxclock", "sandboxclocks", "sbxclock" -> Kind.CLOCK;
             default ->
-                throw new TypeConversionException("\"" + word + "\" is no kind; write sandbox, pool or snapshot");
+                throw new TypeConversionException(
+                        "\"" + word + "\" is no kind; write sandbox, pool, snapshot or clock");
         };
     }
 
@@ -62,6 +64,24 @@ public record ResourceName(Kind kind, String name) {
     public static final class PoolName extends NameOf {
         PoolName() {
             super(Kind.POOL);
+        }
+    }
+
+    public static final class ClockName extends NameOf {
+        ClockName() {
+            super(Kind.CLOCK);
+        }
+    }
+
+    /** Reads the name of something that has a clock to show and to steer. */
+    public static final class SandboxOrClock implements ITypeConverter<ResourceName> {
+        @Override
+        public ResourceName convert(String text) {
+            ResourceName reference = parse(text);
+            if (reference.kind() != Kind.SANDBOX && reference.kind() != Kind.CLOCK) {
+                throw new TypeConversionException(text + " is no sandbox; name one, or write clock/NAME");
+            }
+            return reference;
         }
     }
 

@@ -81,6 +81,13 @@ public final class SandboxOptions {
     private @Nullable String timeZone;
 
     @Option(
+            names = "--clock-follow",
+            paramLabel = "CLOCK",
+            converter = ResourceName.ClockName.class,
+            description = "Follows this shared clock, in place of the other clock options.")
+    private @Nullable String follow;
+
+    @Option(
             names = {"-e", "--env"},
             paramLabel = "NAME=VALUE",
             description = "Sets an environment variable. May be repeated.")
@@ -105,7 +112,17 @@ public final class SandboxOptions {
         SandboxDraft draft = source.withClock(
                 new ClockParser("--clock-"),
                 new ClockSpec(
-                        offset, start, pause, rate, null, null, null, null, continues ? "Continue" : null, timeZone));
+                        offset,
+                        start,
+                        pause,
+                        rate,
+                        null,
+                        null,
+                        null,
+                        null,
+                        continues ? "Continue" : null,
+                        timeZone,
+                        follow));
         return name == null ? draft : draft.named(name);
     }
 

@@ -40,6 +40,9 @@ public record ResourceFormatter(Instant now) {
 
     /** Only what concerns a sandbox's clock. */
     public String clockDescription(Resource sandbox) {
+        if (sandbox.kind() == Kind.CLOCK) {
+            return description(sandbox);
+        }
         return description(
                 sandbox,
                 List.of(
@@ -100,6 +103,7 @@ public record ResourceFormatter(Instant now) {
                     case SANDBOX -> sandboxFields();
                     case POOL -> poolFields();
                     case SNAPSHOT -> snapshotFields();
+                    case CLOCK -> sharedClockFields();
                 });
         fields.add(column(
                 "Age",
@@ -127,6 +131,18 @@ public record ResourceFormatter(Instant now) {
                 detail("Expires", time("/status/expiresAt")),
                 detail("Finished", time("/status/finishedAt")),
                 detail("Exit code", at("/status/exitCode")));
+    }
+
+    private List<Field> sharedClockFields() {
+        return List.of(
+                column("Time", this::guestTime),
+                column("From", at("/status/clockSummary")),
+                detail("Rate", ResourceFormatter::rate),
+                detail("Left to skip", ResourceFormatter::leftToStep),
+                column(
+                        "Followers",
+                        clock -> count(clock, "/status/synchronized") + "/" + count(clock, "/status/followers")),
+                detail("Expires", time("/status/expiresAt")));
     }
 
     private static List<Field> poolFields() {
@@ -191,7 +207,7 @@ public record ResourceFormatter(Instant now) {
         ClockProgress progress = new ClockProgress(sandbox);
         // A stalled spec may not be readable, and nothing of it is under way.
         return sandbox.isObserved() && !sandbox.holds("Stalled") && progress.hasStepsLeft()
-                ? Durations.format(progress.leftToStep()) + ", in steps of " + sandbox.text("/spec/clock/step")
+                ? Durations.format(progress.leftToStep()) + ", in steps of " + sandbox.clockOption("step")
                 : "";
     }
 

@@ -2,7 +2,6 @@ package dev.sandglass.cli.output;
 
 import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.clock.Timeline;
-import dev.sandglass.client.internal.Kind;
 import dev.sandglass.client.internal.Resource;
 import java.time.Instant;
 import java.util.Locale;
@@ -12,7 +11,11 @@ public final class Summaries {
     private Summaries() {}
 
     public static String of(Resource resource, Instant now) {
-        String state = resource.kind() == Kind.SNAPSHOT ? ofSnapshot(resource) : ofSandbox(resource, now);
+        String state = switch (resource.kind()) {
+            case SNAPSHOT -> ofSnapshot(resource);
+            case CLOCK -> "is at " + resource.guestTime(now).map(Formats::time).orElse("no date yet") + rate(resource);
+            case SANDBOX, POOL -> ofSandbox(resource, now);
+        };
         return resource + " " + state + "\n";
     }
 

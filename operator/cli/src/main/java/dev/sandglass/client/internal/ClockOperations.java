@@ -3,16 +3,20 @@ package dev.sandglass.client.internal;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.client.SandglassException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -20,10 +24,11 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Changes a sandbox's clock. Each method returns once the guest has the change, or a stopped sandbox's spec has. */
+/** Changes a sandbox's clock, or a SandboxClock. Each method returns once the guests have the change, or a stopped sandbox's spec has. */
 public final class ClockOperations {
     /** After these the clock runs on as it was, and the edit would keep the sandbox Stalled. */
-    private static final Set<String> REFUSALS = Set.of(ClockProgress.INVALID_CLOCK, "RestartNeeded");
+    private static final Set<String> REFUSALS =
+            Set.of(NodeReport.Failure.INVALID_CLOCK, NodeReport.Failure.RESTART_NEEDED);
 
     /** Names the latest edit. One whose answer was lost is sent again and conflicts with itself, and must count once. */
     private static final String EDIT_ANNOTATION = "client.sandglass.dev/clock-edit";
@@ -47,6 +52,20 @@ public final class ClockOperations {
         this.waiter = waiter;
     }
 
+    /** Creates a SandboxClock, and does not wait. */
+    public Resource submit(
+            @Nullable String name,
+            WallClock beginning,
+            @Nullable Rate rate,
+            @Nullable Duration ttl,
+            Map<String, String> labels) {
+        ObjectNode spec = object();
+        SandboxDraft.write(beginning, spec);
+        Optional.ofNullable(rate).ifPresent(given -> spec.put("rate", given.toNumber()));
+        Optional.ofNullable(ttl).ifPresent(given -> spec.put("ttl", Durations.format(given)));
+        return cluster.create(Kind.CLOCK, name == null ? SandboxDraft.uniqueName("clock") : name, spec, labels);
+    }
+
     public Resource set(Resource sandbox, WallClock beginning) {
         return change(sandbox, current -> setting(current, beginning), ClockOperations::hasArrived);
     }
@@ -54,7 +73,7 @@ public final class ClockOperations {
     public Resource rate(Resource sandbox, Rate rate) {
         return change(
                 sandbox,
-                current -> specWith(object().put("rate", rate.toNumber())),
+                current -> specWith(current, object().put("rate", rate.toNumber())),
                 // A rate does not wait for steps.
                 latest -> isNotReady(latest) || latest.reason().equals(ClockProgress.ADVANCING));
     }
@@ -93,7 +112,9 @@ public final class ClockOperations {
         ObjectNode clock = object().put("reset", UUID.randomUUID().toString().substring(0, 8));
         List.of("offset", "start", "advance", "step").forEach(clock::putNull);
         SandboxDraft.write(beginning, clock);
-        return isLease ? specWith(clock) : specWith(clock).put("updatePolicy", "InPlace");
+        return isLease || sandbox.kind() == Kind.CLOCK
+                ? specWith(sandbox, clock)
+                : specWith(sandbox, clock).put("updatePolicy", "InPlace");
     }
 
     private static ObjectNode advancing(Resource sandbox, Duration length, @Nullable Steps steps) {
@@ -119,7 +140,7 @@ public final class ClockOperations {
         } else if (!joins) {
             clock.putNull("step");
         }
-        return specWith(clock);
+        return specWith(sandbox, clock);
     }
 
     /** Steps that are under way count toward the date. */
@@ -138,6 +159,11 @@ public final class ClockOperations {
     }
 
     private Resource change(Resource sandbox, Function<Resource, ObjectNode> fields, Predicate<Resource> isEnough) {
+        String followed = sandbox.clock().map(AppliedClock::follow).orElse(sandbox.clockOption("follow"));
+        if (!followed.isEmpty()) {
+            throw ClientReason.INVALID.because("cannot " + ACTION + " " + sandbox
+                    + " alone, since it follows a shared one; change clock/" + followed);
+        }
         Edit edit = edit(sandbox, this::settled, fields);
         Resource reached;
         try {
@@ -150,18 +176,25 @@ public final class ClockOperations {
             throw new SandglassException(e.reason(), e.getMessage() + ". The request has been taken back", e);
         }
         // A command may well end because its time has come.
-        SandboxOperations.require(reached, ACTION, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED, Phase.COMPLETED);
+        require(reached, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED, Phase.COMPLETED);
         return reached;
     }
 
     /** Waits until the status shows the clock that the spec asks for, apart from any steps. */
     private Resource settled(Resource sandbox) {
-        Predicate<Resource> isSettled =
-                latest -> latest.phase() != Phase.PENDING && !latest.reason().equals("WaitingForClock");
+        Predicate<Resource> isSettled = latest -> latest.kind() == Kind.CLOCK
+                ? !latest.reason().equals("Synchronizing")
+                : latest.phase() != Phase.PENDING && !latest.reason().equals(NodeReport.Failure.WAITING_FOR_CLOCK);
         Resource settled =
                 sandbox.isObserved() && isSettled.test(sandbox) ? sandbox : waiter.untilReadyOr(sandbox, isSettled);
-        SandboxOperations.require(settled, ACTION, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
+        require(settled, Phase.RUNNING, Phase.PAUSED, Phase.STOPPED);
         return settled;
+    }
+
+    private static void require(Resource resource, Phase... allowed) {
+        if (resource.kind() == Kind.SANDBOX) {
+            SandboxOperations.require(resource, ACTION, allowed);
+        }
     }
 
     /** Works the fields out anew for as long as someone else writes first. */
@@ -195,17 +228,19 @@ public final class ClockOperations {
 
     /** Leaves what others have written since: their advances stay, and after their set nothing is left to undo. */
     private static ObjectNode undoing(Edit edit, Resource current) {
-        if (!current.text("/spec/clock/reset").equals(edit.after().text("/spec/clock/reset"))) {
+        if (!current.clockOption("reset").equals(edit.after().clockOption("reset"))) {
             return object();
         }
-        ObjectNode clock =
-                restoring(edit, current, "/spec/clock/", "offset", "start", "rate", "step", "stepTimeout", "reset");
+        ObjectNode clock = restoring(
+                edit, current, current.clockOptionsAt(), "offset", "start", "rate", "step", "stepTimeout", "reset");
         Duration added = new ClockProgress(edit.after()).total().minus(new ClockProgress(edit.before()).total());
         if (!added.isZero()) {
             Duration total = new ClockProgress(current).total().minus(added);
             clock.put("advance", total.isNegative() || total.isZero() ? null : Durations.format(total));
         }
-        return restoring(edit, current, "/spec/", "updatePolicy").set("clock", clock);
+        return current.kind() == Kind.CLOCK
+                ? clock
+                : restoring(edit, current, "/spec/", "updatePolicy").set("clock", clock);
     }
 
     private static ObjectNode restoring(Edit edit, Resource current, String parent, String... keys) {
@@ -228,8 +263,8 @@ public final class ClockOperations {
         return sandbox.reason().equals("PodNotReady");
     }
 
-    private static ObjectNode specWith(ObjectNode clock) {
-        return object().set("clock", clock);
+    private static ObjectNode specWith(Resource resource, ObjectNode clock) {
+        return resource.kind() == Kind.CLOCK ? clock : object().set("clock", clock);
     }
 
     private static ObjectNode object() {

@@ -6,14 +6,14 @@ import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.client.SandglassException;
 import java.time.Duration;
 
-/** How far a sandbox has come with the advance in its spec. */
+/** How far a sandbox or a SandboxClock has come with the advance in its spec. */
 public record ClockProgress(Resource sandbox) {
     static final String ADVANCING = "Advancing";
     static final String INVALID_CLOCK = "InvalidClock";
 
     /** The total that the spec asks for. */
     public Duration total() {
-        String text = sandbox.text("/spec/clock/advance");
+        String text = sandbox.clockOption("advance");
         try {
             return text.isEmpty() ? Duration.ZERO : Durations.parse("spec.clock.advance", text);
         } catch (InvalidValueException e) {
@@ -30,7 +30,7 @@ public record ClockProgress(Resource sandbox) {
 
     /** What the node has yet to skip a step at a time. */
     public Duration leftToStep() {
-        if (sandbox.text("/spec/clock/step").isEmpty()) {
+        if (sandbox.clockOption("step").isEmpty()) {
             return Duration.ZERO;
         }
         Duration left = total().minus(done());

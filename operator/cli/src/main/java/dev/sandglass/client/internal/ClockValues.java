@@ -25,7 +25,7 @@ public final class ClockValues {
     /** A refusal calls the value {@code field}. With a time zone, it may be a local time. */
     public static Instant date(String field, String text, @Nullable String timeZone) {
         try {
-            ClockSpec clock = new ClockSpec(null, text, null, null, null, null, null, null, null, timeZone);
+            ClockSpec clock = new ClockSpec(null, text, null, null, null, null, null, null, null, timeZone, null);
             return ((WallClock.Start) wall(clock)).at();
         } catch (InvalidValueException e) {
             throw new InvalidValueException(String.valueOf(e.getMessage()).replaceFirst("^clock start", field));
@@ -48,7 +48,7 @@ public final class ClockValues {
 
     private static Steering steering(
             ClockParser parser, @Nullable String advance, @Nullable String step, @Nullable String stepTimeout) {
-        ClockSpec clock = new ClockSpec(null, null, null, null, advance, step, stepTimeout, null, null, null);
+        ClockSpec clock = new ClockSpec(null, null, null, null, advance, step, stepTimeout, null, null, null, null);
         return parser.parse(clock, Instant.now()).effectiveSteering();
     }
 }

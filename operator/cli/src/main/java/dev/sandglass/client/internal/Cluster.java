@@ -1,6 +1,7 @@
 package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.client.SandglassException;
@@ -105,9 +106,37 @@ public final class Cluster implements AutoCloseable {
         return merge(known, "uid", fields, annotations);
     }
 
-    /** As {@link #edit}, but fails with the reason Conflict if anyone has written to the object since it was read. */
+    /**
+     * As {@link #edit}, but fails with the reason Conflict if anyone has written to the object since it was read. For a
+     * SandboxClock only its spec counts, since its nodes write at every step.
+     */
     Resource editIfUnchanged(Resource known, ObjectNode fields, ObjectNode annotations) {
-        return merge(known, "resourceVersion", fields, annotations);
+        if (known.kind() != Kind.CLOCK) {
+            return merge(known, "resourceVersion", fields, annotations);
+        }
+        ArrayNode patch = JsonNodeFactory.instance.arrayNode();
+        for (String path : List.of("/metadata/uid", "/metadata/generation")) {
+            patch.addObject()
+                    .put("op", "test")
+                    .put("path", path)
+                    .set("value", known.json().at(path));
+        }
+        Map.of("/spec", fields, "/metadata/annotations", annotations).forEach((path, changes) -> {
+            ObjectNode merged =
+                    known.json().at(path) instanceof ObjectNode present ? present.deepCopy() : patch.objectNode();
+            patch.addObject()
+                    .put("op", "add")
+                    .put("path", path)
+                    .set("value", merged.<ObjectNode>setAll(changes).removeNulls());
+        });
+        try {
+            return patch(known, PatchType.JSON, patch);
+        } catch (SandglassException e) {
+            // The API server calls a failed test invalid.
+            throw ClientReason.INVALID.matches(e) && refresh(known).generation() != known.generation()
+                    ? ClientReason.CONFLICT.because(known + " has been edited meanwhile", e)
+                    : e;
+        }
     }
 
     private Resource merge(Resource known, String precondition, ObjectNode fields, ObjectNode annotations) {
@@ -116,6 +145,10 @@ public final class Cluster implements AutoCloseable {
                 .put(precondition, known.text("/metadata/" + precondition))
                 .set("annotations", annotations);
         patch.set("spec", fields);
+        return patch(known, PatchType.JSON_MERGE, patch);
+    }
+
+    private Resource patch(Resource known, PatchType type, JsonNode patch) {
         // With the object at hand, Fabric8 does not get it first.
         GenericKubernetesResource item = new GenericKubernetesResource();
         item.setMetadata(new ObjectMetaBuilder().withName(known.name()).build());
@@ -123,7 +156,7 @@ public final class Cluster implements AutoCloseable {
                 known.kind(),
                 translating(() -> client().genericKubernetesResources(definition(known.kind()))
                         .resource(item)
-                        .patch(PatchContext.of(PatchType.JSON_MERGE), patch.toString())));
+                        .patch(PatchContext.of(type), patch.toString())));
     }
 
     /** Does nothing if the object has gone, even if another has its name. */

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 public enum Kind {
     SANDBOX("Sandbox", "sandboxes", 63),
     POOL("SandboxPool", "sandboxpools", 63),
-    SNAPSHOT("SandboxSnapshot", "sandboxsnapshots", 253);
+    SNAPSHOT("SandboxSnapshot", "sandboxsnapshots", 253),
+    CLOCK("SandboxClock", "sandboxclocks", 63);
 
     public static final String GROUP = "sandglass.dev";
     public static final String VERSION = "v1alpha1";

@@ -72,15 +72,27 @@ public record Resource(Kind kind, JsonNode json) {
         return json.at("/status/resumesSave").asBoolean();
     }
 
-    /** What the node has applied to a sandbox, or to a pool's members. */
+    /** A clock option as the spec has it; empty if it is absent. */
+    public String clockOption(String key) {
+        return text(clockOptionsAt() + key);
+    }
+
+    String clockOptionsAt() {
+        return kind == Kind.CLOCK ? "/spec/" : "/spec/clock/";
+    }
+
+    /** What the node has applied to a sandbox or to a pool's members, or where a SandboxClock is. */
     public Optional<AppliedClock> clock() {
-        return Optional.of(json.at("/status/clock"))
+        return Optional.of(json.at(kind == Kind.CLOCK ? "/status" : "/status/clock"))
                 .filter(JsonNode::isObject)
                 .map(clock -> MAPPER.convertValue(clock, AppliedClock.class));
     }
 
-    /** The line that a sandbox's guest is on; empty while it has no guest. */
+    /** The line that a SandboxClock or a sandbox's guest is on; empty while it has none. */
     public Optional<Timeline> timeline() {
+        if (kind == Kind.CLOCK) {
+            return clock().flatMap(AppliedClock::timeline);
+        }
         boolean hasGuest = kind == Kind.SANDBOX && (phase() == Phase.RUNNING || phase() == Phase.PAUSED);
         return hasGuest ? Optional.of(clock().flatMap(AppliedClock::timeline).orElse(NODE_TIME)) : Optional.empty();
     }

@@ -59,7 +59,9 @@ public final class SandboxDraft {
         }
         ObjectNode clock = spec.objectNode();
         ClockOptions options = request.options();
-        if (options != null) {
+        if (request.wall() instanceof WallClock.Shared shared) {
+            clock.put("follow", shared.clock());
+        } else if (options != null) {
             write(options.wall(), clock);
             // What a lease leaves out stays as its pool has it.
             if (!isLease || written.pause() != null) {
@@ -120,9 +122,10 @@ public final class SandboxDraft {
         return spec.deepCopy();
     }
 
-    /** The name of the pool or snapshot that it starts from. */
+    /** The name of the pool or snapshot that it starts from, or of the clock that it follows. */
     Optional<String> source(Kind kind) {
-        return Optional.ofNullable(spec.path("from").path(kind.noun()).textValue());
+        return Optional.ofNullable(spec.at(kind == Kind.CLOCK ? "/clock/follow" : "/from/" + kind.noun())
+                .textValue());
     }
 
     /** The given name, or a new one at each call. */

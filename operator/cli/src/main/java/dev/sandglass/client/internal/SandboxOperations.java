@@ -29,7 +29,7 @@ public final class SandboxOperations {
 
     /** Creates the resource, and does not wait. */
     public Resource submit(SandboxDraft draft, Map<String, String> labels) {
-        for (Kind kind : List.of(Kind.SNAPSHOT, Kind.POOL)) {
+        for (Kind kind : List.of(Kind.SNAPSHOT, Kind.POOL, Kind.CLOCK)) {
             draft.source(kind).ifPresent(name -> requireExistence(kind, name));
         }
         return cluster.create(Kind.SANDBOX, draft.pickName(), draft.spec(), labels);
@@ -112,6 +112,12 @@ public final class SandboxOperations {
 
     /** Says what to do about a phase in which something cannot be done. */
     public static SandglassException wrongPhase(Resource sandbox, String action) {
+        if (sandbox.kind() == Kind.CLOCK) {
+            return new SandglassException(
+                    "Pending",
+                    "cannot " + action + " " + sandbox + ", which has no date yet; see sandglass info clock/"
+                            + sandbox.name());
+        }
         String state = switch (sandbox.phase()) {
             case PENDING -> "has not started yet; wait for it";
             case RUNNING -> "is running, since someone else has asked for that";

@@ -2,6 +2,8 @@ package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
@@ -23,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The sandboxes and snapshots that must not outlive this process. Closing deletes them. In case the process dies instead,
+ * The sandboxes, snapshots and clocks that must not outlive this process. Closing deletes them. In case the process dies instead,
  * each has a ttl, which is renewed meanwhile.
  */
 public final class TemporaryResources implements AutoCloseable {
@@ -39,6 +41,7 @@ public final class TemporaryResources implements AutoCloseable {
 
     private final Cluster cluster;
     private final SandboxOperations sandboxes;
+    private final ClockOperations clocks;
     private final Duration timeout;
     private final Duration abandonAfter;
     private final Map<String, Entry> byUid = new ConcurrentHashMap<>();
@@ -51,6 +54,7 @@ public final class TemporaryResources implements AutoCloseable {
     public TemporaryResources(Waiter waiter, Duration abandonAfter) {
         this.cluster = waiter.cluster();
         this.sandboxes = new SandboxOperations(waiter);
+        this.clocks = new ClockOperations(waiter);
         this.timeout = waiter.timeout();
         this.abandonAfter = abandonAfter;
     }
@@ -69,6 +73,11 @@ public final class TemporaryResources implements AutoCloseable {
     public Resource snapshot(Resource sandbox, @Nullable String name, SnapshotType type) {
         return readyOrDeleted(
                 register(() -> sandboxes.submitSnapshot(sandbox, name, type, null, abandonAfter, LABELS)));
+    }
+
+    /** Returns the SandboxClock once it has its date. */
+    public Resource clock(WallClock beginning, @Nullable Rate rate) {
+        return readyOrDeleted(register(() -> clocks.submit(null, beginning, rate, abandonAfter, LABELS)));
     }
 
     /** Removes a snapshot's ttl, if it is one of these. If that fails, it is still one of these. */

@@ -157,9 +157,11 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
 
     static String advice(Resource resource) {
         if (resource.isBeingDeleted()) {
-            return resource.kind() == Kind.SNAPSHOT
-                    ? "it goes once no pool names it, no sandbox is restoring it and its data is freed"
-                    : "it goes once their owners have removed them";
+            return switch (resource.kind()) {
+                case SNAPSHOT -> "it goes once no pool names it, no sandbox is restoring it and its data is freed";
+                case CLOCK -> "it goes once no running pod follows it";
+                case SANDBOX, POOL -> "it goes once their owners have removed them";
+            };
         }
         return resource.isObserved() ? "allow a longer timeout if it needs one" : "run sandglass doctor";
     }

@@ -40,4 +40,7 @@ public @interface TempSandbox {
 
     /** How many seconds pass for the guest in a real one, from 0 to 86400. Left out, it is 1 or the pool's. */
     double clockRate() default Double.NaN;
+
+    /** Whether it follows the test's {@link TempClock}, in place of the other clock options. */
+    boolean followsClock() default false;
 }

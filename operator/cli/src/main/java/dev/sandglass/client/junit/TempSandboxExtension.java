@@ -2,44 +2,22 @@ package dev.sandglass.client.junit;
 
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockParser;
-import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.client.SandboxHandle;
 import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
+import dev.sandglass.client.SharedClockHandle;
 import dev.sandglass.client.internal.SandboxDraft;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
-import org.junit.jupiter.api.extension.ParameterResolver;
 
-/** Resolves {@link TempSandbox}. All sandboxes of a run share one client. */
-final class TempSandboxExtension implements ParameterResolver {
-    private static final ExtensionContext.Namespace STORE =
-            ExtensionContext.Namespace.create(TempSandboxExtension.class);
-
-    /** JUnit closes only the one interface before 5.13, and has deprecated it for the other since. */
-    @SuppressWarnings("deprecation")
-    private record Stored<T>(T value, Runnable closing)
-            implements AutoCloseable, ExtensionContext.Store.CloseableResource {
-        @Override
-        public void close() {
-            closing.run();
-        }
-    }
-
-    /** Otherwise each test's constructor would hold its sandbox until the class ends, and a pool would run dry. */
-    @Override
-    public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
-        return ExtensionContextScope.TEST_METHOD;
-    }
-
+/** Resolves {@link TempSandbox}. */
+final class TempSandboxExtension extends TempResourceExtension {
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
         return parameter.isAnnotated(TempSandbox.class);
@@ -47,18 +25,16 @@ final class TempSandboxExtension implements ParameterResolver {
 
     @Override
     public SandboxHandle resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        if (parameter.getParameter().getType() != SandboxHandle.class) {
-            throw new ExtensionConfigurationException(
-                    "@TempSandbox is on " + parameter.getParameter() + "; give it the type SandboxHandle");
-        }
+        requireType(parameter, TempSandbox.class, SandboxHandle.class);
         TempSandbox annotation = parameter.findAnnotation(TempSandbox.class).orElseThrow();
-        SandboxHandle sandbox = opener(annotation).apply(client(context));
-        context.getStore(STORE).put(sandbox.name(), new Stored<>(sandbox, sandbox::close));
-        return sandbox;
+        SandboxHandle sandbox = opener(
+                        annotation, kept(context, SharedClockHandle.class).map(SharedClockHandle::name))
+                .apply(client(context));
+        return keep(context, sandbox.name(), sandbox, sandbox::close);
     }
 
     /** Checks the annotation, before any cluster is needed. */
-    static Function<Sandglass, SandboxHandle> opener(TempSandbox annotation) {
+    static Function<Sandglass, SandboxHandle> opener(TempSandbox annotation, Optional<String> tempClock) {
         if (Stream.of(annotation.image(), annotation.snapshot(), annotation.pool())
                         .filter(source -> !source.isEmpty())
                         .count()
@@ -72,8 +48,8 @@ final class TempSandboxExtension implements ParameterResolver {
                         given(annotation.clockPause()),
                         Instant.now());
         SandboxRequest source = source(annotation);
-        SandboxRequest request = withRate(
-                clock.map(options -> withClock(source, options, annotation)).orElse(source), annotation.clockRate());
+        SandboxRequest request = withOthers(
+                clock.map(options -> withClock(source, options, annotation)).orElse(source), annotation, tempClock);
         return client -> client.create(request);
     }
 
@@ -95,33 +71,18 @@ final class TempSandboxExtension implements ParameterResolver {
         return clock.wall() instanceof WallClock.Start start ? request.clockStart(start.at()) : request;
     }
 
-    private static SandboxRequest withRate(SandboxRequest request, double rate) {
+    private static SandboxRequest withOthers(
+            SandboxRequest request, TempSandbox annotation, Optional<String> tempClock) {
+        if (annotation.followsClock() && tempClock.isEmpty()) {
+            throw new ExtensionConfigurationException(
+                    "@TempSandbox follows a clock, but there is none; put a @TempClock parameter before it");
+        }
         try {
-            return Double.isNaN(rate) ? request : request.clockRate(rate);
+            SandboxRequest rated =
+                    Double.isNaN(annotation.clockRate()) ? request : request.clockRate(annotation.clockRate());
+            return annotation.followsClock() ? rated.clockFollow(tempClock.orElseThrow()) : rated;
         } catch (IllegalArgumentException e) {
             throw new ExtensionConfigurationException("@TempSandbox " + e.getMessage(), e);
         }
-    }
-
-    private static Sandglass client(ExtensionContext context) {
-        Stored<?> stored = context.getRoot()
-                .getStore(STORE)
-                .getOrComputeIfAbsent(Sandglass.class, key -> connect(context), Stored.class);
-        return (Sandglass) stored.value();
-    }
-
-    private static Stored<Sandglass> connect(ExtensionContext context) {
-        Sandglass.Builder builder = Sandglass.builder();
-        context.getConfigurationParameter("sandglass.kubeconfig").map(Path::of).ifPresent(builder::kubeconfig);
-        context.getConfigurationParameter("sandglass.context").ifPresent(builder::context);
-        context.getConfigurationParameter("sandglass.namespace").ifPresent(builder::namespace);
-        context.getConfigurationParameter("sandglass.timeout")
-                .ifPresent(text -> builder.timeout(Durations.parse("sandglass.timeout", text)));
-        Sandglass client = builder.connect();
-        return new Stored<>(client, client::close);
-    }
-
-    private static @Nullable String given(String attribute) {
-        return attribute.isEmpty() ? null : attribute;
     }
 }

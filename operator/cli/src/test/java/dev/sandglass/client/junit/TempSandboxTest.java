@@ -3,6 +3,7 @@ package dev.sandglass.client.junit;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.client.SandboxHandle;
+import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,7 +21,7 @@ class TempSandboxTest {
         TempSandbox annotation =
                 Mistakes.class.getMethods()[0].getParameters()[parameter].getAnnotation(TempSandbox.class);
 
-        assertThatThrownBy(() -> TempSandboxExtension.opener(annotation))
+        assertThatThrownBy(() -> TempSandboxExtension.opener(annotation, Optional.empty()))
                 .hasMessageContainingAll("@TempSandbox", message);
     }
 }

@@ -20,7 +20,7 @@ public final class Abridged {
 
     private Abridged() {}
 
-    /** Trims a Sandbox or a snapshot. */
+    /** Trims a Sandbox, a snapshot or a clock. */
     public static void trim(ObjectNode resource) {
         boolean wholeMetadata = Trims.metadata(resource);
         if (resource.get("spec") instanceof ObjectNode spec && (!wholeMetadata || isLong(spec))) {

@@ -3,6 +3,7 @@ package dev.sandglass.controller.kube;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.controller.node.NodeWatch;
@@ -33,6 +34,7 @@ public final class Caches {
     public final PrimaryCache<Sandbox> sandboxes = new PrimaryCache<>();
     public final PrimaryCache<SandboxPool> pools = new PrimaryCache<>();
     public final PrimaryCache<SandboxSnapshot> snapshots = new PrimaryCache<>();
+    public final PrimaryCache<SandboxClock> clocks = new PrimaryCache<>();
 
     /** The pods of pools, leased or not. */
     public final SharedCache<Pod> members = new SharedCache<>();

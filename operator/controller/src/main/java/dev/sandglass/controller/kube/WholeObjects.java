@@ -2,6 +2,7 @@ package dev.sandglass.controller.kube;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.controller.pod.SpecLimit;
@@ -16,8 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads from the API server what the controller's client trims away. Keep none of it beyond one reconcile. */
 public final class WholeObjects {
-    private static final KubernetesSerialization JSON = ServerJson.trimming(
-            Map.of(Sandbox.class, SpecLimit::onSandbox, SandboxSnapshot.class, SpecLimit::onSnapshot));
+    private static final KubernetesSerialization JSON = ServerJson.trimming(Map.of(
+            Sandbox.class,
+            SpecLimit::onSandbox,
+            SandboxSnapshot.class,
+            SpecLimit::onOther,
+            SandboxClock.class,
+            SpecLimit::onOther));
 
     private WholeObjects() {}
 

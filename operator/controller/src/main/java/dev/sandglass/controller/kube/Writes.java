@@ -1,5 +1,6 @@
 package dev.sandglass.controller.kube;
 
+import dev.sandglass.api.node.Names;
 import io.fabric8.kubernetes.api.model.DeleteOptions;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -14,7 +15,9 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes that fail if their object is no longer the one that was decided on. */
 public final class Writes {
     private static final Duration AFTER_CONFLICT = Duration.ofMillis(200);
+
+    /** Is on a resource only while something needs it. */
+    public static final String IN_USE = Names.PREFIX + "in-use";
 
     private Writes() {}
 
@@ -67,6 +73,15 @@ public final class Writes {
         metadata.put("resourceVersion", resource.getMetadata().getResourceVersion());
         String patch = client.getKubernetesSerialization().asJson(Map.of("metadata", metadata));
         return client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+    }
+
+    /** For {@link #patchMetadata}; empty if the resource has {@link #IN_USE} as it should, or can no longer get it. */
+    public static Map<String, Object> finalizerChange(HasMetadata resource, boolean inUse) {
+        List<String> finalizers = new ArrayList<>(resource.getFinalizers());
+        boolean changes = inUse
+                ? !finalizers.contains(IN_USE) && !resource.isMarkedForDeletion() && finalizers.add(IN_USE)
+                : finalizers.remove(IN_USE);
+        return changes ? Map.of("finalizers", finalizers) : Map.of();
     }
 
     /** Replaces the status under the lock of the resource's version. The cached object stays as it is. */

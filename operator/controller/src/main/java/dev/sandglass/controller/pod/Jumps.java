@@ -2,6 +2,7 @@ package dev.sandglass.controller.pod;
 
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Restored;
@@ -40,9 +41,7 @@ public final class Jumps {
     /** Before any freeze, such as a member's in its pool. */
     private static Duration firstOffset(@Nullable AppliedClock clock) {
         if (clock != null && clock.effectiveOffsetSeconds() == null) {
-            return clock.timeline()
-                    .map(line -> Duration.between(line.at(), line.date()))
-                    .orElse(Duration.ZERO);
+            return clock.timeline().map(Timeline::offset).orElse(Duration.ZERO);
         }
         return clock == null
                 ? Duration.ZERO

@@ -70,7 +70,12 @@ public record PodClock(PodView pod) {
     }
 
     public Optional<Verdict> refusal() {
-        return answer().map(NodeReport.ClockAnswer::refusal).map(failure -> Verdict.of(failure, Reason.INVALID_CLOCK));
+        return answer().map(NodeReport.ClockAnswer::refusal)
+                .map(failure -> Verdict.of(
+                        failure,
+                        NodeReport.Failure.WAITING_FOR_CLOCK.equals(failure.reason())
+                                ? Reason.WAITING_FOR_CLOCK
+                                : Reason.INVALID_CLOCK));
     }
 
     private Optional<NodeReport.ClockAnswer> answer() {

@@ -199,8 +199,14 @@ public final class PodDiagnosis {
                         .thenComparing(event -> event.getMetadata().getName()))
                 .map(event -> PodContext.MOUNT_FAILED.equals(event.getReason())
                         ? Reason.VOLUME_ERROR.because(event.getMessage())
-                        : Reason.RUNTIME_ERROR.because(
-                                "The node could not start the sandbox, and will try again: " + runtimeCause(event)));
+                        : ofRuntime(runtimeCause(event)));
+    }
+
+    private static Verdict ofRuntime(String cause) {
+        String waits = NodeReport.Failure.WAITING_FOR_CLOCK + ": ";
+        return cause.startsWith(waits)
+                ? Reason.WAITING_FOR_CLOCK.because(cause.substring(waits.length()))
+                : Reason.RUNTIME_ERROR.because("The node could not start the sandbox, and will try again: " + cause);
     }
 
     // The wrapping differs at every attempt by the sandbox's id, which would make each attempt a write.

@@ -30,8 +30,8 @@ public final class SpecLimit {
         return apply(pool, spec -> !filled.isEmpty() && filled.startsWith(revisionOf(spec)));
     }
 
-    public static ObjectNode onSnapshot(ObjectNode snapshot) {
-        return apply(snapshot, spec -> false);
+    public static ObjectNode onOther(ObjectNode resource) {
+        return apply(resource, spec -> false);
     }
 
     private static ObjectNode apply(ObjectNode resource, Predicate<ObjectNode> isExempt) {

@@ -4,7 +4,6 @@ import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.PauseMode;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +30,12 @@ public final class WaitingEdits {
             return "pod";
         }
 
-        return "clock " + summary(next)
+        return "clock " + AppliedClock.summaryOf(next)
                 + (pauseOf(next) == pauseOf(present)
+                                || ClockOptions.followedBy(next).isPresent()
                         ? ""
                         : " (pause: " + pauseOf(next).text() + ")")
                 + (wanted.revisionWith(first.options()).equals(pod.revision()) ? "" : ", pod");
-    }
-
-    private static String summary(@Nullable ClockOptions clock) {
-        return AppliedClock.summary(clock == null ? null : AppliedClock.of(clock, Duration.ZERO, Duration.ZERO, null));
     }
 
     private static PauseMode pauseOf(@Nullable ClockOptions clock) {

@@ -48,7 +48,10 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
     /** Empty once all of the advance has been skipped, and the guest has had its time for the last step. */
     Optional<Verdict> progress(@Nullable AppliedClock applied) {
         Duration total = asked().effectiveSteering().advance();
-        if (applied == null || (applied.hasAdvanced(total) && !new PodClock(pod).isStepping())) {
+        if (applied == null
+                || applied.follow() != null
+                || isStartAway()
+                || (applied.hasAdvanced(total) && !new PodClock(pod).isStepping())) {
             return Optional.empty();
         }
         Duration done = Durations.ofSeconds(Objects.requireNonNullElse(applied.advancedSeconds(), BigDecimal.ZERO));
@@ -71,6 +74,14 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
         return isSamePod && hasOptions ? desired.plan().revision() : pod.revision() + (wasSet ? "-set" : "");
     }
 
+    /** Whether the pod would have to join or leave a SandboxClock, and may not while it runs. Then no option acts on it. */
+    private boolean isStartAway() {
+        return !desired.isLease()
+                && !desired.inPlace()
+                && new PodClock(pod).refusal().isEmpty()
+                && !asked().follows().equals(pod.annotation(Names.CLOCK_FOLLOW_ANNOTATION));
+    }
+
     private ClockRequest asked() {
         return desired.plan().request().clock();
     }
@@ -82,6 +93,9 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
     private Map<String, String> wanted() {
         PodClock clock = new PodClock(pod);
         Map<String, String> present = clock.annotations();
+        if (isStartAway()) {
+            return present;
+        }
         Map<String, String> spec = ClockAnnotations.write(asked());
         Map<String, String> wanted = desired.isLease() ? ofLease(clock, spec) : ofOwnPod(clock, spec);
 
@@ -90,7 +104,8 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
             wanted.put(Names.CLOCK_IN_PLACE_ANNOTATION, "true");
         }
         // A clock that has been steered stays one, and stays in the status, when its options go.
-        if (present.containsKey(Names.CLOCK_RATE_ANNOTATION) || !wanted.equals(present)) {
+        if (!wanted.containsKey(Names.CLOCK_FOLLOW_ANNOTATION)
+                && (present.containsKey(Names.CLOCK_RATE_ANNOTATION) || !wanted.equals(present))) {
             wanted.putIfAbsent(Names.CLOCK_RATE_ANNOTATION, Rate.REAL_TIME.text());
         }
         return wanted;
@@ -105,6 +120,10 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
         if (desired.inPlace() || isTakenBack) {
             replace(wanted, ClockAnnotations.OPTIONS, spec);
         }
+        if (wanted.containsKey(Names.CLOCK_FOLLOW_ANNOTATION)) {
+            wanted.keySet().removeAll(ClockAnnotations.STEERING);
+            wanted.remove(Names.CLOCK_ON_RESTORE_ANNOTATION);
+        }
         return wanted;
     }
 
@@ -113,8 +132,14 @@ record ClockEdits(Desired.Valid desired, PodView pod) {
         Map<String, String> wanted = clock.firstAnnotations();
         ClockSpec written =
                 Objects.requireNonNullElse(desired.plan().source().clock(), new ClockSpec(null, null, null));
-        if (written.offset() != null || written.start() != null) {
-            wanted.keySet().removeAll(List.of(Names.CLOCK_OFFSET_ANNOTATION, Names.CLOCK_START_ANNOTATION));
+        if (written.follow() != null) {
+            wanted.keySet().retainAll(List.of(Names.CLOCK_TIME_ZONE_ANNOTATION));
+        } else if (written.offset() != null || written.start() != null) {
+            wanted.keySet()
+                    .removeAll(List.of(
+                            Names.CLOCK_OFFSET_ANNOTATION,
+                            Names.CLOCK_START_ANNOTATION,
+                            Names.CLOCK_FOLLOW_ANNOTATION));
             wanted.put(Names.CLOCK_RESET_ANNOTATION, Member.RESET_WHEN_LEASED);
         }
         // Removing its own reset must not make that of the hand-over new again.

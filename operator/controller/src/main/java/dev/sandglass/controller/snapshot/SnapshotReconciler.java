@@ -19,7 +19,6 @@ import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,18 +77,11 @@ public record SnapshotReconciler(Caches caches, SnapshotObserver observer, Event
     }
 
     static Map<String, Object> metadataChanges(SandboxSnapshot snapshot, boolean inUse) {
-        Map<String, Object> changes = new HashMap<>();
+        Map<String, Object> changes = new HashMap<>(Writes.finalizerChange(snapshot, inUse));
         String node = snapshot.readStatus().nodeName();
         String label = node == null ? null : Names.nodeLabelValue(node);
         if (label != null && !label.equals(snapshot.getMetadata().getLabels().get(Names.NODE_LABEL))) {
             changes.put("labels", Map.of(Names.NODE_LABEL, label));
-        }
-        List<String> finalizers = new ArrayList<>(snapshot.getFinalizers());
-        if (!inUse && finalizers.remove(SnapshotView.FINALIZER)) {
-            changes.put("finalizers", finalizers);
-        } else if (inUse && !finalizers.contains(SnapshotView.FINALIZER) && !snapshot.isMarkedForDeletion()) {
-            finalizers.add(SnapshotView.FINALIZER);
-            changes.put("finalizers", finalizers);
         }
         return changes;
     }

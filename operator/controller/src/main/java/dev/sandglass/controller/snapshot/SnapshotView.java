@@ -1,12 +1,12 @@
 package dev.sandglass.controller.snapshot;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.spec.Specs;
+import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -19,7 +19,7 @@ public record SnapshotView(SandboxSnapshot snapshot) {
      * Is on a snapshot only while something reads it, or a pool names it. Its data needs none: agents sweep away what
      * has no snapshot.
      */
-    public static final String FINALIZER = Names.PREFIX + "in-use";
+    public static final String FINALIZER = Writes.IN_USE;
 
     /** The snapshot from which a Sandbox's or a pool's spec starts; empty if there is none. */
     public static String namedBy(JsonNode spec) {

@@ -22,8 +22,8 @@ public record EventRecorder(KubernetesClient client, MeterRegistry meters, Clock
     private static final Logger log = LoggerFactory.getLogger(EventRecorder.class);
     private static final String COMPONENT = "sandglass-controller";
     private static final String NORMAL = "Normal";
-    private static final Set<Reason> TOO_BRIEF_FOR_AN_EVENT =
-            Set.of(Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING);
+    private static final Set<Reason> TOO_BRIEF_FOR_AN_EVENT = Set.of(
+            Reason.WAITING_FOR_CLOCK, Reason.POD_NOT_READY, Reason.PAUSING, Reason.RESUMING, Reason.SYNCHRONIZING);
 
     /** Records a verdict whose reason is not that of the previous conditions, unless it is one that soon passes. */
     public void recordIfNew(HasMetadata resource, Verdict verdict, List<Condition> previous) {

@@ -14,11 +14,13 @@ public enum Reason {
     EXPIRED("Expired", Kind.AS_ASKED),
     CAPTURED("Captured", Kind.AS_ASKED),
     FILLED("Filled", Kind.AS_ASKED),
+    SYNCHRONIZED("Synchronized", Kind.AS_ASKED),
 
     STARTING("Starting", Kind.PROGRESS),
     RESTARTING("Restarting", Kind.PROGRESS),
-    WAITING_FOR_CLOCK("WaitingForClock", Kind.PROGRESS),
+    WAITING_FOR_CLOCK(NodeReport.Failure.WAITING_FOR_CLOCK, Kind.PROGRESS),
     ADVANCING("Advancing", Kind.PROGRESS),
+    SYNCHRONIZING("Synchronizing", Kind.PROGRESS),
     POD_NOT_READY("PodNotReady", Kind.PROGRESS),
     PAUSING("Pausing", Kind.PROGRESS),
     RESUMING("Resuming", Kind.PROGRESS),
@@ -44,6 +46,7 @@ public enum Reason {
     SAVE_REFUSED("SaveRefused", Kind.TROUBLE),
     MEMBER_FAILED("MemberFailed", Kind.TROUBLE),
     MEMBER_STUCK("MemberStuck", Kind.TROUBLE),
+    FOLLOWERS_LAG("FollowersLag", Kind.TROUBLE),
 
     INVALID_SPEC("InvalidSpec", Kind.STALLED),
     INVALID_CLOCK(NodeReport.Failure.INVALID_CLOCK, Kind.STALLED),

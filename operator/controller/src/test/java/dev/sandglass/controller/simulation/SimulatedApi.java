@@ -136,12 +136,20 @@ public final class SimulatedApi {
         this.cluster = cluster;
         this.meanwhile = meanwhile;
         kinds = new TreeMap<>(Map.of(
-                "sandboxpools", cluster.pools,
-                "sandboxes", cluster.leases,
-                "sandboxsnapshots", cluster.snapshots,
-                "pods", cluster.pods,
-                "nodes", cluster.nodes,
-                "events", cluster.warnings));
+                "sandboxpools",
+                cluster.pools,
+                "sandboxes",
+                cluster.leases,
+                "sandboxsnapshots",
+                cluster.snapshots,
+                "sandboxclocks",
+                cluster.clocks,
+                "pods",
+                cluster.pods,
+                "nodes",
+                cluster.nodes,
+                "events",
+                cluster.warnings));
     }
 
     /** Drops the last client. Each first list of the new one lacks up to that many of the latest changes. */

@@ -12,6 +12,7 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.node.StateRequest;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.pod.PodClock;
 import dev.sandglass.controller.pod.PodView;
@@ -47,6 +48,7 @@ public final class SimulatedCluster implements InstantSource {
     public final Stored<Pod> pods = new Stored<>(() -> ++version, this, pod -> new PodBuilder(pod).build());
 
     public final Stored<SandboxSnapshot> snapshots = new Stored<>(() -> ++version, this, YAML::clone);
+    public final Stored<SandboxClock> clocks = new Stored<>(() -> ++version, this, YAML::clone);
     public final Stored<Node> nodes = new Stored<>(() -> ++version, this, YAML::clone);
     public final Stored<Event> warnings = new Stored<>(() -> ++version, this, YAML::clone);
 

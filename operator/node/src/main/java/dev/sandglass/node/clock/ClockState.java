@@ -10,9 +10,4 @@ import java.time.Duration;
  * @param frozenTotal how long it has stood still in finished pauses, since it was last set
  * @param shift how far sets have moved the date against the monotonic clock
  */
-public record ClockState(Timeline line, boolean frozen, Duration frozenTotal, Duration shift) {
-    /** The guest's date minus the node's at the latest change. At the rate 1 it stays so while the clock runs. */
-    public Duration offset() {
-        return Duration.between(line.at(), line.date());
-    }
-}
+public record ClockState(Timeline line, boolean frozen, Duration frozenTotal, Duration shift) {}

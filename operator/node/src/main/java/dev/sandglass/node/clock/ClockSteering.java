@@ -1,11 +1,12 @@
 package dev.sandglass.node.clock;
 
+import static dev.sandglass.api.clock.ClockOptions.wallOf;
+
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.Steering;
 import dev.sandglass.api.clock.Timeline;
-import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.node.process.Deadline;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** Sets, advances and speeds up a running clock. All that it remembers is in the control page. */
 public final class ClockSteering implements Closeable {
@@ -27,7 +27,7 @@ public final class ClockSteering implements Closeable {
     private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
 
     /** The monotonic clock is never set back, and its count of nanoseconds must not overflow. */
-    private static final Duration MOST_SKIPPED = Duration.ofDays(250 * 365);
+    static final Duration MOST_SKIPPED = Duration.ofDays(250 * 365);
 
     /** Tells whether a guest has finished its work. */
     public interface Idleness {
@@ -79,6 +79,7 @@ public final class ClockSteering implements Closeable {
                         : last.skipped().plus(left),
                 sets ? last.sets() + 1 : last.sets(),
                 sets ? wallOf(options) : last.beginning(),
+                null,
                 new HookRequest.Notes(
                         options,
                         last.notes().hasClock() || !asked.equals(ClockRequest.NONE),
@@ -90,6 +91,12 @@ public final class ClockSteering implements Closeable {
             takeEffect();
         }
         return steps || settling;
+    }
+
+    /** Sets the clock to a shared one. A {@link FollowingGuest} keeps it there. */
+    public void join(SharedLine line) throws IOException {
+        page.publish(page.published().on(line));
+        takeEffect();
     }
 
     public boolean hasStepped() throws IOException {
@@ -164,7 +171,7 @@ public final class ClockSteering implements Closeable {
 
     private void kick() throws IOException {
         page.kick();
-        socket.wake();
+        socket.wake().await();
     }
 
     private static void requireInRange(Instant date, Duration skipped) {
@@ -177,10 +184,6 @@ public final class ClockSteering implements Closeable {
             throw new InvalidValueException(
                     "The advance would make this sandbox skip more than 250 years in all; start it anew");
         }
-    }
-
-    private static WallClock wallOf(@Nullable ClockOptions options) {
-        return Objects.requireNonNullElse(options, ClockOptions.DEFAULTS).wall();
     }
 
     @Override

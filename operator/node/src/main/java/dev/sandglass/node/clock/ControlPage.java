@@ -2,7 +2,6 @@ package dev.sandglass.node.clock;
 
 import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.clock.Timeline;
-import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.node.process.Deadline;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -53,7 +52,7 @@ final class ControlPage implements Closeable {
         ByteBuffer options = buffer(2 * Long.BYTES);
         Words.putOptions(options, request.notes().effectiveOptions().orElse(null));
         write(ControlLayout.OPTIONS, options);
-        Duration offset = Duration.between(now, request.beginning().dateAt(now)).plus(request.advanced());
+        Duration offset = Duration.between(now, request.dateAt(now));
         ByteBuffer pause =
                 buffer(ControlLayout.PAUSE_SIZE).putLong(offset.toNanos()).putLong(0);
         if (takesRequests()) {
@@ -73,7 +72,7 @@ final class ControlPage implements Closeable {
         }
     }
 
-    /** Takes effect in one step, at the sentry's next update. The last request must have been applied. */
+    /** Takes effect in one step, at the sentry's next update. Until then {@link #request} may give any that was published. */
     void publish(HookRequest request) throws IOException {
         long count = read().getLong(ControlLayout.REQUEST_COUNT) + 1;
         ByteBuffer slot = buffer(ControlLayout.REQUEST_SIZE);
@@ -93,14 +92,45 @@ final class ControlPage implements Closeable {
 
     /** The one in force. A sandbox that the first release's agent has armed has only its options. */
     HookRequest request() throws IOException {
-        ByteBuffer page = readSteady();
-        long count = page.getLong(ControlLayout.REQUESTS_APPLIED);
-        if (count != 0) {
-            return HookRequest.readFrom(page.position(slotOf(count)));
-        }
-        var notes = new HookRequest.Notes(
-                Words.options(page.position(ControlLayout.OPTIONS)), false, 0, Instant.EPOCH, false);
-        return new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 0, new WallClock.Node(), notes);
+        return request(readSteady(), ControlLayout.REQUESTS_APPLIED);
+    }
+
+    /** The latest, applied or not. */
+    HookRequest published() throws IOException {
+        return request(read(), ControlLayout.REQUEST_COUNT);
+    }
+
+    private static HookRequest request(ByteBuffer page, int counter) throws IOException {
+        long count = page.getLong(counter);
+        return count == 0
+                ? HookRequest.none(Words.options(page.position(ControlLayout.OPTIONS)))
+                : HookRequest.readFrom(page.position(slotOf(count)));
+    }
+
+    void checkReads(boolean on) throws IOException {
+        write(ControlLayout.CHECKS_READS, on ? 1 : 0);
+    }
+
+    /** Zero ends a hold. */
+    void hold(Duration atMost) throws IOException {
+        write(ControlLayout.HELD_UNTIL, atMost.isZero() ? 0 : System.nanoTime() + atMost.toNanos());
+    }
+
+    /**
+     * What the hook makes of a shared clock's requests. Each field is read by itself, so it takes no waiting.
+     *
+     * @param shownDate the date at the hook's latest update
+     */
+    record Reads(boolean checked, boolean anyHeld, boolean hasAppliedAll, Instant shownDate) {}
+
+    Reads reads() throws IOException {
+        ByteBuffer page = read();
+        return new Reads(
+                page.getLong(ControlLayout.VDSO_IS_OFF) != 0,
+                page.getLong(ControlLayout.HELD_READERS) != 0,
+                page.getLong(ControlLayout.REQUEST_COUNT) == page.getLong(ControlLayout.REQUESTS_APPLIED)
+                        && page.getLong(ControlLayout.SEQUENCE) % 2 == 0,
+                Words.date(page.getLong(ControlLayout.SHOWN_DATE)));
     }
 
     ClockState state() throws IOException {

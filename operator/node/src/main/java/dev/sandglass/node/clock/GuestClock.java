@@ -8,6 +8,7 @@ import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.process.Deadline;
+import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.HostProcess;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -102,8 +102,7 @@ public final class GuestClock implements Closeable {
     /** Gives a waiting sentry its clock. The first release's hook gets no steering, which is refused afterwards. */
     public void arm(ClockRequest asked, @Nullable Continuation from) throws IOException {
         Steering steering = page.takesRequests() ? asked.effectiveSteering() : Steering.NONE;
-        WallClock beginning = Objects.requireNonNullElse(asked.options(), ClockOptions.DEFAULTS)
-                .wall();
+        WallClock beginning = asked.wall();
         Duration counted = Duration.ZERO;
         if (from != null) {
             counted = Collections.min(List.of(from.advanced(), steering.advance()));
@@ -119,9 +118,25 @@ public final class GuestClock implements Closeable {
                 false);
         page.arm(
                 new HookRequest(
-                        steering.rate(), skipsLater ? counted : steering.advance(), Duration.ZERO, 1, beginning, notes),
+                        steering.rate(),
+                        skipsLater ? counted : steering.advance(),
+                        Duration.ZERO,
+                        1,
+                        beginning,
+                        null,
+                        notes),
                 Instant.now(),
                 from != null && from.waitsForMemory());
+    }
+
+    /** Gives a waiting sentry a shared clock. */
+    public void arm(SharedLine line) throws IOException {
+        page.arm(HookRequest.none(null).on(line), Instant.now(), false);
+    }
+
+    /** The result takes this clock over, and closes it. */
+    public Follower asFollower(Host host, SentrySocket socket) {
+        return new FollowingGuest(host, sentry, page, socket);
     }
 
     /**
@@ -149,6 +164,11 @@ public final class GuestClock implements Closeable {
         return page.request().notes().effectiveOptions();
     }
 
+    /** The name of the SandboxClock that it is on. */
+    public Optional<String> followed() throws IOException {
+        return ClockOptions.followedBy(page.request().notes().options());
+    }
+
     /** What the sandbox runs on, for its report; empty if it has no clock options. */
     public Optional<AppliedClock> applied() throws IOException {
         Optional<ClockOptions> options = options();
@@ -160,7 +180,7 @@ public final class GuestClock implements Closeable {
         ClockState state = state();
         Timeline line = state.line();
         AppliedClock applied =
-                AppliedClock.of(options, state.frozenTotal(), state.offset(), state.frozen() ? line.date() : null);
+                AppliedClock.of(options, state.frozenTotal(), line.offset(), state.frozen() ? line.date() : null);
         if (!canBeSteered()) {
             return applied;
         }

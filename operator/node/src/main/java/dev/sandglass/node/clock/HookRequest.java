@@ -2,6 +2,7 @@ package dev.sandglass.node.clock;
 
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.Rate;
+import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.clock.WallClock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,8 +21,21 @@ import org.jspecify.annotations.Nullable;
  * @param skipped what they have ever added to the monotonic clock
  * @param sets how often the date has been put back to a beginning
  * @param beginning the latest of those
+ * @param anchor for a shared clock, the real instant at which it was at that beginning
  */
-record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, WallClock beginning, Notes notes) {
+record HookRequest(
+        Rate rate,
+        Duration advanced,
+        Duration skipped,
+        long sets,
+        WallClock beginning,
+        @Nullable Instant anchor,
+        Notes notes) {
+    /** Before any. */
+    static HookRequest none(@Nullable ClockOptions options) {
+        Notes notes = new Notes(options, false, 0, Instant.EPOCH, false);
+        return new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 0, new WallClock.Node(), null, notes);
+    }
     /**
      * What the hook does not read.
      *
@@ -43,14 +57,36 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
                 : UUID.nameUUIDFromBytes(reset.getBytes(StandardCharsets.UTF_8)).getMostSignificantBits();
     }
 
+    /** The next one of a follower. What its clock has skipped since this one makes its timers fire; a set does not. */
+    HookRequest on(SharedLine line) {
+        Notes noted = new Notes(ClockOptions.following(line.clock()), true, digestOf(line.era()), Instant.EPOCH, false);
+        boolean isSet = !noted.equals(notes);
+        Duration added = line.advanced().minus(advanced);
+        return new HookRequest(
+                line.base().rate(),
+                line.advanced(),
+                isSet || added.isNegative() ? skipped : skipped.plus(added),
+                isSet ? sets + 1 : sets,
+                new WallClock.Start(line.base().date()),
+                line.base().at(),
+                noted);
+    }
+
+    /** The guest's date, if it is applied at that real instant and sets the clock. */
+    Instant dateAt(Instant now) {
+        return new Timeline(anchor == null ? now : anchor, beginning.dateAt(now), rate)
+                .plus(advanced)
+                .dateAt(now);
+    }
+
     HookRequest afterStep(Duration step, Instant now) {
         Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, now, true);
-        return new HookRequest(rate, advanced.plus(step), skipped.plus(step), sets, beginning, noted);
+        return new HookRequest(rate, advanced.plus(step), skipped.plus(step), sets, beginning, anchor, noted);
     }
 
     HookRequest settled() {
         Notes noted = new Notes(notes.options, notes.hasClock, notes.reset, notes.steppedAt, false);
-        return new HookRequest(rate, advanced, skipped, sets, beginning, noted);
+        return new HookRequest(rate, advanced, skipped, sets, beginning, anchor, noted);
     }
 
     void writeTo(ByteBuffer slot) {
@@ -59,6 +95,8 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
                 .putLong(skipped.toNanos())
                 .putLong(sets);
         slot.putLong(Words.of(beginning.dateAt(Instant.EPOCH))).putLong(beginning instanceof WallClock.Start ? 0 : 1);
+        slot.putLong(anchor == null ? 0 : Words.of(anchor));
+        Words.putName(slot, ClockOptions.followedBy(notes.options).orElse(""));
         Words.putOptions(slot, notes.options);
         slot.putLong(notes.hasClock ? 1 : 0)
                 .putLong(notes.reset)
@@ -75,12 +113,16 @@ record HookRequest(Rate rate, Duration advanced, Duration skipped, long sets, Wa
         WallClock beginning = slot.getLong() == 0
                 ? new WallClock.Start(Words.date(setTo))
                 : new WallClock.Offset(Duration.ofNanos(setTo));
+        long anchor = slot.getLong();
+        String followed = Words.name(slot);
+        ClockOptions options = Words.options(slot);
         Notes notes = new Notes(
-                Words.options(slot),
+                followed.isEmpty() ? options : ClockOptions.following(followed),
                 slot.getLong() != 0,
                 slot.getLong(),
                 Words.date(slot.getLong()),
                 slot.getLong() != 0);
-        return new HookRequest(rate, advanced, skipped, sets, beginning, notes);
+        return new HookRequest(
+                rate, advanced, skipped, sets, beginning, anchor == 0 ? null : Words.date(anchor), notes);
     }
 }

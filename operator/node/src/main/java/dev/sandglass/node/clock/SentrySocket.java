@@ -35,25 +35,36 @@ public final class SentrySocket implements Closeable {
         this.sandboxId = sandboxId;
     }
 
-    /**
-     * Returns with the answer, whose content is of no interest, or soon without one. It takes a new connection, since only
-     * the goroutine that starts for one makes Go's scheduler look at all its timers.
-     */
-    void wake() throws IOException {
+    /** A call that is under way, so that many sentries can wake side by side. */
+    public interface Call {
+        /** Returns with the answer, whose content is of no interest, or soon without one. */
+        void await() throws IOException;
+    }
+
+    /** It takes a new connection, since only the goroutine that starts for one makes Go's scheduler look at all its timers. */
+    Call wake() throws IOException {
         if (link == null) {
             // The path from here is too long for a socket's address.
             Path name = Path.of(
                     System.getProperty("java.io.tmpdir"), UUID.randomUUID().toString());
             link = Files.createSymbolicLink(name, find());
         }
-        try (SocketChannel connection = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+        SocketChannel connection = SocketChannel.open(StandardProtocolFamily.UNIX);
+        try {
             connection.configureBlocking(false);
             connection.connect(UnixDomainSocketAddress.of(link));
             connection.write(ByteBuffer.wrap(CALL));
-            ByteBuffer answer = ByteBuffer.allocate(256);
-            Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
-            while (connection.read(answer) == 0 && deadline.pauseBeforeRetry()) {}
+        } catch (IOException e) {
+            connection.close();
+            throw e;
         }
+        Deadline deadline = Deadline.after(ANSWER_TIMEOUT);
+        return () -> {
+            try (connection) {
+                ByteBuffer answer = ByteBuffer.allocate(256);
+                while (connection.read(answer) == 0 && deadline.pauseBeforeRetry()) {}
+            }
+        };
     }
 
     /** Older releases use the first of these folders in which the socket's path fits an address. */

@@ -1,13 +1,16 @@
 package dev.sandglass.node.clock;
 
 import dev.sandglass.api.clock.ClockOptions;
+import dev.sandglass.api.clock.ClockRules;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.clock.WallClock;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Values as the control page holds them. The sentry can write there too, so each is checked before it is believed. */
@@ -18,6 +21,8 @@ final class Words {
     private static final int START = 3;
     private static final int FREEZE = 1;
     private static final int CONTINUE = 2;
+
+    private static final int NAME_SIZE = 64;
 
     private Words() {}
 
@@ -43,7 +48,23 @@ final class Words {
         return new Rate(millionths);
     }
 
-    /** Takes two words. */
+    /** Takes eight words. */
+    static void putName(ByteBuffer words, String name) {
+        words.put(Arrays.copyOf(name.getBytes(StandardCharsets.US_ASCII), NAME_SIZE));
+    }
+
+    /** Empty for none. */
+    static String name(ByteBuffer words) throws IOException {
+        byte[] bytes = new byte[NAME_SIZE];
+        words.get(bytes);
+        String name = new String(bytes, StandardCharsets.US_ASCII).trim();
+        if (!name.isEmpty() && !name.matches(ClockRules.NAME)) {
+            throw damaged("an impossible name");
+        }
+        return name;
+    }
+
+    /** Takes two words, as the first release reads them. A shared clock passes for the node's there. */
     static void putOptions(ByteBuffer words, @Nullable ClockOptions options) {
         if (options == null) {
             words.putLong(NO_OPTIONS).putLong(0);

@@ -15,7 +15,7 @@ import java.util.TreeMap;
 /**
  * Appends the clock hook to a copy of gVisor's sentry, and points the sentry at it.
  *
- * <p>Three pages are added: a new program header table, the hook, and its control page. The table always moves, so
+ * <p>It adds a page for a new program header table, the pages of the hook, and its control page. The table always moves, so
  * nothing depends on spare entries in the old one.
  */
 final class Graft {
@@ -23,7 +23,7 @@ final class Graft {
      * Counts the changes to the bytes that a graft writes. A snapshot needs its engine byte for byte, so each revision
      * that a {@link ReleasedEngines} hook names must stay.
      */
-    static final int REVISION = 3;
+    static final int REVISION = 4;
 
     private static final int FIRST_RELEASES_REVISION = 1;
     private static final int PAGE = 4096;
@@ -39,7 +39,11 @@ final class Graft {
     private final long addedOffset;
     private final long addedAddress;
 
-    private Graft(ElfProgram program) throws UnsupportedEngineException {
+    /** Among the added pages. */
+    private final int controlAt;
+
+    private Graft(ElfProgram program, int revision) throws UnsupportedEngineException {
+        this.controlAt = (revision == FIRST_RELEASES_REVISION ? 2 : 3) * PAGE;
         this.program = program;
 
         List<Segment> loads = program.loads();
@@ -68,14 +72,15 @@ final class Graft {
             if (file.size() > MAX_IMAGE_SIZE) {
                 throw new UnsupportedEngineException("it is larger than 1 GiB, so it is not gVisor");
             }
-            Graft graft = new Graft(new ElfProgram(readOnly.map(FileChannel.MapMode.READ_ONLY, 0, file.size())));
+            Graft graft =
+                    new Graft(new ElfProgram(readOnly.map(FileChannel.MapMode.READ_ONLY, 0, file.size())), revision);
             for (Map.Entry<Long, ByteBuffer> edit : graft.edits(hook, revision).entrySet()) {
                 ByteBuffer bytes = edit.getValue().clear();
                 while (bytes.hasRemaining()) {
                     file.write(bytes, edit.getKey() + bytes.position());
                 }
             }
-            return graft.addedAddress + 2 * PAGE;
+            return graft.addedAddress + graft.controlAt;
         }
     }
 
@@ -94,10 +99,10 @@ final class Graft {
                 .forEach((offset, entry) -> edits.put(offset, buffer(Long.BYTES).putLong(code + entry)));
 
         List<Segment> segments = segments();
-        ByteBuffer added = buffer(3 * PAGE);
+        ByteBuffer added = buffer(controlAt + PAGE);
         segments.forEach(segment -> segment.write(added));
         added.position(PAGE).put(hook);
-        links.control().forEach((offset, value) -> added.putLong(2 * PAGE + offset, value));
+        links.control().forEach((offset, value) -> added.putLong(controlAt + offset, value));
         edits.put(addedOffset, added);
         edits.put((long) ElfProgram.SEGMENT_TABLE_AT, buffer(Long.BYTES).putLong(addedOffset));
         edits.put((long) ElfProgram.SEGMENT_COUNT_AT, buffer(Short.BYTES).putShort((short) segments.size()));
@@ -110,8 +115,8 @@ final class Graft {
         for (Segment old : program.segments()) {
             segments.add(old.type() == Segment.HEADER_TABLE ? added(Segment.HEADER_TABLE, READ, 0, tableSize) : old);
         }
-        segments.add(added(Segment.LOAD, READ | EXECUTE, 0, 2 * PAGE));
-        segments.add(added(Segment.LOAD, READ | WRITE, 2 * PAGE, PAGE));
+        segments.add(added(Segment.LOAD, READ | EXECUTE, 0, controlAt));
+        segments.add(added(Segment.LOAD, READ | WRITE, controlAt, PAGE));
         return segments;
     }
 

@@ -1,7 +1,7 @@
 package dev.sandglass.node.launch;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sandglass.node.sandbox.PodId;
+import dev.sandglass.node.watch.PodId;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -11,6 +11,7 @@ import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
 import dev.sandglass.node.sandbox.PlanExtras;
 import dev.sandglass.node.sandbox.PodClocks;
+import dev.sandglass.node.sandbox.PodFollowers;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.SandboxFeature;
 import dev.sandglass.node.sandbox.SandboxRecord;
@@ -51,6 +52,7 @@ public final class SandboxCreation {
     private final Restores restores;
     private final SandboxFlags flags;
     private final PodReconciler pods;
+    private final PodFollowers followers;
     private final long memoryLoan;
     private final MeterRegistry metrics;
 
@@ -60,6 +62,7 @@ public final class SandboxCreation {
             Sandboxes sandboxes,
             Restores restores,
             PodReconciler pods,
+            PodFollowers followers,
             long memoryLoan,
             MeterRegistry metrics) {
         this.host = host;
@@ -68,6 +71,7 @@ public final class SandboxCreation {
         this.restores = restores;
         this.flags = new SandboxFlags(host);
         this.pods = pods;
+        this.followers = followers;
         this.memoryLoan = memoryLoan;
         this.metrics = metrics;
     }
@@ -92,6 +96,9 @@ public final class SandboxCreation {
         PodBundle bundle = config.pod();
         RuntimeRequest request = RuntimeRequest.fromAnnotations(bundle.annotations(), Instant.now());
         TestedRuntime runtime = runtimes.current();
+        if (request.clock().follows().isPresent()) {
+            followers.clocks().require(bundle.pod(), request.clock().follows().get());
+        }
         SandboxRecord record = SandboxRecord.requested(id, bundle.pod(), runscRoot, bundleFolder, runtime.engine());
         String snapshot = request.restoreFrom();
         try (Restore restore = snapshot == null ? null : restores.begin(bundle.pod(), snapshot, request.restoreUid())) {
@@ -145,7 +152,17 @@ public final class SandboxCreation {
         Engine engine = sandboxes.engineOf(record);
         Path pidFile = host.file(Path.of(record.bundle(), "init.pid")); // as containerd's shim names it
         try (GuestClock clock = GuestClock.awaitSentry(createPid, pidFile, engine.controlAddress())) {
-            clock.arm(asked, continuation);
+            if (asked.follows().isEmpty()) {
+                clock.arm(asked, continuation);
+            } else if (clock.canBeSteered()) {
+                followers.arm(record, clock, asked.follows().get());
+            } else {
+                // Its sentry waits for a clock, and must not until it gives up.
+                clock.arm(ClockRequest.NONE, null);
+                throw new RestoreFailedException(
+                        NodeReport.Failure.RESTORE_FAILED,
+                        "its memory comes from the first release, which cannot follow a SandboxClock; capture it anew from a new sandbox");
+            }
             boolean hide = PodNetwork2024.hidesSysctls(engine, clock.sentry(), host.file(bundle.networkNamespace()));
             LaunchPlan.Start start = restore == null
                     ? new LaunchPlan.FromImages()

@@ -23,6 +23,11 @@ public final class Deadline {
         return new Deadline(System.nanoTime() + duration.toNanos());
     }
 
+    /** Zero once it has passed. */
+    public Duration left() {
+        return Duration.ofNanos(Math.max(0, endNanos - System.nanoTime()));
+    }
+
     public boolean hasPassed() {
         return System.nanoTime() - endNanos >= 0;
     }
@@ -38,11 +43,15 @@ public final class Deadline {
 
     /** The same with a pause of a tenth of a millisecond, which is shorter than any sleep of Java 17. */
     public boolean pauseBeforeRetry() throws InterruptedIOException {
-        LockSupport.parkNanos(BRIEF_PAUSE_NANOS);
+        pause();
         if (Thread.currentThread().isInterrupted()) {
             throw interrupted();
         }
         return !hasPassed();
+    }
+
+    public static void pause() {
+        LockSupport.parkNanos(BRIEF_PAUSE_NANOS);
     }
 
     public static void sleep(Duration duration) throws InterruptedIOException {

@@ -8,13 +8,13 @@ import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.clock.CgroupActivity;
 import dev.sandglass.node.clock.ClockSteering;
 import dev.sandglass.node.clock.GuestClock;
-import dev.sandglass.node.clock.SentrySocket;
+import dev.sandglass.node.follow.NoSuchClockException;
+import dev.sandglass.node.follow.SharedClocks;
 import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.process.Deadline;
 import dev.sandglass.node.process.Host;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -34,9 +34,15 @@ public final class PodClocks {
                     + " restart it from its image or its files. For a lease, replace the pool's members and take another");
 
     private final Host host;
+    private final PodFollowers followers;
 
-    public PodClocks(Host host) {
-        this.host = host;
+    public PodClocks(PodFollowers followers) {
+        this.host = followers.host();
+        this.followers = followers;
+    }
+
+    SharedClocks shared() {
+        return followers.clocks();
     }
 
     /** The answer of a sandbox that has just been given that clock. */
@@ -56,8 +62,7 @@ public final class PodClocks {
             // A kernel that is being restored takes no change.
             return record.firstReport().clockAnswer();
         }
-        try (ClockSteering steering =
-                sandbox.clock().steering(new SentrySocket(host, Path.of(record.runscRoot()), record.id()))) {
+        try (ClockSteering steering = sandbox.clock().steering(record.socketOn(host))) {
             ClockRequest asked = id == null ? ClockRequest.NONE : ClockAnnotations.read(annotations, Instant.now());
             boolean inPlace = ClockAnnotations.isInPlace(annotations);
             if (!sandbox.clock().canBeSteered()) {
@@ -68,6 +73,12 @@ public final class PodClocks {
                                         sandbox.clock().options().orElse(null)));
                 return answer(id, changes ? OF_FIRST_RELEASE : null, false);
             }
+            Optional<String> followed = sandbox.clock().followed();
+            if (inPlace ? asked.follows().isPresent() : followed.isPresent()) {
+                follow(sandbox, steering, asked, inPlace ? asked.follows() : followed);
+                return answer(id, null, false);
+            }
+            shared().leave(record.id());
             if (!steering.apply(asked, inPlace)
                     || sandbox.suspension().isPaused()
                     || !(steering.hasStepped() || mayBeginSteps(pod, record, id))) {
@@ -80,6 +91,25 @@ public final class PodClocks {
         } catch (InvalidValueException e) {
             String cause = Causes.shortened(Objects.toString(e.getMessage()));
             return answer(id, new NodeReport.Failure(NodeReport.Failure.INVALID_CLOCK, cause), false);
+        } catch (NoSuchClockException e) {
+            return answer(id, e.failure(), false);
+        } finally {
+            // Also one that was to leave its clock, and could not.
+            followers.resume(record, sandbox.clock());
+            if (record.origin() != null) {
+                shared().restored(record.id());
+            }
+        }
+    }
+
+    private void follow(RunningSandbox sandbox, ClockSteering steering, ClockRequest asked, Optional<String> wanted)
+            throws IOException {
+        if (asked.steering() != null) {
+            throw new InvalidValueException("The sandbox follows the SandboxClock " + wanted.orElseThrow()
+                    + ", and cannot be steered alone; edit that clock");
+        }
+        if (!wanted.equals(sandbox.clock().followed())) {
+            followers.join(sandbox, steering, wanted.orElseThrow());
         }
     }
 

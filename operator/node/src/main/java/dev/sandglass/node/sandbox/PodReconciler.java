@@ -11,6 +11,7 @@ import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.io.Json;
 import dev.sandglass.node.watch.Informers;
+import dev.sandglass.node.watch.PodId;
 import dev.sandglass.node.watch.WorkQueue;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -25,7 +26,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each of this node's sandboxes to the state that its pod asks for, and reports on the pod what it really is. */
@@ -33,6 +36,7 @@ public final class PodReconciler implements AutoCloseable {
     // Steps go on for a second at a time, and a capture holds its sandbox for as long as it takes.
     private static final int WORKERS = 32;
     private static final Duration LONGEST_LIFE = Duration.ofDays(365);
+    private static final Duration AFTER_CLOCK_CHANGE = Duration.ofMillis(250);
 
     private final KubernetesClient client;
     private final Sandboxes sandboxes;
@@ -64,6 +68,11 @@ public final class PodReconciler implements AutoCloseable {
 
     public boolean isWatching() {
         return pods.isWatching();
+    }
+
+    /** Tells of a change of a shared clock. Edits often come in a row, and one report does for all of them. */
+    public void clockChanged(PodId pod) {
+        queue.addAfter(pod, AFTER_CLOCK_CHANGE);
     }
 
     /** Tells of a change that no pod event shows. */
@@ -134,6 +143,13 @@ public final class PodReconciler implements AutoCloseable {
 
     private void reconcile(PodId id) throws IOException {
         Pod pod = find(id).orElse(null);
+        clocks.shared()
+                .podChanged(
+                        id,
+                        pod == null
+                                || Set.of("Succeeded", "Failed")
+                                        .contains(
+                                                Objects.toString(pod.getStatus().getPhase())));
         if (pod == null) {
             return;
         }
@@ -231,7 +247,7 @@ public final class PodReconciler implements AutoCloseable {
             @Nullable String problem,
             NodeReport.@Nullable ClockAnswer answer)
             throws IOException {
-        AppliedClock clock = sandbox.clock().applied().orElse(null);
+        AppliedClock clock = toReport(pod, sandbox);
         NodeReport report = new NodeReport(
                 sandbox.record().id(),
                 clock,
@@ -240,6 +256,17 @@ public final class PodReconciler implements AutoCloseable {
                 problem == null ? null : Causes.shortened(problem),
                 null);
         report(pod, sandboxes.withRestoring(sandbox.record(), report.withAnswer(answer)));
+    }
+
+    /** A follower's report waits for the end of its clock's steps, or each report would bring on the next. */
+    private @Nullable AppliedClock toReport(Pod pod, RunningSandbox sandbox) throws IOException {
+        AppliedClock applied = sandbox.clock().applied().orElse(null);
+        Optional<NodeReport> last = reportOn(pod);
+        boolean waits =
+                applied != null && clocks.shared().isMoving(sandbox.record().id()) && isAbout(sandbox.record(), last);
+        return last.map(NodeReport::clock)
+                .filter(shown -> waits && applied != null && shown.settings().equals(applied.settings()))
+                .orElse(applied);
     }
 
     private void report(Pod pod, NodeReport report) {

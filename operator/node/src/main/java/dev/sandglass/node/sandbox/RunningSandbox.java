@@ -39,6 +39,11 @@ public final class RunningSandbox implements Closeable {
         return clock.options().map(ClockOptions::pause).orElse(PauseMode.CONTINUE);
     }
 
+    /** A follower cannot freeze alone. */
+    public PauseMode possible(PauseMode asked) throws IOException {
+        return clock.followed().isPresent() ? PauseMode.CONTINUE : asked;
+    }
+
     /** Takes the steps to a state, if any are needed, and tells whether there were. */
     boolean bringTo(RunState state) throws IOException {
         // Read first: a launcher that ends after this look has left the rest true.
@@ -50,7 +55,7 @@ public final class RunningSandbox implements Closeable {
             }
             return paused;
         }
-        PauseMode mode = state == RunState.FROZEN ? PauseMode.FREEZE : pauseMode();
+        PauseMode mode = state == RunState.FROZEN ? possible(PauseMode.FREEZE) : pauseMode();
         boolean there = !unsure
                 && suspension.isPaused()
                 && !suspension.isHalted()

@@ -1,8 +1,11 @@
 package dev.sandglass.node.sandbox;
 
 import dev.sandglass.api.node.NodeReport;
+import dev.sandglass.node.clock.SentrySocket;
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.HostProcess;
+import dev.sandglass.node.watch.PodId;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -62,6 +65,10 @@ public record SandboxRecord(
     public SandboxRecord failed(NodeReport.Failure failure) {
         return new SandboxRecord(
                 id, pod, runscRoot, bundle, engine, flags, origin, sentry, NodeReport.failed(id, failure));
+    }
+
+    SentrySocket socketOn(Host host) {
+        return new SentrySocket(host, Path.of(runscRoot), id);
     }
 
     public boolean running() {

@@ -7,6 +7,7 @@ import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.io.Json;
 import dev.sandglass.node.process.Host;
+import dev.sandglass.node.watch.PodId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -170,12 +171,17 @@ public final class Sandboxes {
             return Optional.empty();
         }
         Lock lock = locks.computeIfAbsent(record.id(), id -> new ReentrantLock(true));
-        GuestClock clock = GuestClock.of(
-                Objects.requireNonNull(record.sentry()), engineOf(record).controlAddress());
+        GuestClock clock = clockOf(record);
         Suspension suspension =
                 new Suspension(host, launcher, Path.of(record.runscRoot()), folder.resolve(record.id()));
         lock.lock();
         return Optional.of(new RunningSandbox(record, clock, suspension, lock));
+    }
+
+    /** Without waiting for its turn. */
+    GuestClock clockOf(SandboxRecord record) throws IOException {
+        return GuestClock.of(
+                Objects.requireNonNull(record.sentry()), engineOf(record).controlAddress());
     }
 
     public Engine engineOf(SandboxRecord record) throws IOException {
@@ -188,8 +194,8 @@ public final class Sandboxes {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    public long countRunning() {
-        return records.values().stream().filter(SandboxRecord::running).count();
+    public List<SandboxRecord> running() {
+        return records.values().stream().filter(SandboxRecord::running).toList();
     }
 
     /** Clears away each sandbox that has ended, whose containers are all deleted, and that nobody waits to hear of. */

@@ -89,7 +89,7 @@ public final class SelfTest {
                 expect("with an offset", first, FIRST_OFFSET);
                 checkSteering(first, clock);
                 beforeCapture = checkFreeze(first, clock);
-                offsetAtCapture = clock.state().offset();
+                offsetAtCapture = clock.state().line().offset();
                 first.run("checkpoint", "--compression=none", "--image-path=" + folder.resolve("saved"));
             }
             first.run("delete", "--force");
@@ -156,7 +156,7 @@ public final class SelfTest {
         if (clock.state().frozenTotal().compareTo(FREEZE) < 0) {
             throw new IOException("a freeze did not stop the guest's clock");
         }
-        return expect("after a freeze", sandbox, clock.state().offset());
+        return expect("after a freeze", sandbox, clock.state().line().offset());
     }
 
     private void checkRestore(Look beforeCapture, Duration offsetAtCapture) throws IOException {

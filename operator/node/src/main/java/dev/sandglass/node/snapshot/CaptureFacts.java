@@ -130,9 +130,9 @@ record CaptureFacts(
         return facts;
     }
 
-    /** The guest's date minus the node's at the capture. At any rate but 1, it has moved on until gVisor saved it. */
+    /** The guest's date minus the node's at the capture. At another rate than 1, or on a shared clock, it may have moved until gVisor saved it. */
     Duration offsetOfMemory(Path saved) throws IOException {
-        boolean keptItsOffset = clock == null || clock.effectiveOffsetSeconds() != null;
+        boolean keptItsOffset = clock == null || (clock.effectiveOffsetSeconds() != null && clock.follow() == null);
         return Duration.between(capturedAt, keptItsOffset ? guestTime : Checkpoint.savedAt(saved));
     }
 

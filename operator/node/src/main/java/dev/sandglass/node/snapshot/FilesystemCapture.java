@@ -39,7 +39,9 @@ final class FilesystemCapture {
         boolean wasPaused = suspension.isPaused();
         boolean wasFrozen = wasPaused && sandbox.clock().state().frozen();
         // A capture never thaws a sandbox that its owner has frozen.
-        PauseMode mode = wasFrozen ? PauseMode.FREEZE : Objects.requireNonNullElse(override, sandbox.pauseMode());
+        PauseMode mode = wasFrozen
+                ? PauseMode.FREEZE
+                : sandbox.possible(Objects.requireNonNullElse(override, sandbox.pauseMode()));
         suspension.pause(mode);
         try {
             return save(source, mode, staged, guard);

@@ -8,7 +8,7 @@ import dev.sandglass.node.snapshot.data.NonRetryableException;
 public final class RestoreFailedException extends NonRetryableException {
     private final String reason;
 
-    RestoreFailedException(String reason, String message) {
+    public RestoreFailedException(String reason, String message) {
         super(message);
         this.reason = reason;
     }

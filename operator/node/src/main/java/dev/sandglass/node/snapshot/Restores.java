@@ -7,7 +7,6 @@ import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.io.Causes;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.sandbox.LaunchPlan;
-import dev.sandglass.node.sandbox.PodId;
 import dev.sandglass.node.sandbox.PodReconciler;
 import dev.sandglass.node.sandbox.RestoreMarks;
 import dev.sandglass.node.sandbox.SandboxRecord;
@@ -17,6 +16,7 @@ import dev.sandglass.node.snapshot.files.GuestContainer;
 import dev.sandglass.node.snapshot.memory.Checkpoint;
 import dev.sandglass.node.snapshot.memory.statefile.StateFileException;
 import dev.sandglass.node.snapshot.store.OpenSnapshot;
+import dev.sandglass.node.watch.PodId;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.Closeable;
 import java.io.IOException;
@@ -121,8 +121,9 @@ public final class Restores {
         beingRead.put(sandboxId, opened);
         Path retimed = Files.createDirectories(folder).resolve(sandboxId);
         try {
-            Duration shift =
-                    continues ? Duration.ZERO : clock.state().offset().minus(facts.offsetOfMemory(opened.folder()));
+            Duration shift = continues
+                    ? Duration.ZERO
+                    : clock.state().line().offset().minus(facts.offsetOfMemory(opened.folder()));
             clock.expectRestore(Checkpoint.retime(opened.folder(), retimed, shift.toNanos(), hostName), facts.shift());
         } catch (StateFileException e) {
             throw failed(Causes.of(e));

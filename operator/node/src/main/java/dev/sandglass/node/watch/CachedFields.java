@@ -2,6 +2,7 @@ package dev.sandglass.node.watch;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.spec.ServerJson;
 import dev.sandglass.api.spec.Trims;
@@ -9,14 +10,20 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;
 
-/** What the agent's client keeps of the pods and snapshots that it reads, in a watch or otherwise. */
+/** What the agent's client keeps of the pods, snapshots and clocks that it reads, in a watch or otherwise. */
 public final class CachedFields {
     private CachedFields() {}
 
     public static KubernetesSerialization serialization() {
-        KubernetesSerialization serialization = ServerJson.trimming(
-                Map.of(Pod.class, CachedFields::pod, SandboxSnapshot.class, CachedFields::snapshot));
+        KubernetesSerialization serialization = ServerJson.trimming(Map.of(
+                Pod.class,
+                CachedFields::pod,
+                SandboxSnapshot.class,
+                CachedFields::snapshot,
+                SandboxClock.class,
+                CachedFields::clock));
         serialization.registerKubernetesResource(SandboxSnapshot.class);
+        serialization.registerKubernetesResource(SandboxClock.class);
         return serialization;
     }
 
@@ -27,6 +34,12 @@ public final class CachedFields {
             Trims.edit(pod.path("status"), status -> status.retain("phase"));
         }
         Trims.pod(pod);
+    }
+
+    private static void clock(ObjectNode clock) {
+        Trims.metadata(clock);
+        clock.putObject("spec");
+        Trims.edit(clock.path("status"), status -> status.retain("order", "nodes"));
     }
 
     private static void snapshot(ObjectNode snapshot) {

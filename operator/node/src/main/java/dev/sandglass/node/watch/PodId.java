@@ -1,10 +1,10 @@
-package dev.sandglass.node.sandbox;
+package dev.sandglass.node.watch;
 
 import io.fabric8.kubernetes.api.model.Pod;
 
 /** A pod, as containerd names it to the runtime. */
 public record PodId(String namespace, String name, String uid) {
-    static PodId of(Pod pod) {
+    public static PodId of(Pod pod) {
         return new PodId(
                 pod.getMetadata().getNamespace(),
                 pod.getMetadata().getName(),

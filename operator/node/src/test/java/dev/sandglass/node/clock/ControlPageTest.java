@@ -61,7 +61,7 @@ class ControlPageTest {
         arm(options);
 
         assertThat(page.request().notes().effectiveOptions()).contains(options);
-        assertThat(page.state().offset()).isEqualTo(Duration.ofNanos(-7));
+        assertThat(page.state().line().offset()).isEqualTo(Duration.ofNanos(-7));
     }
 
     @Test
@@ -93,14 +93,14 @@ class ControlPageTest {
     @ParameterizedTest
     @MethodSource("options")
     void requestCountsOnceTheHookHasAppliedIt(ClockOptions options) throws IOException {
-        poke(ControlLayout.VERSION, 2);
+        poke(ControlLayout.VERSION, (int) ControlLayout.TIMELINE_VERSION);
         arm(null);
         poke(ControlLayout.REQUESTS_APPLIED, 1);
         HookRequest first = page.request();
         var notes =
                 new HookRequest.Notes(options, true, HookRequest.digestOf("again"), Instant.EPOCH.plusNanos(5), true);
         var next = new HookRequest(
-                new Rate(1), Duration.ofDays(1), Duration.ofDays(2), 3, new WallClock.Start(Timeline.END), notes);
+                new Rate(1), Duration.ofDays(1), Duration.ofDays(2), 3, new WallClock.Start(Timeline.END), null, notes);
 
         page.publish(next);
         assertThat(page.hasAppliedAll()).isFalse();
@@ -115,7 +115,7 @@ class ControlPageTest {
         var notes = new HookRequest.Notes(options, false, 0, Instant.EPOCH, false);
         WallClock beginning = new WallClock.Offset(Duration.ofNanos(-7));
         page.arm(
-                new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 1, beginning, notes),
+                new HookRequest(Rate.REAL_TIME, Duration.ZERO, Duration.ZERO, 1, beginning, null, notes),
                 Instant.now(),
                 false);
     }

@@ -61,7 +61,7 @@ class GraftTest {
         long control = Graft.apply(sentry, HOOK, Graft.REVISION);
 
         ElfProgram grafted = new ElfProgram(ByteBuffer.wrap(Files.readAllBytes(sentry)));
-        long hook = control - 4096;
+        long hook = control - 8192;
         assertThat(List.of(
                         jumpTarget(grafted, 1),
                         jumpTarget(grafted, 5),

@@ -8,7 +8,9 @@ import static org.awaitility.Awaitility.await;
 import com.sun.net.httpserver.HttpServer;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.node.engine.EngineStore;
+import dev.sandglass.node.follow.SharedClocks;
 import dev.sandglass.node.process.Host;
+import dev.sandglass.node.watch.PodId;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -56,7 +58,8 @@ class PodReconcilerTest {
                         client,
                         "node",
                         sandboxes,
-                        new PodClocks(new Host(Path.of("/"), List.of())),
+                        new PodClocks(new PodFollowers(
+                                new Host(Path.of("/"), List.of()), sandboxes, new SharedClocks(client, "node1"))),
                         new SimpleMeterRegistry())) {
             assertThat(client.getHttpClient().getClass().getSimpleName())
                     .as("the client that pings its watches")

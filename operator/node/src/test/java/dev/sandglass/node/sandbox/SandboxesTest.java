@@ -8,6 +8,7 @@ import dev.sandglass.node.engine.EngineStore;
 import dev.sandglass.node.io.FileTree;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.process.HostProcess;
+import dev.sandglass.node.watch.PodId;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
