@@ -1,5 +1,5 @@
 // Runs the hook's arithmetic on a made-up host. Each line of input is one update:
-//   REAL_NANOS_SINCE_THE_LAST HERTZ_AS_MEASURED FROZEN RATE ADDED_TO_DATE ADDED_TO_MONOTONIC SETS SET_TO
+//   REAL_NANOS_SINCE_THE_LAST HERTZ_AS_MEASURED FROZEN RATE ADDED_TO_DATE ADDED_TO_MONOTONIC SETS SET_TO ANCHOR
 // It prints both clocks as the vDSO shows them just before and just after, and then the timeline's date.
 #include <stdio.h>
 #include <string.h>
@@ -15,8 +15,8 @@ int main(void) {
   struct request request = {0};
   line.applied.rate = UNIT_RATE;
   long passed, hertz, frozen;
-  while (scanf("%ld %ld %ld %ld %ld %ld %ld %ld", &passed, &hertz, &frozen, &request.rate, &request.added[REALTIME],
-               &request.added[MONOTONIC], &request.sets, &request.set_to) == 8) {
+  while (scanf("%ld %ld %ld %ld %ld %ld %ld %ld %ld", &passed, &hertz, &frozen, &request.rate, &request.added[REALTIME],
+               &request.added[MONOTONIC], &request.sets, &request.set_to, &request.anchor) == 9) {
     now = (struct moment){now.tsc + passed * CYCLES_PER_NANO, {now.host[0] + passed, now.host[1] + passed}};
     int64_t shown[2] = {vdso_at(&vdso[0], now.tsc), vdso_at(&vdso[1], now.tsc)};
     printf("%ld %ld", shown[0], shown[1]);

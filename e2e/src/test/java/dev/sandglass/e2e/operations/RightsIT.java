@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
+import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.devtool.cluster.Release;
 import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.SharedClock;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import dev.sandglass.node.install.RestartLease;
@@ -55,7 +57,7 @@ class RightsIT {
                     .kubectl("create", "rolebinding", role, "--clusterrole=" + role, "--user=" + role)
                     .output();
             String writes = role.equals("view") ? "no" : "yes";
-            for (String resource : List.of("sandboxes", "sandboxpools", "sandboxsnapshots")) {
+            for (String resource : List.of("sandboxes", "sandboxpools", "sandboxsnapshots", "sandboxclocks")) {
                 eventually(role + " to list " + resource)
                         .until(() -> may(namespace, role, "list", resource).equals("yes"));
                 assertThat(may(namespace, role, "create", resource)).isEqualTo(writes);
@@ -197,6 +199,20 @@ class RightsIT {
                     List.of("report: {captured: {digest: 'sha256:1'}}", "report: null", "digest: 'sha256:1'")) {
                 assertThatThrownBy(() -> dryRun(agent, snapshot.get(), "{status: {" + status + "}}"), status)
                         .hasMessageContaining("an agent may");
+            }
+        }
+    }
+
+    @Test
+    void agentWritesOnlyItsOwnNodesEntryInAClock(TestCluster cluster, TestNamespace namespace) {
+        String node = cluster.nodes().get(0);
+        SandboxClock clock = SharedClock.create(namespace, "shared", "").get();
+
+        try (KubernetesClient agent = agentOn(cluster, node::equals)) {
+            dryRun(agent, clock, "{status: {nodes: {%s: {followers: 1}}}}".formatted(node));
+            for (String status : List.of("nodes: {another: {followers: 1}}", "order: {advanced: 1}", "order: null")) {
+                assertThatThrownBy(() -> dryRun(agent, clock, "{status: {" + status + "}}"), status)
+                        .hasMessageContaining("only its own node's entry");
             }
         }
     }

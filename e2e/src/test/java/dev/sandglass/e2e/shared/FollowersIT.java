@@ -64,6 +64,11 @@ class FollowersIT {
         new SteeredClock(namespace, "box0").assertRunsAsReported();
         assertThat(namespace.kubectl("get", "sbxclock").output())
                 .containsPattern("billing +True +-400d \\(\\+1d\\) +3 +3");
+        assertThat(cluster.controller()
+                        .fetch(cluster.controller().pods().get(0), 8080, "/metrics")
+                        .output())
+                .contains("sandglass_clock_synchronized_followers{clock=\"billing\",namespace=\"%s\"} 3"
+                        .formatted(namespace.name()));
         assertThat(namespace.client().pods().list().getItems())
                 .allMatch(pod -> pod.getStatus().getContainerStatuses().get(0).getRestartCount() == 0);
     }

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.shared;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -11,6 +12,8 @@ import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.SharedClock;
+import dev.sandglass.e2e.sandbox.SandboxHandle;
+import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,7 +68,15 @@ class SharedOutagesIT {
     void killedControllerAndAgentsLoseNoStepAndRepeatNone(TestCluster cluster, TestNamespace namespace)
             throws IOException {
         SharedClock clock = SharedClock.create(namespace, "billing", STANDING);
-        clock.startFollowers("box", 2, cluster.nodes());
+        clock.startFollowers("box", 1, cluster.nodes());
+        // A restored follower must not be taken for one that is still restoring.
+        Guests.start(
+                namespace,
+                "source",
+                Guests.on(cluster.nodes().get(cluster.nodes().size() - 1)));
+        SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory");
+        SandboxHandle.create(namespace, "box1", "from: {snapshot: saved}, " + clock.follow())
+                .await("Running");
         try (Dialogue server = new Dialogue(namespace, "box0", "exchange", "answer")) {
             assertThat(server.next()).isEqualTo("listening");
             try (Dialogue client = new Dialogue(
@@ -98,6 +109,20 @@ class SharedOutagesIT {
         assertThat(clock.await("Synchronized").date())
                 .isEqualTo(START.plus(Duration.ofDays(3650)).toString());
         clock.assertFollowedBy(List.of("box0", "box1"));
+    }
+
+    @Test
+    void followersThatAreDeletedWhileTheirAgentIsDownHoldUpNothing(TestCluster cluster, TestNamespace namespace) {
+        SharedClock clock = SharedClock.create(namespace, "billing", STANDING);
+        clock.startFollowers("box", 2, cluster.nodes());
+        eventually("the finalizer").until(() -> !clock.get().getFinalizers().isEmpty());
+        cluster.agent().stop();
+
+        namespace.kubectl("delete", "sandboxes", "--all").output();
+
+        assertThat(clock.change("advance: 1d, step: 1m").followers()).isZero();
+        eventually("the finalizer to go")
+                .until(() -> clock.get().getFinalizers().isEmpty());
     }
 
     private static Instant date(TestNamespace namespace, String pod) {

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockRequest;
+import dev.sandglass.api.clock.Durations;
+import dev.sandglass.api.clock.Steering;
 import dev.sandglass.api.clock.Timeline;
 import dev.sandglass.api.node.ClockAnnotations;
 import dev.sandglass.api.node.Names;
@@ -14,10 +16,12 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.sandbox.UpdatePolicy;
+import dev.sandglass.api.sharedclock.SharedClockStatus;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.ClockReader;
+import dev.sandglass.e2e.harness.clock.SharedClock;
 import dev.sandglass.e2e.harness.clock.SteeredClock;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.Ticker;
@@ -37,7 +41,8 @@ final class Audit {
     static final String CLOCKS = "clocks";
     static final String RESTORES = "restores";
 
-    private static final Set<String> AS_ASKED = Set.of("Running", "Paused", "Stopped", "Captured", "Filled");
+    private static final Set<String> AS_ASKED =
+            Set.of("Running", "Paused", "Stopped", "Captured", "Filled", "Synchronized");
 
     /** What the workload brings about when it deletes or stops a source, or a crash when it ends a container's start. */
     private static final Set<String> FAILURES =
@@ -61,6 +66,8 @@ final class Audit {
             String name = resource.at("/metadata/name").asText();
             if (FAILURES.contains(reasonOf(resource))) {
                 System.out.println(name + ": " + SandboxHandle.condition(resource.get("status"), "Ready", "message"));
+            } else if (reasonOf(resource).equals("Synchronized")) {
+                checkFollowers(new SharedClock(namespace, name));
             } else if (reasonOf(resource).equals("Paused")) {
                 checkFrozenClock(name, resource.get("status"));
             } else if (reasonOf(resource).equals("Stopped")) {
@@ -127,6 +134,21 @@ final class Audit {
 
     private static String reasonOf(JsonNode resource) {
         return SandboxHandle.condition(resource.path("status"), "Ready", "reason");
+    }
+
+    private void checkFollowers(SharedClock clock) throws IOException {
+        List<String> pods = namespace.client().pods().withLabel("app", Workload.SHARED).list().getItems().stream()
+                .map(pod -> pod.getMetadata().getName())
+                .toList();
+        pods.forEach(namespace::awaitPod);
+        Steering asked = clock.get().readSpec().check(Instant.now()).effectiveSteering();
+        SharedClockStatus status = clock.awaitFollowers(pods.size());
+
+        assertThat(Durations.ofSeconds(status.advancedSeconds())).isEqualTo(asked.advance());
+        assertThat(SharedClock.lineOf(status).rate()).isEqualTo(asked.rate());
+        assertThat(pods).isNotEmpty();
+        clock.assertFollowedBy(pods);
+        tally.merge("followers", pods.size(), Integer::sum);
     }
 
     private void checkFrozenClock(String name, JsonNode status) throws IOException {

@@ -67,6 +67,7 @@ class SoakIT {
             assertThat(edits.tally().keySet())
                     .as("transitions with an edit, of which a short run meets only some")
                     .hasSizeGreaterThanOrEqualTo(LENGTH.dividedBy(ROUND) < 3 ? 1 : Transition.values().length);
+            namespace.kubectl("delete", "daemonset", Workload.SHARED).output();
             namespace.kubectl("delete", "sandglass", "--all", "--timeout=3m").output();
             leftovers.awaitNone();
             // Later tests count its restarts.

@@ -7,6 +7,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.harness.clock.SharedClock;
 import dev.sandglass.e2e.harness.clock.SteeredClock;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 /** A user who never waits for an answer. */
 final class Workload {
     static final String BIRTHPLACE = "/tmp/birthplace";
+    static final String SHARED = "shared";
     static final List<String> TYPES = List.of("memory", "filesystem");
 
     private static final int MAX_SANDBOXES = 8;
@@ -55,6 +57,7 @@ final class Workload {
         PAUSE,
         RESUME,
         STEER,
+        STEER_SHARED,
         STOP,
         SNAPSHOT,
         DELETE,
@@ -75,6 +78,12 @@ final class Workload {
                 {apiVersion: sandglass.dev/v1alpha1, kind: SandboxPool, metadata: {name: pool},
                  spec: {size: 12, warm: 1, idle: Frozen, %s, clock: {start: '2030-01-01T00:00:00Z'}}}
                 """.formatted(GUEST));
+        namespace.apply(SharedClock.manifest(SHARED, "offset: -7d") + """
+                ---
+                {apiVersion: apps/v1, kind: DaemonSet, metadata: {name: %1$s}, spec: {selector: {matchLabels: {app: %1$s}},
+                 template: {metadata: {labels: {app: %1$s}, annotations: {sandglass.dev/clock: %1$s}},
+                  spec: {runtimeClassName: gvisor-sandglass, terminationGracePeriodSeconds: 0, containers: [{name: main, %2$s, stdin: true}]}}}}
+                """.formatted(SHARED, Guests.PROGRAMS));
         SnapshotHandle.capture(namespace, "first", "sandbox: first, type: memory");
     }
 
@@ -117,6 +126,7 @@ final class Workload {
             case PAUSE -> ask(pickOrFirst(step, sandboxes), "Paused");
             case RESUME -> askOne(step, Workload::isHeld, "Running");
             case STEER -> steer(pickOrFirst(step, sandboxes), steering(step));
+            case STEER_SHARED -> new SharedClock(namespace, SHARED).ask(steering(step)) != null;
             case STOP -> askOne(step, Workload::mayStop, "Stopped");
             case SNAPSHOT ->
                 snapshots.size() < MAX_SNAPSHOTS

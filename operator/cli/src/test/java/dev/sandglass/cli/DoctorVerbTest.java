@@ -39,7 +39,7 @@ class DoctorVerbTest {
         cluster.answer("/version", "{minor: '34+', gitVersion: v1.34.3}");
         cluster.answer(
                 "/apis/sandglass.dev/v1alpha1",
-                "resources: [{name: sandboxes}, {name: sandboxpools}, {name: sandboxsnapshots}]");
+                "resources: [{name: sandboxes}, {name: sandboxpools}, {name: sandboxsnapshots}, {name: sandboxclocks}]");
         cluster.answer(RUNTIME_CLASS, "handler: sandglass");
         controller(1, 1);
         agents(1, 1);
@@ -72,7 +72,7 @@ class DoctorVerbTest {
         cluster.answer(CONTROLLER, "items: []");
 
         assertFaults(
-                "missing: SandboxPool, SandboxSnapshot; install",
+                "missing: SandboxPool, SandboxSnapshot, SandboxClock; install",
                 "gvisor-sandglass is missing",
                 "Deployment is missing");
     }

@@ -4,6 +4,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.controller.clock.ClockMeters;
 import dev.sandglass.controller.clock.ClockReconciler;
+import dev.sandglass.controller.clock.DesertedNodes;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Scope;
 import dev.sandglass.controller.lease.LeaseBinder;
@@ -49,7 +50,7 @@ record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meter
             new SandboxReconciler(caches, new LeaseBinder(caches, pools), events, clock).register(operator, scope);
             operator.register(
                     new SnapshotReconciler(caches, new SnapshotObserver(caches), events, clock), scope::narrow);
-            operator.register(new ClockReconciler(caches, events, clock), scope::narrow);
+            operator.register(new ClockReconciler(caches, new DesertedNodes(client), events, clock), scope::narrow);
             new ClockMeters(meters, caches.clocks).start();
             countPhases(caches, scope.tag(meters));
         }

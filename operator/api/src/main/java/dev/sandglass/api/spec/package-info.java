@@ -1,5 +1,5 @@
 /**
- * What the three resources share: their base class, how a spec is read, and how it describes a pod.
+ * What the four resources share: their base class, how a spec is read, and how it describes a pod.
  */
 @NullMarked
 package dev.sandglass.api.spec;

@@ -32,6 +32,8 @@ class ClockRequestTest {
             step: 1m, stepTimeout: 0                      | {rate=1, step=1m, step-timeout=0s}
             onRestore: CONTINUE                           | {on-restore=continue}
             onRestore: Restart                            | {}
+            follow: ' Billing '                           | {sandglass.dev/clock=billing}
+            follow: billing, timeZone: UTC                | {sandglass.dev/clock=billing, time-zone=UTC}
             timeZone: europe/berlin                       | {time-zone=Europe/Berlin}
             timeZone: Europe/Berlin, start: '2028-07-01 12:00'       | {pause=freeze, start=2028-07-01T10:00:00Z, time-zone=Europe/Berlin}
             timeZone: Europe/Berlin, start: '2028-10-29 02:30+01:00' | {pause=freeze, start=2028-10-29T01:30:00Z, time-zone=Europe/Berlin}
@@ -47,6 +49,10 @@ class ClockRequestTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            follow: other/billing                         | follow "other/billing" cannot name a SandboxClock
+            follow: ''                                    | follow "" cannot name a SandboxClock
+            follow: billing, pause: freeze                | follow goes with no other clock option
+            follow: billing, rate: 1                      | follow goes with no other clock option
             rate: fast                                    | rate "fast" is not a number
             rate: -1                                      | rate "-1" is negative
             rate: 86400.5                                 | rate "86400.5" is too high

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -121,14 +122,19 @@ public final class Cluster implements AutoCloseable {
                     .put("path", path)
                     .set("value", known.json().at(path));
         }
-        Map.of("/spec", fields, "/metadata/annotations", annotations).forEach((path, changes) -> {
-            ObjectNode merged =
-                    known.json().at(path) instanceof ObjectNode present ? present.deepCopy() : patch.objectNode();
-            patch.addObject()
-                    .put("op", "add")
-                    .put("path", path)
-                    .set("value", merged.<ObjectNode>setAll(changes).removeNulls());
-        });
+        BiConsumer<String, JsonNode> add = (path, value) ->
+                patch.addObject().put("op", "add").put("path", path).set("value", value);
+        add.accept(
+                "/spec",
+                known.json()
+                        .withObjectProperty("spec")
+                        .deepCopy()
+                        .<ObjectNode>setAll(fields)
+                        .removeNulls());
+        if (known.json().at("/metadata/annotations").isMissingNode()) {
+            add.accept("/metadata/annotations", annotations);
+        }
+        annotations.forEachEntry((key, value) -> add.accept("/metadata/annotations/" + key.replace("/", "~1"), value));
         try {
             return patch(known, PatchType.JSON, patch);
         } catch (SandglassException e) {

@@ -53,16 +53,16 @@ final class ClockLifecycle {
     private @Nullable Verdict refusal;
     private @Nullable Duration ttl;
 
-    private ClockLifecycle(SandboxClock clock, Predicate<String> nodeExists, Instant now) {
+    private ClockLifecycle(SandboxClock clock, Predicate<String> mayHaveFollowers, Instant now) {
         this.clock = clock;
         this.previous = clock.readStatus();
         this.now = now;
         nodes = new TreeMap<>(previous.nodes());
-        nodes.entrySet().removeIf(node -> node.getValue().followers() <= 0 || !nodeExists.test(node.getKey()));
+        nodes.entrySet().removeIf(node -> node.getValue().followers() <= 0 || !mayHaveFollowers.test(node.getKey()));
     }
 
-    static Decision decide(SandboxClock clock, Predicate<String> nodeExists, Instant now) {
-        return new ClockLifecycle(clock, nodeExists, now).decide();
+    static Decision decide(SandboxClock clock, Predicate<String> mayHaveFollowers, Instant now) {
+        return new ClockLifecycle(clock, mayHaveFollowers, now).decide();
     }
 
     private Decision decide() {

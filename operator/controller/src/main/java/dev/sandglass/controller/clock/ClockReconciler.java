@@ -25,9 +25,11 @@ import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Keeps each SandboxClock's status, and a finalizer while it has followers. Deletes it after its ttl. */
@@ -37,7 +39,8 @@ import java.util.stream.Stream;
         // As for snapshots, the SDK's own finalizer would hang a deletion once the operator is gone.
         triggerReconcilerOnAllEvents = true)
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
-public record ClockReconciler(Caches caches, EventRecorder events, Clock time) implements Reconciler<SandboxClock> {
+public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecorder events, Clock time)
+        implements Reconciler<SandboxClock> {
     /** What the API server answers when a test in a patch fails. */
     private static final int UNPROCESSABLE = 422;
 
@@ -61,8 +64,11 @@ public record ClockReconciler(Caches caches, EventRecorder events, Clock time) i
 
     /** Returns how soon to come again even if nothing changes. */
     private Optional<Duration> advance(SandboxClock seen) {
+        Set<String> empty = deserted.of(seen, time.instant());
         var decision = ClockLifecycle.decide(
-                seen, node -> caches.nodes.nodes().get(node).isPresent(), time.instant());
+                seen,
+                node -> !empty.contains(node) && caches.nodes.nodes().get(node).isPresent(),
+                time.instant());
         SandboxClock clock = seen;
         if (decision.status() != null) {
             clock = remember(writeStatus(seen, decision.status()));
@@ -79,7 +85,9 @@ public record ClockReconciler(Caches caches, EventRecorder events, Clock time) i
         if (!clock.isMarkedForDeletion() && Lifetimes.isOver(decision.expiry(), time.instant())) {
             Writes.deleteUnchanged(caches.client, clock);
         }
-        return Optional.ofNullable(Lifetimes.waitUntil(decision.due(), time.instant()));
+        Instant nextLook = DesertedNodes.mayHoldUp(clock) ? time.instant().plus(DesertedNodes.INTERVAL) : null;
+        return Optional.ofNullable(
+                Lifetimes.waitUntil(Lifetimes.earliest(Stream.of(decision.due(), nextLook)), time.instant()));
     }
 
     // An answer that crosses the object's deletion could stay in the cache.

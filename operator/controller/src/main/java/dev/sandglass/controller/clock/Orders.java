@@ -146,7 +146,9 @@ record Orders(ClockOrder last, Round round, Collection<NodeProgress> nodes, Inst
     }
 
     private boolean isAwaited() {
-        return nodes.stream().anyMatch(node -> node.order() >= last.awaitedFrom() && node.order() < last.number());
+        return nodes.stream()
+                .anyMatch(node ->
+                        node.order() >= last.awaitedFrom() && (node.order() < last.number() || node.heldAt() == null));
     }
 
     private long awaitedFrom() {

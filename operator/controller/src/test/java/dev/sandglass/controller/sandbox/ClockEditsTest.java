@@ -40,6 +40,11 @@ class ClockEditsTest {
             noClock UP clock.rate=60 oldHook noClock oldHookAgrees  | RUNNING           | node           |
             UP clock.advance=2d&clock.step=1m lastStep              | ADVANCING         | -30d (+2d)     |
             UP inPlace&edit oldHook                                 | RESTART_NEEDED    | -30d           |
+            UP inPlace&noClock&clock.follow=c again                 | WAITING_FOR_CLOCK | -30d           |
+            UP clock.rate=60 steered inPlace&noClock&clock.follow=c steered | RUNNING   | clock/c        |
+            UP clock.rate=60 steered noClock&clock.follow=c again   | RUNNING           | -30d (60x)     | clock clock/c
+            noClock&clock.follow=c UP noClock&clock.advance=1d again | RUNNING          | clock/c        | clock node
+            noClock&clock.follow=c UP inPlace&noClock&clock.rate=2 steered | RUNNING    | node (2x)      |
             UP clock.rate=60 steered clock.rate=fast                | INVALID_CLOCK     | -30d (60x)     |
             """)
     void editActsOnTheSamePodAndIsReadyOnceTheNodeHasIt(String history, Reason reason, String summary, String waiting) {

@@ -72,6 +72,10 @@ final class ControlPage implements Closeable {
         }
     }
 
+    boolean expectsRestore() throws IOException {
+        return read().getLong(ControlLayout.SAVED_AT) != 0;
+    }
+
     /** Takes effect in one step, at the sentry's next update. Until then {@link #request} may give any that was published. */
     void publish(HookRequest request) throws IOException {
         long count = read().getLong(ControlLayout.REQUEST_COUNT) + 1;

@@ -19,7 +19,8 @@ public interface Follower extends Closeable {
     /** Asks for each reading of a clock to be checked, at the price of a system call. It acts when the sandbox wakes. */
     void checkReads(boolean on) throws IOException;
 
-    boolean readsAreChecked() throws IOException;
+    /** Whether its readings are checked, or else whether it has gone back to plain ones on its latest line. */
+    boolean hasSettled(boolean checked) throws IOException;
 
     /** Makes checked readings wait, for that long at most. Zero lets them go on. */
     void hold(Duration atMost) throws IOException;

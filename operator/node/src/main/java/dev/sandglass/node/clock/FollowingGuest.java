@@ -56,8 +56,9 @@ final class FollowingGuest implements Follower {
     }
 
     @Override
-    public boolean readsAreChecked() throws IOException {
-        return page.reads().checked();
+    public boolean hasSettled(boolean checked) throws IOException {
+        ControlPage.Reads reads = page.reads();
+        return checked ? reads.checked() : !reads.checked() && reads.hasAppliedAll();
     }
 
     @Override

@@ -148,6 +148,11 @@ public final class GuestClock implements Closeable {
         page.expectRestore(savedAt, shift);
     }
 
+    /** On a gVisor before the end of 2026, it stays true after the restore. */
+    public boolean expectsRestore() throws IOException {
+        return page.expectsRestore();
+    }
+
     public boolean canBeSteered() throws IOException {
         return page.takesRequests();
     }

@@ -1,11 +1,13 @@
 package dev.sandglass.node.follow;
 
+import dev.sandglass.api.sharedclock.ClockOrder;
 import dev.sandglass.api.sharedclock.NodeProgress;
 import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.spec.ServerLists;
 import dev.sandglass.node.watch.Informers;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -26,7 +28,14 @@ final class ClockApi implements ClockStore, AutoCloseable {
     private final Map<ClockId, SandboxClock> newest = new ConcurrentHashMap<>();
 
     ClockApi(KubernetesClient client, String node) {
-        this.client = client;
+        // A vote that arrives after its hold has run out would be false.
+        this.client = client.newClient(
+                        new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                                .withRequestTimeout((int)
+                                        ClockOrder.LONGEST_HOLD.minusSeconds(1).toMillis())
+                                .withRequestRetryBackoffLimit(0)
+                                .build())
+                .adapt(KubernetesClient.class);
         this.node = node;
         informer = client.resources(SandboxClock.class)
                 .inAnyNamespace()

@@ -13,18 +13,19 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One clock's followers on this node, moved together. One that fails is noted as lagging, and holds up no other. */
 final class Followers {
+    private static final Logger LOG = LoggerFactory.getLogger(Followers.class);
     private static final Duration PATIENCE = Duration.ofSeconds(1);
     private static final Duration BETWEEN_WAKES = Duration.ofMillis(50);
     private static final String SILENT = "its gVisor does not answer, as during a capture of its memory";
@@ -35,12 +36,15 @@ final class Followers {
         final PodId pod;
         final Follower guest;
 
-        /** A kernel that is being restored must not be woken, so its readings stay checked. */
-        boolean restoring;
+        final SharedClocks.Restoring restore;
+
+        /** A kernel that is being restored must not be woken, so its readings stay checked, and steps wait for it. */
+        boolean restoring = true;
 
         /** Whether its timers have yet to hear of its line. The last agent may have died before they did. */
         boolean dueToWake = true;
 
+        boolean held;
         boolean silent;
         boolean seenIdle;
         long packetsSent = -1;
@@ -48,10 +52,10 @@ final class Followers {
         @Nullable
         String problem;
 
-        Member(PodId pod, Follower guest, boolean restoring) {
-            this.pod = pod;
-            this.guest = guest;
-            this.restoring = restoring;
+        Member(SharedClocks.Newcomer sandbox) {
+            pod = sandbox.pod();
+            guest = sandbox.guest();
+            restore = sandbox.restoring();
         }
     }
 
@@ -63,8 +67,8 @@ final class Followers {
         void run(Member member) throws IOException;
     }
 
-    void add(String sandboxId, PodId pod, Follower guest, boolean restoring) {
-        bySandbox.put(sandboxId, new Member(pod, guest, restoring));
+    void add(SharedClocks.Newcomer sandbox) {
+        bySandbox.put(sandbox.id(), new Member(sandbox));
     }
 
     boolean contains(String sandboxId) {
@@ -79,10 +83,6 @@ final class Followers {
         return bySandbox.values().stream().map(member -> member.pod).toList();
     }
 
-    void restored(String sandboxId) {
-        Optional.ofNullable(bySandbox.get(sandboxId)).ifPresent(member -> member.restoring = false);
-    }
-
     /** Leaves it running on its last line. */
     void remove(String sandboxId) {
         List<Member> leaving = Stream.ofNullable(bySandbox.remove(sandboxId)).toList();
@@ -94,7 +94,9 @@ final class Followers {
         });
     }
 
-    void removeEnded() {
+    /** Notices those that have ended, and those whose restore has. */
+    void refresh() {
+        each(bySandbox.values(), member -> member.restoring = member.restoring && member.restore.isUnderWay());
         Map.copyOf(bySandbox).forEach((id, member) -> {
             if (member.guest.hasEnded()) {
                 remove(id);
@@ -114,15 +116,22 @@ final class Followers {
         return !behind.isEmpty();
     }
 
-    /** From its return on, none reads a clock until {@link #resume}. */
+    /** From its return on, none reads a clock until {@link #resume}. Within a round, it prolongs no hold. */
     void hold() {
-        checkReads(bySandbox.values(), true);
-        each(bySandbox.values(), member -> member.guest.hold(ClockOrder.LONGEST_HOLD));
+        List<Member> free = those(bySandbox.values(), member -> !member.held);
+        checkReads(free, true);
+        each(free, member -> {
+            member.guest.hold(ClockOrder.LONGEST_HOLD);
+            member.held = true;
+        });
     }
 
     /** Ends a hold, and has the timers fire that are due. Between steps, the readings stay checked. */
     void resume(boolean betweenSteps) {
-        each(bySandbox.values(), member -> member.guest.hold(Duration.ZERO));
+        each(bySandbox.values(), member -> {
+            member.held = false;
+            member.guest.hold(Duration.ZERO);
+        });
         if (!betweenSteps) {
             each(bySandbox.values(), member -> {
                 member.guest.stopWatching();
@@ -135,7 +144,7 @@ final class Followers {
 
     private void checkReads(Collection<Member> members, boolean on) {
         each(members, member -> member.guest.checkReads(on || member.restoring));
-        Check isPending = member -> !member.restoring && member.guest.readsAreChecked() != on;
+        Check isPending = member -> !member.restoring && !member.guest.hasSettled(on);
         // One that has used up the patience before is woken, and not waited for.
         Check isAwaited = member -> !member.silent && isPending.test(member);
         Deadline deadline = Deadline.after(PATIENCE);
@@ -151,23 +160,39 @@ final class Followers {
         each(members, member -> member.silent = isPending.test(member));
     }
 
+    /** A sentry that is still booting refuses the call. One that does not act on it shows as silent. */
     private static void wake(List<Member> members) {
-        Map<Member, SentrySocket.Call> calls = new HashMap<>();
-        each(those(members, member -> !member.restoring), member -> {
-            calls.put(member, member.guest.wake());
-            member.dueToWake = false;
-        });
-        each(calls.keySet(), member -> Objects.requireNonNull(calls.get(member)).await());
+        List<SentrySocket.Call> calls = new ArrayList<>();
+        for (Member member : those(members, member -> !member.restoring)) {
+            try {
+                calls.add(member.guest.wake());
+                member.dueToWake = false;
+            } catch (IOException e) {
+                LOG.debug("Could not wake pod {}", member.pod.key(), e);
+            }
+        }
+        for (SentrySocket.Call call : calls) {
+            try {
+                call.await();
+            } catch (IOException e) {
+                LOG.debug("A sandbox did not answer", e);
+            }
+        }
     }
 
     void beginRound() {
-        bySandbox.values().forEach(member -> member.seenIdle = false);
+        bySandbox.values().forEach(member -> {
+            member.seenIdle = false;
+            member.held = false;
+        });
     }
 
     /** Whether each has been idle at some time in this round. What wakes it after that, another has sent. */
     boolean awaitIdle(Deadline deadline) throws InterruptedIOException {
         do {
-            each(bySandbox.values(), member -> member.seenIdle = member.seenIdle || member.guest.isIdle());
+            each(
+                    bySandbox.values(),
+                    member -> member.seenIdle = member.seenIdle || (!member.restoring && member.guest.isIdle()));
             if (bySandbox.values().stream().allMatch(member -> member.seenIdle)) {
                 return true;
             }
@@ -201,8 +226,13 @@ final class Followers {
         return causes;
     }
 
+    /** A hold lasts its time, since a vote may rest on it. The vDSO is back after that, even if no agent is. */
     void close() {
-        each(bySandbox.values(), member -> member.guest.close());
+        each(bySandbox.values(), member -> {
+            try (member.guest) {
+                member.guest.checkReads(false);
+            }
+        });
         bySandbox.clear();
     }
 

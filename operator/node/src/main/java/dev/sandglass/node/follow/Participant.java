@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -31,7 +32,6 @@ final class Participant {
     private static final Duration FIRST_PATIENCE = Duration.ofMillis(100);
 
     private static final Duration MOST_PATIENCE = ClockOrder.LONGEST_HOLD.dividedBy(2);
-    private static final Duration LAG_RECHECK = Duration.ofSeconds(1);
 
     /** The clock, and where this node takes it to be. */
     private record View(SandboxClock clock, ClockOrder order, Round round) {
@@ -57,6 +57,9 @@ final class Participant {
     private @Nullable Deadline heldForStep;
     private @Nullable Instant heldForEdit;
     private boolean hasMoved;
+
+    /** While the API server is away, each try would hold the followers again. */
+    private boolean lastVoteFailed;
 
     /** The listener hears of each follower when an edit or an advance is over. */
     Participant(ClockId id, String node, ClockStore store, Consumer<PodId> onArrival) {
@@ -89,7 +92,7 @@ final class Participant {
 
     /** Does what is due, and returns when to come again even if the clock is not written meanwhile. */
     Optional<Duration> advance() throws IOException {
-        followers.removeEnded();
+        followers.refresh();
         View now = look(false).orElse(null);
         if (now == null) {
             followers.resume(false);
@@ -109,9 +112,12 @@ final class Participant {
     }
 
     private Optional<Duration> holdForEdit(View now) throws IOException {
-        if (heldForEdit == null) {
+        if (heldForEdit != null && Instant.now().isAfter(heldForEdit.plus(ClockOrder.LONGEST_HOLD))) {
+            // The controller is away, and will ask anew.
+            followers.resume(false);
+        } else {
             followers.hold();
-            heldForEdit = Instant.now();
+            heldForEdit = Objects.requireNonNullElseGet(heldForEdit, Instant::now);
         }
         tell(now, 0, false);
         return Optional.empty();
@@ -119,12 +125,12 @@ final class Participant {
 
     private Optional<Duration> rest(View now) throws IOException {
         followers.resume(false);
-        NodeProgress told = tell(now, 0, false);
+        tell(now, 0, false);
         if (hasMoved) {
             hasMoved = false;
             followers.pods().forEach(onArrival);
         }
-        return told.lagging() > 0 ? Optional.of(LAG_RECHECK) : Optional.empty();
+        return Optional.empty();
     }
 
     private Optional<Duration> step(View now) throws IOException {
@@ -150,16 +156,13 @@ final class Participant {
             }
             return Optional.of(Duration.ZERO);
         }
-        boolean quiet = (!followers.haveSent() || turn.hasPassed()) && !isLost(now);
+        boolean quiet = (!followers.haveSent() || turn.hasPassed()) && !isLost(now) && !lastVoteFailed;
         if (quiet && !isLast) {
             followers.hold();
         }
-        try {
-            tell(now, now.round.number(), quiet);
-        } catch (IOException e) {
-            followers.resume(true);
-            throw e;
-        }
+        lastVoteFailed = true;
+        tell(now, now.round.number(), quiet);
+        lastVoteFailed = false;
         heldForStep = Deadline.after(patience);
         return Optional.of(Duration.ZERO);
     }
@@ -174,6 +177,8 @@ final class Participant {
     /** The followers run on once the vote is taken back. The lock keeps that from crossing the vote that completes the round. */
     private Optional<Duration> awaitOthers(View now) throws IOException {
         if (heldForStep != null && !heldForStep.hasPassed()) {
+            // One may have joined since the vote.
+            followers.hold();
             return Optional.of(heldForStep.left());
         }
         if (!store.writeIfUnchanged(now.clock, progress(now, now.round.number(), false))) {

@@ -24,6 +24,9 @@ public final class SharedClocks implements AutoCloseable {
     /** A clock and its pods are often applied together. After this, it is for the kubelet to try again. */
     private static final Duration WAIT_FOR_CLOCK = Duration.ofSeconds(2);
 
+    /** No event tells of a sandbox that outlives its pod and then ends, or of one that has caught up. */
+    private static final Duration RECHECK = Duration.ofSeconds(2);
+
     private static final Duration POLL = Duration.ofMillis(20);
 
     /** Puts a sandbox that is to follow a clock on its present line. */
@@ -31,12 +34,13 @@ public final class SharedClocks implements AutoCloseable {
         void on(SharedLine line) throws IOException;
     }
 
-    /**
-     * A sandbox that follows a clock, or is about to.
-     *
-     * @param restoring whether its kernel may still be restoring memory
-     */
-    public record Newcomer(String id, PodId pod, Follower guest, boolean restoring) {}
+    /** Tells whether a sandbox's kernel is still restoring memory. */
+    public interface Restoring {
+        boolean isUnderWay() throws IOException;
+    }
+
+    /** A sandbox that follows a clock, or is about to. */
+    public record Newcomer(String id, PodId pod, Follower guest, Restoring restoring) {}
 
     private record Slot(Participant participant, Lock lock) {}
 
@@ -101,7 +105,7 @@ public final class SharedClocks implements AutoCloseable {
         try {
             with(id, participant -> {
                 participant.admit(line -> {
-                    sandbox.guest.checkReads(sandbox.restoring);
+                    sandbox.guest.checkReads(sandbox.restoring.isUnderWay());
                     start.on(line);
                 });
                 return seat(sandbox, id, participant);
@@ -122,7 +126,7 @@ public final class SharedClocks implements AutoCloseable {
     }
 
     private Seat seat(Newcomer sandbox, ClockId id, Participant participant) {
-        participant.followers.add(sandbox.id, sandbox.pod, sandbox.guest, sandbox.restoring);
+        participant.followers.add(sandbox);
         Seat seat = new Seat(sandbox.pod, id);
         bySandbox.put(sandbox.id, seat);
         return seat;
@@ -140,41 +144,24 @@ public final class SharedClocks implements AutoCloseable {
                 .isPresent();
     }
 
-    /** Its kernel can be woken from now on. */
-    public void restored(String sandboxId) throws IOException {
-        change(sandboxId, followers -> followers.restored(sandboxId));
-    }
-
     /** It runs on along its last line. */
     public void leave(String sandboxId) throws IOException {
-        change(sandboxId, followers -> followers.remove(sandboxId));
-        bySandbox.remove(sandboxId);
-    }
-
-    /** A sandbox of the pod may have ended. If the pod has, all of them leave. */
-    public void podChanged(PodId pod, boolean hasEnded) throws IOException {
-        if (hasEnded) {
-            waiting.remove(pod);
-        }
-        for (Map.Entry<String, Seat> entry : bySandbox.entrySet()) {
-            if (entry.getValue().pod.equals(pod)) {
-                queue.add(entry.getValue().clock);
-                if (hasEnded) {
-                    leave(entry.getKey());
-                }
-            }
-        }
-    }
-
-    private void change(String sandboxId, Consumer<Followers> change) throws IOException {
-        Seat seat = bySandbox.get(sandboxId);
+        Seat seat = bySandbox.remove(sandboxId);
         if (seat != null) {
             with(seat.clock, participant -> {
-                change.accept(participant.followers);
+                participant.followers.remove(sandboxId);
                 return seat;
             });
             queue.add(seat.clock);
         }
+    }
+
+    /** A sandbox of the pod may have ended, or have finished its restore. */
+    public void podChanged(PodId pod, boolean exists) {
+        if (!exists) {
+            waiting.remove(pod);
+        }
+        bySandbox.values().stream().filter(seat -> seat.pod.equals(pod)).forEach(seat -> queue.add(seat.clock));
     }
 
     private Optional<ClockOrder> orderOf(ClockId id) {
@@ -183,7 +170,9 @@ public final class SharedClocks implements AutoCloseable {
 
     private void advance(ClockId id) throws IOException {
         with(id, participant -> {
-                    Optional<Duration> next = participant.advance();
+                    Optional<Duration> next = participant
+                            .advance()
+                            .or(() -> Optional.of(RECHECK).filter(any -> !participant.followers.isEmpty()));
                     bySandbox
                             .entrySet()
                             .removeIf(entry -> entry.getValue().clock.equals(id)

@@ -155,7 +155,11 @@ public final class SandboxCreation {
             if (asked.follows().isEmpty()) {
                 clock.arm(asked, continuation);
             } else if (clock.canBeSteered()) {
-                followers.arm(record, clock, asked.follows().get());
+                followers.arm(
+                        record,
+                        clock,
+                        asked.follows().get(),
+                        restore != null && restore.engine().isPresent());
             } else {
                 // Its sentry waits for a clock, and must not until it gives up.
                 clock.arm(ClockRequest.NONE, null);

@@ -96,9 +96,6 @@ public final class PodClocks {
         } finally {
             // Also one that was to leave its clock, and could not.
             followers.resume(record, sandbox.clock());
-            if (record.origin() != null) {
-                shared().restored(record.id());
-            }
         }
     }
 

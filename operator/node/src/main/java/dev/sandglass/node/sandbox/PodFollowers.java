@@ -29,10 +29,11 @@ public record PodFollowers(Host host, Sandboxes sandboxes, SharedClocks clocks) 
     }
 
     /** Gives a waiting sentry the clock's present date. The record need not name that sentry yet. */
-    public void arm(SandboxRecord record, GuestClock clock, String followed) throws IOException {
+    public void arm(SandboxRecord record, GuestClock clock, String followed, boolean restoresMemory)
+            throws IOException {
         GuestClock own =
                 GuestClock.of(clock.sentry(), sandboxes.engineOf(record).controlAddress());
-        clocks.join(newcomer(record, own, record.origin() != null), followed, clock::arm);
+        clocks.join(newcomer(record, own, restoresMemory), followed, clock::arm);
     }
 
     /** Moves a running sandbox onto a clock. */
@@ -47,12 +48,15 @@ public record PodFollowers(Host host, Sandboxes sandboxes, SharedClocks clocks) 
     void resume(SandboxRecord record, GuestClock clock) throws IOException {
         Optional<String> followed = clock.followed();
         if (followed.isPresent() && !clocks.isFollower(record.id())) {
-            clocks.resume(newcomer(record, sandboxes.clockOf(record), record.origin() != null), followed.get());
+            clocks.resume(newcomer(record, sandboxes.clockOf(record), clock.expectsRestore()), followed.get());
         }
     }
 
-    private SharedClocks.Newcomer newcomer(SandboxRecord record, GuestClock own, boolean restoring) {
+    private SharedClocks.Newcomer newcomer(SandboxRecord record, GuestClock own, boolean restoresMemory) {
         return new SharedClocks.Newcomer(
-                record.id(), record.pod(), own.asFollower(host, record.socketOn(host)), restoring);
+                record.id(),
+                record.pod(),
+                own.asFollower(host, record.socketOn(host)),
+                () -> restoresMemory && sandboxes.isRestoringMemory(record.id()));
     }
 }

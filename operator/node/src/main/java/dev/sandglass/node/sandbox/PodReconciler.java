@@ -26,9 +26,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Brings each of this node's sandboxes to the state that its pod asks for, and reports on the pod what it really is. */
@@ -143,13 +141,8 @@ public final class PodReconciler implements AutoCloseable {
 
     private void reconcile(PodId id) throws IOException {
         Pod pod = find(id).orElse(null);
-        clocks.shared()
-                .podChanged(
-                        id,
-                        pod == null
-                                || Set.of("Succeeded", "Failed")
-                                        .contains(
-                                                Objects.toString(pod.getStatus().getPhase())));
+        // A pod that the cache lacks may yet come, so its sandbox follows until it has ended.
+        clocks.shared().podChanged(id, pod != null);
         if (pod == null) {
             return;
         }

@@ -37,10 +37,22 @@ class HookArithmeticTest {
 
     /** A line of the program's input. */
     private record Update(
-            long passed, long hertz, boolean frozen, long rate, long advanced, long skipped, long sets, long setTo) {
+            long passed,
+            long hertz,
+            boolean frozen,
+            long rate,
+            long advanced,
+            long skipped,
+            long sets,
+            long setTo,
+            long anchor) {
+        Update(long passed, long hertz, boolean frozen, long rate, long advanced, long skipped, long sets, long setTo) {
+            this(passed, hertz, frozen, rate, advanced, skipped, sets, setTo, 0);
+        }
+
         String line() {
-            return "%d %d %d %d %d %d %d %d"
-                    .formatted(passed, hertz, frozen ? 1 : 0, rate, advanced, skipped, sets, setTo);
+            return "%d %d %d %d %d %d %d %d %d"
+                    .formatted(passed, hertz, frozen ? 1 : 0, rate, advanced, skipped, sets, setTo, anchor);
         }
 
         Rate rateInForce() {
@@ -114,6 +126,28 @@ class HookArithmeticTest {
         assertThat(shown.get(4).date).isEqualTo(shown.get(3).date).isEqualTo(Words.of(Timeline.END));
         assertThat(shown.get(4).monotonic).isEqualTo(shown.get(3).monotonic);
         assertThat(shown.get(6).onTimeline).isEqualTo(2 * DAY);
+    }
+
+    @Test
+    void followerThatHearsLateOfALowerRateStandsUntilTheSharedLineCatchesUp() throws Exception {
+        long second = 1_000_000_000;
+        long begun = 1_800_000_000 * second;
+        // The rate fell from 10 to 1 after a second, and the follower hears of it a second later.
+        List<Update> updates =
+                new ArrayList<>(Collections.nCopies(1, new Update(0, HERTZ, false, 10_000_000, 0, 0, 1, DAY, begun)));
+        updates.add(new Update(second, HERTZ, false, 10_000_000, 0, 0, 1, DAY, begun));
+        updates.addAll(Collections.nCopies(
+                12, new Update(second, HERTZ, false, 1_000_000, 0, 0, 1, DAY + 10 * second, begun + second)));
+
+        List<Shown> shown = run(updates);
+
+        assertThat(shown)
+                .map(now -> Math.round((now.date - DAY) / 1e9))
+                .containsExactly(0L, 10L, 20L, 20L, 20L, 20L, 20L, 20L, 20L, 20L, 20L, 20L, 21L, 22L);
+        assertThat(shown).map(Shown::date).isSorted();
+        assertThat(shown.get(5).monotonic - shown.get(4).monotonic)
+                .as("a second of its sleeps meanwhile")
+                .isBetween(second - 1000, second + 1000);
     }
 
     private static List<Update> history(Random random) {
