@@ -46,6 +46,10 @@ spec:
             - -XX:CICompilerCount=2
             - -XX:+UnlockDiagnosticVMOptions
             - -XX:CompilerDirectivesFile=/etc/sandglass/compiler.json
+            # Code that C2 will never see need not carry the counters that would guide it.
+            - -XX:-C1ProfileVirtualCalls
+            - -XX:-C1ProfileInlinedCalls
+            - -XX:-C1ProfileCheckcasts
             - -XX:-UsePerfData
             - -XX:+ExitOnOutOfMemoryError
             # The heap stays close to what is live, however much data streams through it.

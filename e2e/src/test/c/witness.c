@@ -245,15 +245,23 @@ static int cycles(void) {
   return printf("%.0f\n", 1e6 / nanos_per_cycle) < 0;
 }
 
-// Timed by the TSC, since the clocks may run at any rate.
+static int ascending(const void *one, const void *other) {
+  long long difference = *(const long long *)one - *(const long long *)other;
+  return (difference > 0) - (difference < 0);
+}
+
+// By the median reading, timed by the TSC, since the clocks may run at any rate. One by the vDSO is too short to time alone.
 static int rate(int by_system_call, long long cycles_per_milli) {
-  enum { BATCH = 100, SPAN_MILLIS = 20 };
-  long long start = __builtin_ia32_rdtsc(), reads = 0, took;
-  do {
-    for (int i = 0; i < BATCH; i++) read_clock(CLOCK_REALTIME, by_system_call);
-    reads += BATCH;
-  } while ((took = __builtin_ia32_rdtsc() - start) < SPAN_MILLIS * cycles_per_milli);
-  return printf("%.2f\n", (double)reads * cycles_per_milli / took) < 0 || fflush(stdout) != 0;
+  enum { TIMINGS = 1000 };
+  static long long took[TIMINGS];
+  int batch = by_system_call ? 1 : 100;
+  for (int timing = 0; timing < TIMINGS; timing++) {
+    long long start = __builtin_ia32_rdtsc();
+    for (int i = 0; i < batch; i++) read_clock(CLOCK_REALTIME, by_system_call);
+    took[timing] = __builtin_ia32_rdtsc() - start;
+  }
+  qsort(took, TIMINGS, sizeof *took, ascending);
+  return printf("%.2f\n", (double)batch * cycles_per_milli / took[TIMINGS / 2]) < 0 || fflush(stdout) != 0;
 }
 
 static int rates(long long cycles_per_milli) {

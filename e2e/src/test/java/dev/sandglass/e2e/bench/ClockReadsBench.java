@@ -23,12 +23,13 @@ import org.junit.jupiter.api.Timeout;
 /**
  * How often a guest can read its wall clock, beside a guest of the same runsc without the hook.
  *
- * <p>A system call on systrap is handed between two threads, and its cost varies by a quarter from one moment to the next.
- * So this takes very many short spans, in random order, and a second guest without the hook shows what noise is left.
+ * <p>A system call on systrap is handed between two threads, which now and then lose their CPU. That makes the mean rates of two
+ * equal guests differ by a tenth. So this takes the median reading in each of many short spans, in random order, and a second
+ * guest without the hook shows what noise is left.
  */
 @Benchmark
 class ClockReadsBench {
-    private static final Map<String, Integer> ROUNDS = new TreeMap<>(Map.of("vdso", 10, "syscall", 100));
+    private static final Map<String, Integer> ROUNDS = new TreeMap<>(Map.of("vdso", 10, "syscall", 60));
     private static final int SPANS_PER_ROUND = 15;
 
     private final Random random = new Random();

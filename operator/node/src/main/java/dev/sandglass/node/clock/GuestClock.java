@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The clock of one sandbox. It keeps nothing itself, so a restarted agent goes on where the last one stopped. */
 public final class GuestClock implements Closeable {
-    private static final Duration POLL = Duration.ofMillis(2);
+    /** Each look walks the threads of runsc's processes, and takes the processor from their start. */
+    private static final Duration POLL = Duration.ofMillis(5);
+
     private static final Duration ARMING_TIMEOUT = Duration.ofSeconds(90);
     private static final Duration EXEC_TIMEOUT = Duration.ofSeconds(5);
 
