@@ -18,7 +18,7 @@
 enum { SYS_NANOSLEEP = 35, SYS_CLOCK_GETTIME = 228, SYS_EXIT_GROUP = 231 };
 enum { CALLER_DEPTH = 12 };  // the most frames between the hook and a caller that it looks for
 enum { ARMING_POLL = SECOND / 2000, ARMING_POLLS = 60000, EXIT_NEVER_ARMED = 97 };
-enum { HOLD_POLL = SECOND / 1000 };
+enum { HOLD_POLL = SECOND / 1000, LOOSE_CYCLES = 200000 };
 enum { MILLI = SECOND / 1000, RECHECK_MILLIS = 1800, LEAST_RECHECK_MILLIS = 100 };
 
 extern char _start[] __attribute__((visibility("hidden")));
@@ -99,10 +99,11 @@ static int64_t tsc(void) {
   return __builtin_ia32_rdtsc();
 }
 
-// The tightest of a few tries, as the thread can lose its CPU among the readings.
+// The tightest of a few tries, as the thread can lose its CPU among the readings. On a crowded node it can at each of
+// them, and a loose one would put the guest off its line by half that time.
 static __attribute__((noinline)) void sample(struct moment *best) {
   uint64_t tightest = UINT64_MAX;
-  for (int attempt = 0; attempt < 4; attempt++) {
+  for (int attempt = 0; attempt < 4 || (tightest > LOOSE_CYCLES && attempt < 64); attempt++) {
     int64_t before = tsc(), date = host_time(REALTIME), monotonic = host_time(MONOTONIC);
     uint64_t took = tsc() - before;
     if (attempt > 0 && took >= tightest) continue;

@@ -12,7 +12,7 @@
 
 #include "command.h"
 
-enum { PROCESS_MAX = 8 << 20, MEETING_PATIENCE_SECONDS = 30, POLL_MICROS = 2000 };
+enum { MEETING_PATIENCE_SECONDS = 30, POLL_MICROS = 2000 };
 
 // Returns what follows the prefix, or NULL.
 static const char *after(const char *text, const char *prefix) {

@@ -15,6 +15,7 @@
 #include <sys/types.h>
 
 enum { ID_MAX = 128, PLAN_MAX = 8192, PLAN_FLAGS_MAX = 16, ARGUMENTS_MAX = 64, CONTAINERS_MAX = 64, MESSAGE_MAX = 2048 };
+enum { PROCESS_MAX = 8 << 20 };  // of the JSON that describes an exec
 
 // One call from the shim, or from the agent, which names no log.
 struct call {

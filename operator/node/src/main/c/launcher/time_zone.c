@@ -8,7 +8,7 @@
 
 #include "launcher.h"
 
-enum { ZONE_NAME_MAX = 128, ZONE_DATA_MAX = 64 << 10, PROCESS_MAX = 8 << 20 };
+enum { ZONE_NAME_MAX = 128, ZONE_DATA_MAX = 64 << 10 };
 static const char ZONES[] = "/usr/share/zoneinfo";
 
 static bool read_name(const struct call *call, char name[ZONE_NAME_MAX]) {

@@ -107,7 +107,7 @@ class ManualIT {
         user.bash(healthChecks.replace("--namespace argocd ", "").text()).output();
         user.bash(release.replace("NAME", "held").text()).output();
 
-        assertThat(namespace.get("configmap/argocd-cm").path("data")).hasSize(3);
+        assertThat(namespace.get("configmap/argocd-cm").path("data")).hasSize(4);
         assertThat(namespace.names("sandboxsnapshots")).isEmpty();
     }
 

@@ -24,7 +24,7 @@ class SharedClockCommandIT {
     void commandCreatesSteersShowsAndDeletesAClock(UserShell user, TestNamespace namespace) {
         assertThat(user.sandglass("clock", "create", "billing", "--start", "2028-01-31 23:00Z", "--rate", "0")
                         .output())
-                .isEqualTo("clock billing is at 2028-01-31T23:00:00Z, at the rate 0");
+                .isEqualTo("clock billing is at 2028-01-31T23:00:00Z, at the rate 0\n");
         assertThat(user.sandglass("create", "--clock-follow", "biling").stderr())
                 .contains("there is no clock biling");
         user.sandglass("create", "--name", "box", "--clock-follow", "clock/billing")
@@ -62,7 +62,8 @@ class SharedClockCommandIT {
                     .limit(4)
                     .toList()
                     .forEach(CompletableFuture::join);
-            assertThatThrownBy(() -> shared.clock().advance(Duration.ofDays(53_325)))
+            assertThatThrownBy(
+                            () -> shared.clock().advance(Duration.ofDays(53_325).plusHours(6)))
                     .hasMessageContainingAll("2261", "taken back");
 
             new SharedClock(namespace, shared.name()).await("Synchronized");

@@ -126,6 +126,7 @@ class DoctorVerbTest {
     @CsvSource({
         "sandglass.dev, sandboxes, '', create get list watch patch delete",
         "sandglass.dev, sandboxsnapshots, '', create get list watch patch delete",
+        "sandglass.dev, sandboxclocks, '', create get list watch patch delete",
         "'', pods, '', get",
         "'', pods, exec, get create"
     })

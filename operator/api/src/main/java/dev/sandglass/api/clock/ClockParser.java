@@ -155,7 +155,7 @@ public record ClockParser(String fieldPrefix) {
         if (offset != null) {
             return new WallClock.Offset(offset(offset, now));
         }
-        return start != null ? new WallClock.Start(start(start, zone)) : new WallClock.Node();
+        return start != null ? new WallClock.Start(start(field("start"), start, zone)) : new WallClock.Node();
     }
 
     private Duration offset(String text, Instant now) {
@@ -172,8 +172,17 @@ public record ClockParser(String fieldPrefix) {
         return offset;
     }
 
-    private Instant start(String text, @Nullable ZoneId zone) {
-        String field = fieldPrefix + "start";
+    /**
+     * Reads a date by the rules for a start.
+     *
+     * @param field what a refusal calls it
+     * @param timeZone with one, it may be a local time
+     */
+    public Instant date(String field, String text, @Nullable String timeZone) {
+        return start(field, text, timeZone == null ? null : timeZone(timeZone));
+    }
+
+    private static Instant start(String field, String text, @Nullable ZoneId zone) {
         Durations.requireShort(field, text, WRITE_A_DATE);
         Matcher date = DATE.matcher(text.strip());
         if (!date.matches()) {
@@ -185,7 +194,7 @@ public record ClockParser(String fieldPrefix) {
             LocalDateTime written = dateAndTime(date);
             start = written.toInstant(
                     isLocal && zone != null
-                            ? offsetOf(written, zone, text)
+                            ? offsetOf(field, written, zone, text)
                             : ZoneOffset.of(Objects.requireNonNullElse(date.group("zone"), "Z")));
         } catch (DateTimeException e) {
             throw new InvalidValueException(field, text, "is an impossible date", WRITE_A_DATE);
@@ -200,18 +209,18 @@ public record ClockParser(String fieldPrefix) {
         return start;
     }
 
-    private ZoneOffset offsetOf(LocalDateTime local, ZoneId zone, String text) {
+    private static ZoneOffset offsetOf(String field, LocalDateTime local, ZoneId zone, String text) {
         List<ZoneOffset> offsets = zone.getRules().getValidOffsets(local);
         if (offsets.isEmpty()) {
             throw new InvalidValueException(
-                    field("start"),
+                    field,
                     text,
                     "is skipped in " + zone + ", as its clocks go forward",
                     "write an earlier or a later time");
         }
         if (offsets.size() > 1) {
             throw new InvalidValueException(
-                    field("start"),
+                    field,
                     text,
                     "comes twice in " + zone + ", as its clocks go back",
                     "add " + offsets.get(0) + " for the first or " + offsets.get(1) + " for the second");

@@ -11,7 +11,7 @@ import java.util.List;
 record RightsCheck(Cluster cluster) {
     Finding run(String check) {
         List<String> lacking = new ArrayList<>();
-        for (Kind kind : List.of(Kind.SANDBOX, Kind.SNAPSHOT)) {
+        for (Kind kind : List.of(Kind.SANDBOX, Kind.SNAPSHOT, Kind.CLOCK)) {
             for (String verb : List.of("create", "get", "list", "watch", "patch", "delete")) {
                 if (!may(verb, Kind.GROUP, kind.plural(), "")) {
                     lacking.add(verb + " " + kind.plural());

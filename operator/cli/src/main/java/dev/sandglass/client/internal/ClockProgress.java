@@ -3,13 +3,14 @@ package dev.sandglass.client.internal;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.client.SandglassException;
 import java.time.Duration;
 
 /** How far a sandbox or a SandboxClock has come with the advance in its spec. */
 public record ClockProgress(Resource sandbox) {
     static final String ADVANCING = "Advancing";
-    static final String INVALID_CLOCK = "InvalidClock";
+    static final String INVALID_CLOCK = NodeReport.Failure.INVALID_CLOCK;
 
     /** The total that the spec asks for. */
     public Duration total() {

@@ -1,6 +1,5 @@
 package dev.sandglass.client.internal;
 
-import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.InvalidValueException;
@@ -19,17 +18,12 @@ public final class ClockValues {
     private ClockValues() {}
 
     public static WallClock offset(String text) {
-        return wall(new ClockSpec(text, null, null));
+        return PARSER.parse(new ClockSpec(text, null, null), Instant.now()).wall();
     }
 
     /** A refusal calls the value {@code field}. With a time zone, it may be a local time. */
     public static Instant date(String field, String text, @Nullable String timeZone) {
-        try {
-            ClockSpec clock = new ClockSpec(null, text, null, null, null, null, null, null, null, timeZone, null);
-            return ((WallClock.Start) wall(clock)).at();
-        } catch (InvalidValueException e) {
-            throw new InvalidValueException(String.valueOf(e.getMessage()).replaceFirst("^clock start", field));
-        }
+        return PARSER.date(field, text, timeZone);
     }
 
     public static Duration length(String text) {
@@ -39,11 +33,6 @@ public final class ClockValues {
     public static Steps steps(String fieldPrefix, String length, @Nullable String timeout) {
         Steering steering = steering(new ClockParser(fieldPrefix), null, length, timeout);
         return new Steps(Objects.requireNonNull(steering.step()), timeout == null ? null : steering.stepTimeout());
-    }
-
-    private static WallClock wall(ClockSpec clock) {
-        ClockOptions options = PARSER.parse(clock, Instant.now()).options();
-        return Objects.requireNonNull(options).wall();
     }
 
     private static Steering steering(

@@ -104,7 +104,8 @@ final class Participant {
             }
             return Optional.empty();
         }
-        hasMoved |= followers.take(now.line());
+        // Reports on pods wait while the clock moves, even if it ends where it was.
+        hasMoved |= followers.take(now.line()) || now.order.holds() || now.order.takesSteps();
         if (now.order.holds()) {
             return holdForEdit(now);
         }
