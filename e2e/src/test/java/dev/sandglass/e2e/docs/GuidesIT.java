@@ -15,7 +15,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Follows each guide from its first step to its last, as written. */
 @EndToEnd
@@ -60,6 +62,7 @@ class GuidesIT {
     }
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void subscriptionRenewsTwiceInTwoSkippedMonths(
             @From(page = SYSTEM, with = "kubectl apply") Example create,
             @From(page = SYSTEM, with = "--step 6h") Example skip,
