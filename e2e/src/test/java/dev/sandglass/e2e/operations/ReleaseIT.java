@@ -39,6 +39,8 @@ class ReleaseIT {
             ---
             {apiVersion: sandglass.dev/v1alpha1, kind: SandboxSnapshot, metadata: {name: saved}, spec: {sandbox: running, type: memory}}
             ---
+            {apiVersion: sandglass.dev/v1alpha1, kind: SandboxClock, metadata: {name: shared}, spec: {rate: 60}}
+            ---
             {apiVersion: sandglass.dev/v1alpha1, kind: SandboxPool, metadata: {name: pool},
              spec: {size: 2, warm: 1, from: {snapshot: saved}, clock: {start: '2033-06-01T00:00:00Z'}}}
             """;
@@ -82,7 +84,12 @@ class ReleaseIT {
     }
 
     private List<JsonNode> states() {
-        return Stream.of("sandbox/running", "sandbox/frozen", "sandboxsnapshot/saved", "sandboxpool/pool")
+        return Stream.of(
+                        "sandbox/running",
+                        "sandbox/frozen",
+                        "sandboxsnapshot/saved",
+                        "sandboxpool/pool",
+                        "sandboxclock/shared")
                 .map(resource -> kept.get(resource).get("status"))
                 .toList();
     }
