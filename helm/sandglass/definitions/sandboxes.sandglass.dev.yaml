@@ -272,6 +272,11 @@ spec:
                     maxLength: 63
                     minLength: 1
                     type: string
+                  sandbox:
+                    description: "A Sandbox in this namespace. This one starts as a copy of it, memory included, once it is Ready."
+                    maxLength: 63
+                    minLength: 1
+                    type: string
                   snapshot:
                     description: A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.
                     maxLength: 253
@@ -280,16 +285,17 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
                 x-kubernetes-validations:
-                - message: "needs exactly one of snapshot and pool; write from: {snapshot: NAME} or from: {pool: NAME}"
-                  rule: has(self.snapshot) != has(self.pool)
+                - message: "needs exactly one of snapshot, pool and sandbox, such as from: {snapshot: NAME}"
+                  rule: "(has(self.snapshot) ? 1 : 0) + (has(self.pool) ? 1 : 0) + (has(self.sandbox) ? 1 : 0) == 1"
               image:
                 description: "The image of the sandbox's one container, main. Its stdin is held open, so that a shell or an interpreter stays up, and its exit ends the sandbox."
                 minLength: 1
                 type: string
               network:
-                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. The default is Cluster, or that of the snapshot in from."
+                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. Internet is DNS and public addresses, if the CNI enforces NetworkPolicies. The default is Cluster, or that of the source in from."
                 enum:
                 - Cluster
+                - Internet
                 - None
                 type: string
               nodeSelector:
@@ -425,6 +431,37 @@ spec:
                 - spec
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              ports:
+                description: "Gives the Sandbox a Service of its name, with these ports. An edit acts at once. On a lease it replaces the pool's."
+                items:
+                  properties:
+                    name:
+                      description: Its name in the Service. The default is like tcp-80.
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    port:
+                      description: The Service's port.
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                    protocol:
+                      description: TCP (the default) or UDP.
+                      enum:
+                      - TCP
+                      - UDP
+                      type: string
+                    targetPort:
+                      description: "The port on which the guest listens, if it is another."
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                  required:
+                  - port
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 32
+                type: array
               resources:
                 description: The container's requests and limits. Not with podTemplate.
                 properties:
@@ -525,6 +562,116 @@ spec:
                 - OnNextStart
                 - Recreate
                 type: string
+              volumeClaimTemplates:
+                description: "Volumes that outlive a stop or a lost pod, and are deleted with the Sandbox. It cannot be changed."
+                items:
+                  properties:
+                    metadata:
+                      description: The claim's metadata.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: The claim's annotations.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: The claim's labels.
+                          type: object
+                        name:
+                          description: The volume's name in the pod. The claim is named NAME-SANDBOX.
+                          maxLength: 63
+                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    mountPath:
+                      description: "Where the first container has it. The default is /NAME, unless a container of the template mounts the volume NAME."
+                      maxLength: 4096
+                      pattern: ^/.+$
+                      type: string
+                    spec:
+                      description: As in a PersistentVolumeClaim. The default of accessModes is ReadWriteOnce.
+                      properties:
+                        accessModes:
+                          items:
+                            type: string
+                          type: array
+                        dataSource:
+                          properties:
+                            apiGroup:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                          type: object
+                        dataSourceRef:
+                          properties:
+                            apiGroup:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          type: object
+                        resources:
+                          properties:
+                            limits:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                x-kubernetes-int-or-string: true
+                              type: object
+                            requests:
+                              additionalProperties:
+                                anyOf:
+                                - type: integer
+                                - type: string
+                                x-kubernetes-int-or-string: true
+                              type: object
+                          type: object
+                        selector:
+                          properties:
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                  values:
+                                    items:
+                                      type: string
+                                    type: array
+                                type: object
+                              type: array
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                          type: object
+                        storageClassName:
+                          type: string
+                        volumeAttributesClassName:
+                          type: string
+                        volumeMode:
+                          type: string
+                        volumeName:
+                          type: string
+                      type: object
+                  required:
+                  - metadata
+                  - spec
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 16
+                type: array
             type: object
             x-kubernetes-preserve-unknown-fields: true
             x-kubernetes-validations:
@@ -533,6 +680,12 @@ spec:
             - fieldPath: .from
               message: is immutable; create another Sandbox
               rule: "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)"
+            - fieldPath: .volumeClaimTemplates
+              message: "is immutable; to enlarge a volume, edit its PersistentVolumeClaim"
+              rule: "has(self.volumeClaimTemplates) ? has(oldSelf.volumeClaimTemplates) && self.volumeClaimTemplates == oldSelf.volumeClaimTemplates : !has(oldSelf.volumeClaimTemplates)"
+            - fieldPath: .volumeClaimTemplates
+              message: "does not go with from.pool, whose members have already started; use image or from.snapshot"
+              rule: '!has(self.from) || !has(self.from.pool) || !has(self.volumeClaimTemplates)'
             - message: "command, env, resources, nodeSelector and tolerations go with image or from; move them into podTemplate.spec"
               rule: '!has(self.podTemplate) || !(has(self.command) || has(self.env) || has(self.resources) || has(self.nodeSelector) || has(self.tolerations))'
             - fieldPath: .clock

@@ -280,9 +280,10 @@ spec:
                 minLength: 1
                 type: string
               network:
-                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. The default is Cluster, or that of the snapshot in from."
+                description: "Cluster is the pod's network. None is loopback only, whatever the CNI. Internet is DNS and public addresses, if the CNI enforces NetworkPolicies. The default is Cluster, or that of the source in from."
                 enum:
                 - Cluster
+                - Internet
                 - None
                 type: string
               nodeSelector:
@@ -412,6 +413,37 @@ spec:
                 - spec
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              ports:
+                description: "Gives each lease a Service of the lease's name, with these ports."
+                items:
+                  properties:
+                    name:
+                      description: Its name in the Service. The default is like tcp-80.
+                      maxLength: 63
+                      pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                      type: string
+                    port:
+                      description: The Service's port.
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                    protocol:
+                      description: TCP (the default) or UDP.
+                      enum:
+                      - TCP
+                      - UDP
+                      type: string
+                    targetPort:
+                      description: "The port on which the guest listens, if it is another."
+                      maximum: 65535.0
+                      minimum: 1.0
+                      type: integer
+                  required:
+                  - port
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 32
+                type: array
               resources:
                 description: The container's requests and limits. Not with podTemplate.
                 properties:

@@ -229,6 +229,7 @@ spec:
                 description: "The source's network, which a restore has unless it names its own."
                 enum:
                 - Cluster
+                - Internet
                 - None
                 type: string
               nodeName:

@@ -36,6 +36,21 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [get, list, watch, create, patch, delete]
+  # A claim goes with its Sandbox.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [get, create]
+  # A rule cannot limit create to a name.
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [create]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    resourceNames: [sandglass-internet]
+    verbs: [get, list, watch, update]
   # The kubelet says only in Events why a pod's sandbox or volume could not be set up.
   - apiGroups: [""]
     resources: [events]

@@ -100,6 +100,12 @@ int helper_run(const struct call *call, const struct plan *plan, const char *id,
 // memory_guard.c
 void memory_guard_start(const struct call *call, const struct plan *plan);
 
+// port_forward.c
+void port_forward_start(const struct call *call, const struct plan *plan);
+
+// port_catcher.c
+bool ports_catch(int namespace, int listener);
+
 // stop_hook.c
 bool stop_hook_admit(const struct call *call);
 bool stop_hook_may_be_running(const struct call *call);

@@ -5,7 +5,10 @@
 static int start(const struct call *call, const struct plan *plan) {
   int code = call_is_for_sandbox(call) ? sandbox_start(call, plan) : container_start(call);
   if (code != 0) return code;
-  if (call_is_for_sandbox(call)) memory_guard_start(call, plan);
+  if (call_is_for_sandbox(call)) {
+    memory_guard_start(call, plan);
+    port_forward_start(call, plan);
+  }
   if (restore_ends_with_this_start(call, plan)) limits_refresh(call, plan);
   restore_confirm(call, plan);
   return 0;

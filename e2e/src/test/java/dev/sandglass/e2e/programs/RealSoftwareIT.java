@@ -10,6 +10,7 @@ import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.network.ForwardedPort;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.IOException;
@@ -39,6 +40,18 @@ class RealSoftwareIT {
         assertThat(Long.parseLong(bench.sh("node -p 'v8.getHeapStatistics().heap_size_limit / 2**20 | 0'")))
                 .isLessThanOrEqualTo(320);
         assertThat(namespace.exec("jvm", "java", "-Xlog:gc+init", "-version")).contains("Memory: 256M", "1 available");
+    }
+
+    @Test
+    void nginxAnswersAForwardedPortWithTheGuestsDate(TestNamespace namespace) throws Exception {
+        Workbench.start(namespace, "web", "ports: [{port: 80}], clock: {start: '2031-06-01T00:00:00Z'}")
+                .sh("nginx");
+
+        try (ForwardedPort port = new ForwardedPort(namespace, "service/web", 80)) {
+            assertThat(port.get("/").headers().firstValue("Server").orElseThrow())
+                    .startsWith("nginx");
+            assertThat(port.date()).startsWith("Sun, 01 Jun 2031 00:");
+        }
     }
 
     @Test

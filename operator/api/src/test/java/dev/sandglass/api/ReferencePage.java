@@ -10,7 +10,8 @@ import java.util.stream.Collectors;
 /** Writes the CRDs' fields as a page of Markdown. */
 final class ReferencePage {
     /** Kubernetes' own types, whose fields its reference describes. */
-    private static final Set<String> BORROWED = Set.of("podTemplate", "env", "resources", "tolerations", "conditions");
+    private static final Set<String> BORROWED =
+            Set.of("podTemplate", "env", "resources", "tolerations", "conditions", "spec");
 
     private ReferencePage() {}
 
@@ -43,6 +44,7 @@ final class ReferencePage {
                     .formatted(prefix, name, typeOf(field), required ? ", required" : "", meaning.replace("|", "\\|")));
             if (!BORROWED.contains(name) && !meaning.startsWith("Internal")) {
                 addFields(page, prefix + name + ".", field);
+                addFields(page, prefix + name + "[].", field.path("items"));
             }
         });
     }

@@ -1,7 +1,9 @@
 package dev.sandglass.controller;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sharedclock.SandboxClock;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
@@ -12,6 +14,8 @@ import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.pod.SpecLimit;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -40,6 +44,10 @@ final class Clients {
                 Trims::pod,
                 Event.class,
                 Clients::trimEvent,
+                Service.class,
+                Clients::trimService,
+                NetworkPolicy.class,
+                Trims::metadata,
                 Sandbox.class,
                 json -> Abridged.trim(SpecLimit.onSandbox(json)),
                 // A pool's spec stays, since each lease is matched by it, and must cost no further request.
@@ -52,6 +60,18 @@ final class Clients {
         List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class, SandboxClock.class)
                 .forEach(serialization::registerKubernetesResource);
         return serialization;
+    }
+
+    private static void trimService(ObjectNode service) {
+        Trims.metadata(service);
+        Trims.edit(service.retain("apiVersion", "kind", "metadata", "spec").path("spec"), spec -> {
+            Trims.edit(
+                    spec.retain("ports", "selector").path("selector"),
+                    selector -> selector.retain(Names.SANDBOX_LABEL));
+            if (spec.path("ports").size() > Port.MAX_COUNT) {
+                spec.remove("ports");
+            }
+        });
     }
 
     private static void trimEvent(ObjectNode event) {

@@ -32,12 +32,14 @@ class ReconcilersTest {
                 .flatMap(namespace -> Stream.of(
                                 "events reason=FailedCreatePodSandBox,involvedObject.kind=Pod",
                                 "events reason=FailedMount,involvedObject.kind=Pod",
+                                "networkpolicies metadata.name=sandglass-internet",
                                 "pods sandglass.dev/pool",
                                 "pods sandglass.dev/sandbox,!sandglass.dev/pool",
                                 "sandboxclocks",
                                 "sandboxes",
                                 "sandboxpools",
-                                "sandboxsnapshots")
+                                "sandboxsnapshots",
+                                "services sandglass.dev/sandbox")
                         .map(watch -> namespace + " " + watch));
         assertThat(api.watches())
                 .map(Object::toString)

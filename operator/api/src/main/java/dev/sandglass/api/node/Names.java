@@ -65,6 +65,12 @@ public final class Names {
     /** Holds the name of the SandboxPool that made a pod, leased or not. */
     public static final String POOL_LABEL = PREFIX + "pool";
 
+    /** The NetworkPolicy, one in a namespace, that keeps pods with {@link #NETWORK_LABEL} from private addresses. */
+    public static final String INTERNET_POLICY = "sandglass-internet";
+
+    /** Is "internet" on a pod with {@code network: Internet}. */
+    public static final String NETWORK_LABEL = PREFIX + "network";
+
     /** Holds the {@link #nodeLabelValue} of the node that captures a SandboxSnapshot. */
     public static final String NODE_LABEL = PREFIX + "node";
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.ClockSpec;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.api.spec.TemplateSchema;
@@ -72,7 +73,12 @@ public record PoolSpec(
         Baseline from,
 
         @Nullable ClockSpec clock,
-        @Nullable Network network)
+        @Nullable Network network,
+
+        @JsonPropertyDescription("Gives each lease a Service of the lease's name, with these ports.")
+        @Size(max = Port.MAX_COUNT)
+        @Nullable
+        List<Port> ports)
         implements PodSource {
     public static final int MAX_SIZE = 10_000;
     public static final int DEFAULT_WARM = 1;

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Another resource from which a Sandbox starts. */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-@ValidationRule(value = "has(self.snapshot) != has(self.pool)", message = From.MESSAGE)
+@ValidationRule(
+        value = "(has(self.snapshot) ? 1 : 0) + (has(self.pool) ? 1 : 0) + (has(self.sandbox) ? 1 : 0) == 1",
+        message = From.MESSAGE)
 @PreserveUnknownFields
 public record From(
         @JsonPropertyDescription("A SandboxSnapshot in this namespace. The Sandbox waits until it is Ready.")
@@ -20,7 +22,13 @@ public record From(
         @JsonPropertyDescription("A SandboxPool in this namespace. The Sandbox leases one of its members.")
         @Size(min = 1, max = 63)
         @Nullable
-        String pool) {
+        String pool,
+
+        @JsonPropertyDescription(
+                "A Sandbox in this namespace. This one starts as a copy of it, memory included, once it is Ready.")
+        @Size(min = 1, max = 63)
+        @Nullable
+        String sandbox) {
     public static final String MESSAGE =
-            "needs exactly one of snapshot and pool; write from: {snapshot: NAME} or from: {pool: NAME}";
+            "needs exactly one of snapshot, pool and sandbox, such as from: {snapshot: NAME}";
 }

@@ -11,6 +11,7 @@ import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.api.spec.TemplateSchema;
 import io.fabric8.crd.generator.annotation.PreserveUnknownFields;
 import io.fabric8.crd.generator.annotation.SchemaFrom;
+import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -29,6 +30,15 @@ import org.jspecify.annotations.Nullable;
         value = "has(self.from) ? has(oldSelf.from) && self.from == oldSelf.from : !has(oldSelf.from)",
         fieldPath = ".from",
         message = "is immutable; create another Sandbox")
+@ValidationRule(
+        value = "has(self.volumeClaimTemplates) ? has(oldSelf.volumeClaimTemplates)"
+                + " && self.volumeClaimTemplates == oldSelf.volumeClaimTemplates : !has(oldSelf.volumeClaimTemplates)",
+        fieldPath = ".volumeClaimTemplates",
+        message = "is immutable; to enlarge a volume, edit its PersistentVolumeClaim")
+@ValidationRule(
+        value = SandboxSpec.IS_NO_LEASE + " || !has(self.volumeClaimTemplates)",
+        fieldPath = ".volumeClaimTemplates",
+        message = SandboxSpec.LEASE_CLAIMS)
 @ValidationRule(value = PodSource.IMAGE_FIELDS_RULE, message = PodSource.IMAGE_FIELDS_MESSAGE)
 @ValidationRule(
         value = SandboxSpec.IS_NO_LEASE
@@ -58,6 +68,18 @@ public record SandboxSpec(
 
         @Nullable ClockSpec clock,
         @Nullable Network network,
+
+        @JsonPropertyDescription(
+                "Gives the Sandbox a Service of its name, with these ports. An edit acts at once. On a lease it replaces the pool's.")
+        @Size(max = Port.MAX_COUNT)
+        @Nullable
+        List<Port> ports,
+
+        @JsonPropertyDescription(
+                "Volumes that outlive a stop or a lost pod, and are deleted with the Sandbox. It cannot be changed.")
+        @Size(max = ClaimTemplate.MAX_COUNT)
+        @Nullable
+        List<ClaimTemplate> volumeClaimTemplates,
 
         @JsonPropertyDescription("Running (the default); Paused, which keeps the sandbox in memory; or Stopped, which"
                 + " saves it and releases its pod.")
@@ -93,6 +115,8 @@ public record SandboxSpec(
             "has timeZone or onRestore, which act at a start, but a lease's member has started; set them on the pool";
     public static final String LEASE_TEMPLATE = "command, env, resources, nodeSelector, tolerations and network do not"
             + " go with from.pool, whose members have already started; set them on the pool";
+    public static final String LEASE_CLAIMS =
+            "does not go with from.pool, whose members have already started; use image or from.snapshot";
     public static final String LEASE_STOPPED = "Stopped does not go with from.pool, because a lease has one member"
             + " for life; write Paused, or take a SandboxSnapshot and delete the lease";
 
@@ -106,6 +130,11 @@ public record SandboxSpec(
     @Override
     public @Nullable String fromSnapshot() {
         return from == null ? null : from.snapshot();
+    }
+
+    @Override
+    public @Nullable String fromSandbox() {
+        return from == null ? null : from.sandbox();
     }
 
     @Override

@@ -7,5 +7,7 @@ public enum Network {
     @JsonProperty("Cluster")
     CLUSTER,
     @JsonProperty("None")
-    NONE
+    NONE,
+    @JsonProperty("Internet")
+    INTERNET
 }

@@ -59,12 +59,23 @@ public interface PodSource {
     @Nullable
     String fromSnapshot();
 
+    /** The Sandbox of which this one is a fork. */
+    default @Nullable String fromSandbox() {
+        return null;
+    }
+
+    /** Whether the pod is a copy of another, which a snapshot has recorded. */
+    default boolean copies() {
+        return fromSnapshot() != null || fromSandbox() != null;
+    }
+
     @JsonPropertyDescription("The guest's wall clock, shared by all containers. Without it the guest has the node's.")
     @Nullable
     ClockSpec clock();
 
-    @JsonPropertyDescription("Cluster is the pod's network. None is loopback only, whatever the CNI. The default is"
-            + " Cluster, or that of the snapshot in from.")
+    @JsonPropertyDescription(
+            "Cluster is the pod's network. None is loopback only, whatever the CNI. Internet is DNS"
+                    + " and public addresses, if the CNI enforces NetworkPolicies. The default is Cluster, or that of the source in from.")
     @Nullable
     Network network();
 }

@@ -106,7 +106,7 @@ final class ClockLifecycle {
         Instant allowed = Lifetimes.after(Lifetimes.instant(previous.writtenAt()), BETWEEN_WRITES);
         boolean isUrgent = !Objects.equals(status.order(), previous.order())
                 || !clock.statusIsCurrent()
-                || !Verdict.tells(previous.conditions(), verdict.reason());
+                || isInStep(status) != isInStep(previous);
         boolean differs = !status.equals(previous);
         boolean writes = differs && (isUrgent || allowed == null || !now.isBefore(allowed));
         // Steps that stall send no event, so each word of progress is looked at again.
@@ -149,6 +149,10 @@ final class ClockLifecycle {
                 nodes,
                 clock.generation(),
                 new Conditions(clock, verdict, now).toList());
+    }
+
+    private static boolean isInStep(SharedClockStatus status) {
+        return Objects.equals(status.synchronizedFollowers(), status.followers());
     }
 
     private static BigDecimal advancedSeconds(FollowerStates states) {

@@ -41,8 +41,6 @@ import java.util.stream.Stream;
 @GradualRetry(maxAttempts = -1, initialInterval = 500, intervalMultiplier = 2, maxInterval = 60_000)
 public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecorder events, Clock time)
         implements Reconciler<SandboxClock> {
-    /** What the API server answers when a test in a patch fails. */
-    private static final int UNPROCESSABLE = 422;
 
     public ClockReconciler {
         caches.nodes.onChange(node -> caches.clocks
@@ -71,7 +69,7 @@ public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecord
                 time.instant());
         SandboxClock clock = seen;
         if (decision.status() != null) {
-            clock = remember(writeStatus(seen, decision.status()));
+            clock = caches.clocks.remember(writeStatus(seen, decision.status()));
             events.recordIfNew(clock, decision.verdict(), seen.readStatus().conditions());
         }
         Map<String, Object> finalizers = Writes.finalizerChange(clock, decision.hasFollowers());
@@ -79,7 +77,7 @@ public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecord
         if (!finalizers.isEmpty()
                 && (decision.hasFollowers() || clock.readStatus().nodes().isEmpty())) {
             SandboxClock whole = WholeObjects.of(caches.client, clock);
-            clock = remember(
+            clock = caches.clocks.remember(
                     Writes.patchMetadata(caches.client, whole, Writes.finalizerChange(whole, decision.hasFollowers())));
         }
         if (!clock.isMarkedForDeletion() && Lifetimes.isOver(decision.expiry(), time.instant())) {
@@ -88,13 +86,6 @@ public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecord
         Instant nextLook = DesertedNodes.mayHoldUp(clock) ? time.instant().plus(DesertedNodes.INTERVAL) : null;
         return Optional.ofNullable(
                 Lifetimes.waitUntil(Lifetimes.earliest(Stream.of(decision.due(), nextLook)), time.instant()));
-    }
-
-    // An answer that crosses the object's deletion could stay in the cache.
-    private SandboxClock remember(SandboxClock stored) {
-        return stored.isMarkedForDeletion() && stored.getFinalizers().isEmpty()
-                ? stored
-                : caches.clocks.remember(stored);
     }
 
     /** Nodes write all the time during steps, so the lock is on the last order and not on the version. */
@@ -124,8 +115,7 @@ public record ClockReconciler(Caches caches, DesertedNodes deserted, EventRecord
                     .subresource("status")
                     .patch(PatchContext.of(PatchType.JSON), patch.toString());
         } catch (KubernetesClientException e) {
-            boolean failedATest =
-                    e.getCode() == UNPROCESSABLE && !Writes.cause(e).contains("is invalid");
+            boolean failedATest = Writes.isInvalid(e) && !Writes.cause(e).contains("is invalid");
             throw failedATest ? Writes.gone("The last order of " + clock.name()) : e;
         }
     }

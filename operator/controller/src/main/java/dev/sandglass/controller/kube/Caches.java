@@ -12,6 +12,8 @@ import dev.sandglass.controller.pod.PodView;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.javaoperatorsdk.operator.api.config.informer.FieldSelector;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
@@ -42,6 +44,12 @@ public final class Caches {
     /** The pods that Sandboxes have made for themselves. */
     public final SharedCache<Pod> ownPods = new SharedCache<>();
 
+    /** The Services of Sandboxes. */
+    public final SharedCache<Service> services = new SharedCache<>();
+
+    /** Each namespace's NetworkPolicy for {@code network: Internet}. */
+    public final SharedCache<NetworkPolicy> policies = new SharedCache<>();
+
     /** For what no cache can answer, and for writes. */
     public final KubernetesClient client;
 
@@ -61,12 +69,23 @@ public final class Caches {
         }
     }
 
-    /** The event sources of the Sandboxes' reconciler, which also runs the informers of pods and Events. */
+    /** The event sources of the Sandboxes' reconciler, which also runs the informers of the built-in kinds. */
     public List<EventSource<?, Sandbox>> eventSources(EventSourceContext<Sandbox> context) {
         List<EventSource<?, Sandbox>> sources = new ArrayList<>(List.of(sandboxes.eventSource(context)));
         sources.add(informer(members, pods("members", Names.POOL_LABEL), context));
         sources.add(informer(ownPods, pods("pods", Names.SANDBOX_LABEL + ",!" + Names.POOL_LABEL), context));
         warnings.forEach(events -> sources.add(informer(events.cache, events(events.reason), context)));
+        sources.add(informer(
+                services,
+                InformerEventSourceConfiguration.from(Service.class, Sandbox.class)
+                        .withLabelSelector(Names.SANDBOX_LABEL),
+                context));
+        sources.add(informer(
+                policies,
+                InformerEventSourceConfiguration.from(NetworkPolicy.class, Sandbox.class)
+                        .withFieldSelector(
+                                new FieldSelector(new FieldSelector.Field("metadata.name", Names.INTERNET_POLICY))),
+                context));
         return sources;
     }
 

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes that fail if their object is no longer the one that was decided on. */
 public final class Writes {
     private static final Duration AFTER_CONFLICT = Duration.ofMillis(200);
+    private static final int UNPROCESSABLE = 422;
 
     /** Is on a resource only while something needs it. */
     public static final String IN_USE = Names.PREFIX + "in-use";
@@ -56,6 +57,11 @@ public final class Writes {
         return new KubernetesClientException(subject + " has gone", HttpURLConnection.HTTP_NOT_FOUND, null);
     }
 
+    /** Whether the object was refused for what it holds, so that trying again cannot help. */
+    public static boolean isInvalid(KubernetesClientException e) {
+        return e.getCode() == UNPROCESSABLE;
+    }
+
     /** The API server's own words, where it has answered. */
     public static String cause(KubernetesClientException e) {
         return Objects.toString(
@@ -71,8 +77,15 @@ public final class Writes {
     public static <T extends HasMetadata> T patchMetadata(KubernetesClient client, T resource, Map<String, ?> fields) {
         Map<String, Object> metadata = new HashMap<>(fields);
         metadata.put("resourceVersion", resource.getMetadata().getResourceVersion());
-        String patch = client.getKubernetesSerialization().asJson(Map.of("metadata", metadata));
-        return client.resource(resource).patch(PatchContext.of(PatchType.JSON_MERGE), patch);
+        return patch(client, resource, Map.of("metadata", metadata));
+    }
+
+    /** Merges these fields into the resource, whatever its version. */
+    public static <T extends HasMetadata> T patch(KubernetesClient client, T resource, Map<String, ?> fields) {
+        return client.resource(resource)
+                .patch(
+                        PatchContext.of(PatchType.JSON_MERGE),
+                        client.getKubernetesSerialization().asJson(fields));
     }
 
     /** For {@link #patchMetadata}; empty if the resource has {@link #IN_USE} as it should, or can no longer get it. */

@@ -36,6 +36,8 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
     /** Outside the prefix of the runtime's annotations, where the node refuses what it does not know. */
     public static final String ANNOTATION_PREFIX = "controller.sandglass.dev/";
 
+    public static final Map<String, String> INTERNET_LABELS = Map.of(Names.NETWORK_LABEL, "internet");
+
     static final String REVISION_ANNOTATION = ANNOTATION_PREFIX + "revision";
     static final String TEMPLATE_REVISION_ANNOTATION = ANNOTATION_PREFIX + "template-revision";
 
@@ -67,7 +69,7 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
     /** The pod of a source that is no snapshot, in its owner's namespace. */
     public Pod toPod(String name, Map<String, String> labels, HasMetadata owner) {
         PodTemplateSpec template = source.podTemplate();
-        return build(template == null ? ofImage(source) : template, request, name, labels, owner);
+        return build(template == null ? ofImage(source) : template, request, source.network(), name, labels, owner);
     }
 
     /**
@@ -77,12 +79,12 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
      */
     public Pod toRestoredPod(
             SandboxSnapshot snapshot, Nodes nodes, String name, Map<String, String> labels, HasMetadata owner) {
-        boolean inheritsNoNetwork = source.fromSnapshot() != null
-                && source.network() == null
-                && snapshot.readStatus().network() == Network.NONE;
-        RuntimeRequest restore = new RuntimeRequest(
-                request.clock(), request.loopbackOnly() || inheritsNoNetwork, snapshot.name(), snapshot.uid());
-        Pod pod = build(RestoredTemplate.of(snapshot, source), restore, name, labels, owner);
+        Network network = source.copies() && source.network() == null
+                ? snapshot.readStatus().network()
+                : source.network();
+        RuntimeRequest restore =
+                new RuntimeRequest(request.clock(), network == Network.NONE, snapshot.name(), snapshot.uid());
+        Pod pod = build(RestoredTemplate.of(snapshot, source), restore, network, name, labels, owner);
         SnapshotStatus status = snapshot.readStatus();
         if (status.guestTime() != null) {
             pod.getMetadata().getAnnotations().put(CAPTURE_TIME_ANNOTATION, status.guestTime());
@@ -96,6 +98,7 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
     private Pod build(
             PodTemplateSpec template,
             RuntimeRequest asked,
+            @Nullable Network network,
             String name,
             Map<String, String> labels,
             HasMetadata owner) {
@@ -106,6 +109,7 @@ public record PodPlan(PodSource source, RuntimeRequest request, String revision,
                 .withName(name)
                 .withNamespace(owner.getMetadata().getNamespace())
                 .addToLabels(labels)
+                .addToLabels(network == Network.INTERNET ? INTERNET_LABELS : Map.of())
                 .addToAnnotations(asked.toAnnotations())
                 .addToAnnotations(REVISION_ANNOTATION, revision)
                 .addToAnnotations(TEMPLATE_REVISION_ANNOTATION, templateRevision)

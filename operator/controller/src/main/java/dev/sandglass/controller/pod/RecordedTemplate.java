@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.Specs;
+import dev.sandglass.controller.volume.ClaimMounts;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -42,7 +43,7 @@ public final class RecordedTemplate {
 
     private RecordedTemplate() {}
 
-    /** The template, without the pod's node and clock, and with each image pinned to the one that runs. */
+    /** The template, without the pod's node, clock and own claims, and with each image pinned to the one that runs. */
     public static JsonNode of(PodView pod) {
         ObjectMeta metadata = pod.pod().getMetadata();
         PodSpec spec = new PodSpecBuilder(pod.pod().getSpec()).build();
@@ -50,6 +51,7 @@ public final class RecordedTemplate {
         dropWhatAdmissionAdds(spec);
         keepOwnSelector(spec, metadata.getAnnotations().get(PodPlan.SELECTOR_ANNOTATION));
         unbind(spec, pod);
+        ClaimMounts.remove(spec, pod);
         containers(spec).forEach(container -> pinImage(container, pod));
         return Specs.write(new PodTemplateSpecBuilder()
                 .withNewMetadata()
@@ -61,7 +63,12 @@ public final class RecordedTemplate {
     }
 
     public static Network networkOf(PodView pod) {
-        return pod.annotation(Names.NETWORK_ANNOTATION).orElse("").equals("none") ? Network.NONE : Network.CLUSTER;
+        if (pod.annotation(Names.NETWORK_ANNOTATION).orElse("").equals("none")) {
+            return Network.NONE;
+        }
+        return pod.pod().getMetadata().getLabels().entrySet().containsAll(PodPlan.INTERNET_LABELS.entrySet())
+                ? Network.INTERNET
+                : Network.CLUSTER;
     }
 
     static Stream<Container> containers(PodSpec spec) {

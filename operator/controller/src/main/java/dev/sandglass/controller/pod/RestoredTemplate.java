@@ -39,7 +39,7 @@ final class RestoredTemplate {
         boolean memory = snapshot.order().map(CaptureOrder::type).equals(Optional.of(SnapshotType.MEMORY));
         PodSpec spec = template.getSpec();
         // A save already has the command and environment of this spec.
-        if (name.equals(source.fromSnapshot())) {
+        if (name.equals(source.fromSnapshot()) || isOfFork(snapshot, source)) {
             setProgram(spec.getContainers().get(0), source, memory);
         }
         setPlacement(spec, source);
@@ -47,6 +47,10 @@ final class RestoredTemplate {
             bind(spec, status.nodeName());
         }
         return memory ? withoutStartup(template) : template;
+    }
+
+    private static boolean isOfFork(SandboxSnapshot snapshot, PodSource source) {
+        return Specs.text(snapshot.getSpec(), "/sandbox").equals(source.fromSandbox());
     }
 
     private static void setProgram(Container main, PodSource source, boolean memory) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Digests what a user asked for, not the pod. So neither the server's defaults, nor a new default in an upgrade of the
  * controller, nor another spelling of the same clock counts as an edit.
  */
-final class Revisions {
+public final class Revisions {
     private static final JsonMapper JSON =
             JsonMapper.builder().enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED).build();
 
@@ -28,8 +29,8 @@ final class Revisions {
         add(asked, "nodeSelector", source.nodeSelector());
         add(asked, "tolerations", source.tolerations());
         add(asked, "runtime", new RuntimeRequest(request.clock().fixedPart(), request.loopbackOnly()).toAnnotations());
-        if (source.fromSnapshot() != null) {
-            // Here no network means the snapshot's, which may not be Cluster.
+        // In a copy, no network means the snapshot's, which may not be Cluster.
+        if (source.copies() || source.network() == Network.INTERNET) {
             add(asked, "network", source.network());
         }
         return digest(asked);
@@ -47,10 +48,11 @@ final class Revisions {
         add(asked, "env", source.env());
         add(asked, "podTemplate", source.podTemplate());
         add(asked, "snapshot", source.fromSnapshot());
+        add(asked, "sandbox", source.fromSandbox());
         return asked;
     }
 
-    private static String digest(ObjectNode asked) {
+    public static String digest(JsonNode asked) {
         try {
             byte[] digest = MessageDigest.getInstance("SHA-256").digest(JSON.writeValueAsBytes(asked));
             return HexFormat.of().formatHex(digest, 0, 8);

@@ -22,7 +22,7 @@ final class TemplateRules {
 
     static void check(PodSource source) {
         PodTemplateSpec template = source.podTemplate();
-        if (Stream.of(source.image(), template, source.fromSnapshot())
+        if (Stream.of(source.image(), template, source.fromSnapshot(), source.fromSandbox())
                         .filter(Objects::nonNull)
                         .count()
                 != 1) {

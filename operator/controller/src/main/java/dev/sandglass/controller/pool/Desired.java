@@ -9,17 +9,23 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.api.pool.Idle;
 import dev.sandglass.api.pool.PoolSpec;
 import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.Specs;
+import dev.sandglass.controller.network.Ports;
 import dev.sandglass.controller.pod.PodPlan;
+import dev.sandglass.controller.pod.Revisions;
 import dev.sandglass.controller.status.Verdict;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A pool's spec, checked once. */
 public sealed interface Desired {
-    /** The plan's revision also covers {@code idle} and the rate, since they decide what date a member has come to. */
-    record Valid(String poolUid, PodPlan plan, int size, int warm, RunState idle) implements Desired {}
+    /** The plan's revision also covers {@code idle} and the rate, which decide what date a member has come to, and the ports. */
+    record Valid(String poolUid, PodPlan plan, List<Port> ports, int size, int warm, RunState idle)
+            implements Desired {}
 
     record Invalid(Verdict verdict) implements Desired {}
 
@@ -56,16 +62,18 @@ public sealed interface Desired {
         PodPlan plan = PodPlan.of(spec, now);
         ClockRequest clock = plan.request().clock();
         boolean frozen = spec.idle() == Idle.FROZEN;
+        List<Port> ports = Ports.check(spec.ports());
         String revision = plan.revision()
                 + (frozen ? "-frozen" : "")
                 + (clock.steering() == null ? "" : "-" + clock.steering().rate().text() + "x")
-                + (clock.continues() ? "-continued" : "");
+                + (clock.continues() ? "-continued" : "")
+                + (ports.isEmpty() ? "" : "-" + Revisions.digest(Specs.write(ports)));
         // Without options the node would report no clock, and the status would not show the time that a member has
         // lost.
         RuntimeRequest request = new RuntimeRequest(
                 frozen && clock.options() == null ? clock.with(ClockOptions.DEFAULTS) : clock,
                 plan.request().loopbackOnly());
         PodPlan members = new PodPlan(spec, request, revision, plan.templateRevision());
-        return new Valid(uid, members, size, warm, frozen ? RunState.FROZEN : RunState.RUNNING);
+        return new Valid(uid, members, ports, size, warm, frozen ? RunState.FROZEN : RunState.RUNNING);
     }
 }

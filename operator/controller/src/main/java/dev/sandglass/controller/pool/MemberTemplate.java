@@ -3,6 +3,7 @@ package dev.sandglass.controller.pool;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.controller.network.Ports;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
@@ -15,7 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What a new member is made from: its pod without a name, or why there is none. Both are null for a moment's wait. */
 record MemberTemplate(@Nullable Pod pod, @Nullable Verdict obstacle) {
-    static MemberTemplate of(SandboxPool pool, PodPlan plan, @Nullable SnapshotView snapshot, Nodes nodes) {
+    static MemberTemplate of(SandboxPool pool, Desired.Valid desired, @Nullable SnapshotView snapshot, Nodes nodes) {
+        MemberTemplate template = of(pool, desired.plan(), snapshot, nodes);
+        if (template.pod != null) {
+            template.pod.getMetadata().getAnnotations().putAll(Ports.toAnnotations(desired.ports()));
+        }
+        return template;
+    }
+
+    private static MemberTemplate of(SandboxPool pool, PodPlan plan, @Nullable SnapshotView snapshot, Nodes nodes) {
         Map<String, String> labels = Map.of(Names.POOL_LABEL, pool.name());
         String name = plan.source().fromSnapshot();
         if (name == null) {

@@ -5,6 +5,7 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Writes;
+import dev.sandglass.controller.network.InternetPolicy;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Verdict;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -79,6 +81,15 @@ public final class PoolActions {
         }
     }
 
+    /** Puts the members' NetworkPolicy back. A lease tells if that fails, and the pool when it next makes a member. */
+    void keepNetwork(PoolState state) {
+        state.members().stream()
+                .map(member -> member.pod().pod())
+                .filter(InternetPolicy::isNeededBy)
+                .findAny()
+                .ifPresent(new InternetPolicy(caches)::keepFor);
+    }
+
     /** Writes the status if it differs, and an Event for each reason that is new. */
     void writeStatus(SandboxPool pool, Decision decision) {
         PoolStatus previous = PoolStatuses.of(pool);
@@ -108,14 +119,15 @@ public final class PoolActions {
         String name = before == null ? newName(state.id().getName()) : before.podName();
         Pod pod = new PodBuilder(unnamed).build();
         pod.getMetadata().setName(name);
+        Optional<Verdict> obstacle = new InternetPolicy(caches).keepFor(pod);
+        if (obstacle.isPresent()) {
+            noteRefusal(obstacle.get(), name, state);
+            return false;
+        }
         try {
             caches.members.remember(Writes.createStrictly(caches.client, pod));
         } catch (KubernetesClientException e) {
-            Instant now = clock.instant();
-            Verdict verdict = PodDiagnosis.ofRefusal(e.getCode(), Writes.cause(e));
-            refusals.values().removeIf(old -> old.isForgotten(now));
-            refusals.put(
-                    state.id(), Refusal.of(verdict, name, cache.get(state.id()).orElse(state), before, now));
+            noteRefusal(PodDiagnosis.ofRefusal(e.getCode(), Writes.cause(e)), name, state);
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
                 return false;
             }
@@ -123,6 +135,14 @@ public final class PoolActions {
         }
         refusals.remove(state.id());
         return true;
+    }
+
+    private void noteRefusal(Verdict verdict, String podName, PoolState state) {
+        Instant now = clock.instant();
+        Refusal before = refusals.get(state.id());
+        refusals.values().removeIf(old -> old.isForgotten(now));
+        refusals.put(
+                state.id(), Refusal.of(verdict, podName, cache.get(state.id()).orElse(state), before, now));
     }
 
     private String newName(String pool) {

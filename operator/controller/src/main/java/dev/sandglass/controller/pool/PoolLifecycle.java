@@ -60,7 +60,7 @@ final class PoolLifecycle {
         this.desired = desired;
         this.now = now;
         previous = PoolStatuses.of(state.pool());
-        template = MemberTemplate.of(state.pool(), desired.plan(), observed.snapshot(), observed.nodes());
+        template = MemberTemplate.of(state.pool(), desired, observed.snapshot(), observed.nodes());
         failed = current(State.EXITED, State.BROKEN);
         starting = current(State.STARTING, State.UNSETTLED);
         warm = current(State.WARM);

@@ -6,6 +6,7 @@ import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.PrimaryCache;
 import dev.sandglass.controller.kube.WholeObjects;
+import dev.sandglass.controller.network.InternetPolicy;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Set;
@@ -29,6 +30,10 @@ public final class PoolObserver {
                 bySnapshot.referringTo(ResourceID.fromResource(snapshot)).forEach(pools::reconcile));
         caches.onWarning(id ->
                 caches.members.get(id).ifPresent(pod -> pools.reconcile(sibling(pod, Member.poolOf(pod)))));
+        caches.policies.onChange(policy -> caches.members
+                .list()
+                .filter(pod -> InternetPolicy.selects(policy, pod))
+                .forEach(pod -> pools.reconcile(sibling(pod, Member.poolOf(pod)))));
         caches.nodes.onChange(node ->
                 pools.list().filter(pool -> pool.readStatus().starting() > 0).forEach(pools::reconcile));
     }

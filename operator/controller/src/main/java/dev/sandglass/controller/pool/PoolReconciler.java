@@ -55,6 +55,7 @@ public record PoolReconciler(
 
     /** Returns how soon to come again even if nothing changes. */
     private Optional<Duration> advance(PoolState state) {
+        actions.keepNetwork(state);
         Decision decision = decide(state);
         if (decision.steps().isEmpty()) {
             return report(state, decision);

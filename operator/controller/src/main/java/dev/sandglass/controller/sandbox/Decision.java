@@ -1,6 +1,8 @@
 package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.node.RunState;
+import dev.sandglass.api.sandbox.ClaimTemplate;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.sandbox.Restored;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to report about a Sandbox, and the one step to take next.
  *
+ * @param ports those that its Service must have; null to leave that as it is
  * @param deadline when a lifetime runs out
  * @param isBrief whether this only pauses, resumes or changes the clock after an edit. The status can then wait for the node's
  *     answer: it has nothing new to remember, and its old generation shows that the edit is in progress
@@ -31,6 +34,7 @@ record Decision(
         SandboxStatus status,
         Verdict verdict,
         Step step,
+        @Nullable List<Port> ports,
         @Nullable Instant deadline,
         boolean isBrief) {
     static final Duration MIN_RETRY = Duration.ofSeconds(1);
@@ -59,9 +63,10 @@ record Decision(
         }
     }
 
-    record CreatePod(Pod pod) implements Create {}
+    /** The claims come first. */
+    record CreatePod(Pod pod, List<ClaimTemplate> claims) implements Create {}
 
-    record CreateSave(SandboxSnapshot save) implements Create {}
+    record CreateSnapshot(SandboxSnapshot snapshot) implements Create {}
 
     /** Asks the lease's pool for a member. */
     record Claim() implements Create {}
@@ -72,7 +77,7 @@ record Decision(
 
     record DeletePod(PodView pod) implements Step {}
 
-    record DeleteSave(SnapshotView save) implements Step {}
+    record DeleteSnapshot(SnapshotView snapshot) implements Step {}
 
     record DeleteSandbox() implements Step {}
 

@@ -2,8 +2,10 @@ package dev.sandglass.controller.sandbox;
 
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.node.RuntimeRequest;
+import dev.sandglass.api.sandbox.ClaimTemplate;
 import dev.sandglass.api.sandbox.From;
 import dev.sandglass.api.sandbox.PodLostPolicy;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.sandbox.SaveOnStop;
@@ -12,13 +14,17 @@ import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.sandbox.UpdatePolicy;
 import dev.sandglass.api.spec.InvalidSpecException;
 import dev.sandglass.api.spec.Lifetimes;
+import dev.sandglass.controller.network.Ports;
 import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.status.Verdict;
+import dev.sandglass.controller.volume.ClaimMounts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A Sandbox's spec, checked once. */
@@ -26,6 +32,7 @@ sealed interface Desired {
     /**
      * A spec that can be applied.
      *
+     * @param ports null for a lease that takes its pool's
      * @param saveOnStop as {@code none}, also allows a start without a save that cannot be restored
      * @param saveOnce null unless it counts for the present stop
      * @param usedSaveOnce the id of a saveOnce that no longer counts
@@ -33,6 +40,8 @@ sealed interface Desired {
     record Valid(
             boolean isLease,
             PodPlan plan,
+            @Nullable List<Port> ports,
+            List<ClaimTemplate> claims,
             State state,
             SaveOnStop saveOnStop,
             @Nullable SaveOnStop saveOnce,
@@ -67,6 +76,13 @@ sealed interface Desired {
         return this instanceof Valid valid ? Optional.of(new ClockEdits(valid, pod)) : Optional.empty();
     }
 
+    /** Empty while that cannot be told. The pod must be the Sandbox's own. */
+    default Optional<List<Port>> portsWith(Optional<PodView> pod) {
+        return this instanceof Valid valid
+                ? Optional.ofNullable(valid.ports()).or(() -> pod.map(Ports::of))
+                : Optional.empty();
+    }
+
     default Optional<Verdict> problem() {
         return this instanceof Invalid invalid ? Optional.of(invalid.verdict()) : Optional.empty();
     }
@@ -89,8 +105,16 @@ sealed interface Desired {
         try {
             SandboxSpec spec = sandbox.readSpec();
             String pool = spec.fromPool();
-            if (spec.from() != null && (spec.fromSnapshot() == null) == (pool == null)) {
+            if (spec.from() != null
+                    && Stream.of(spec.fromSnapshot(), pool, spec.fromSandbox())
+                                    .filter(Objects::nonNull)
+                                    .count()
+                            != 1) {
                 throw new InvalidSpecException("spec.from " + From.MESSAGE);
+            }
+            if (sandbox.name().equals(spec.fromSandbox())) {
+                throw new InvalidSpecException(
+                        "spec.from.sandbox names this Sandbox itself; create it again under another name");
             }
             State state = Objects.requireNonNullElse(spec.state(), State.RUNNING);
             SaveOnce once = Objects.requireNonNullElse(spec.saveOnce(), new SaveOnce(null, null));
@@ -100,6 +124,8 @@ sealed interface Desired {
             return new Valid(
                     isLease,
                     pool == null ? PodPlan.of(spec, now) : Leases.check(spec, pool, now),
+                    isLease && spec.ports() == null ? null : Ports.check(spec.ports()),
+                    ClaimMounts.check(spec.volumeClaimTemplates()),
                     state,
                     Objects.requireNonNullElse(spec.saveOnStop(), SaveOnStop.FILESYSTEM),
                     used ? null : once.type(),

@@ -48,6 +48,7 @@ public final class Leases {
                                 spec.network())
                         .anyMatch(Objects::nonNull),
                 "spec: " + SandboxSpec.LEASE_TEMPLATE);
+        refuseIf(spec.volumeClaimTemplates() != null, "spec.volumeClaimTemplates " + SandboxSpec.LEASE_CLAIMS);
         refuseIf(spec.state() == State.STOPPED, "spec.state " + SandboxSpec.LEASE_STOPPED);
         return new PodPlan(
                 spec,

@@ -1,5 +1,6 @@
 package dev.sandglass.controller.sandbox;
 
+import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.pod.PodContext;
 import dev.sandglass.controller.pod.PodView;
@@ -7,6 +8,7 @@ import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Verdict;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pod the pod with the Sandbox's name, whoever owns it
  * @param snapshots by name: those taken of the Sandbox, its saves included, and the one that it starts from
- * @param refusal why the API server has just refused to create the pod or a save, or to claim a member
+ * @param refusal why the API server has just refused one of the Sandbox's objects, or the claim on a member
  * @param queued what its pool has just told a lease that got no member
  */
 record Observed(
@@ -24,6 +26,10 @@ record Observed(
         Map<String, SnapshotView> snapshots,
         @Nullable Verdict refusal,
         LeaseBinder.@Nullable Waiting queued) {
+    Optional<PodView> podOf(Sandbox owner) {
+        return Optional.ofNullable(pod).filter(found -> found.belongsTo(owner));
+    }
+
     Observed with(LeaseBinder.Waiting told) {
         return new Observed(pod, context, snapshots, told.claimFailed() ? told.verdict() : null, told);
     }
@@ -39,6 +45,6 @@ record Observed(
     }
 
     Observed refused(Verdict verdict) {
-        return new Observed(pod, context, snapshots, verdict, null);
+        return new Observed(pod, context, snapshots, verdict, queued);
     }
 }

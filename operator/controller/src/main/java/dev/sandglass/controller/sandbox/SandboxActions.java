@@ -6,15 +6,20 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.lease.LeaseBinder;
+import dev.sandglass.controller.network.InternetPolicy;
+import dev.sandglass.controller.network.Services;
 import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.EventRecorder;
 import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
+import dev.sandglass.controller.volume.Claims;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.net.HttpURLConnection;
 import java.util.Map;
+import java.util.Optional;
 
 /** All writes for a Sandbox. Each goes into its informer's cache at once, so the next reconcile sees it. */
 record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binder, EventRecorder events)
@@ -34,8 +39,19 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
                     : before.with((LeaseBinder.Waiting) outcome);
         }
         return step instanceof Decision.CreatePod create
-                ? createPod(sandbox, create.pod(), before)
-                : createSave(((Decision.CreateSave) step).save(), before);
+                ? createPod(sandbox, create, before)
+                : createSnapshot(((Decision.CreateSnapshot) step).snapshot(), before);
+    }
+
+    @Override
+    public Optional<Verdict> keepNetwork(Sandbox sandbox, Decision decision, Observed observed) {
+        Optional<Verdict> ofPolicy =
+                observed.podOf(sandbox).flatMap(pod -> new InternetPolicy(caches).keepFor(pod.pod()));
+        // The garbage collector would delete a new Service again and again.
+        Optional<Verdict> ofService = Optional.ofNullable(decision.ports())
+                .filter(any -> !sandbox.isMarkedForDeletion())
+                .flatMap(ports -> new Services(caches).keep(sandbox, ports));
+        return ofPolicy.or(() -> ofService);
     }
 
     @Override
@@ -46,8 +62,8 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
             annotate(edit.pod().pod(), edit.annotations());
         } else if (step instanceof Decision.DeletePod delete) {
             Writes.delete(caches.client, delete.pod().pod());
-        } else if (step instanceof Decision.DeleteSave delete) {
-            Writes.delete(caches.client, delete.save().snapshot());
+        } else if (step instanceof Decision.DeleteSnapshot delete) {
+            Writes.delete(caches.client, delete.snapshot().snapshot());
         } else if (step instanceof Decision.DeleteSandbox) {
             Writes.deleteUnchanged(caches.client, sandbox);
         }
@@ -75,7 +91,13 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
         caches.cacheOf(pod).updateSilently(pod, seen -> Writes.patchMetadata(caches.client, seen, request));
     }
 
-    private Observed createPod(Sandbox sandbox, Pod pod, Observed before) {
+    private Observed createPod(Sandbox sandbox, Decision.CreatePod step, Observed before) {
+        Pod pod = step.pod();
+        Optional<Verdict> obstacle =
+                new InternetPolicy(caches).keepFor(pod).or(() -> new Claims(caches).provide(sandbox, step.claims()));
+        if (obstacle.isPresent()) {
+            return before.refused(obstacle.get());
+        }
         try {
             Pod created = Writes.createStrictly(caches.client, pod);
             return before.with(new PodView(caches.cacheOf(created).remember(created)));
@@ -87,13 +109,13 @@ record SandboxActions(Caches caches, SandboxObserver observer, LeaseBinder binde
         }
     }
 
-    private Observed createSave(SandboxSnapshot save, Observed before) {
+    private Observed createSnapshot(SandboxSnapshot snapshot, Observed before) {
         try {
             return before.with(new SnapshotView(
-                    caches.snapshots.remember(caches.client.resource(save).create())));
+                    caches.snapshots.remember(caches.client.resource(snapshot).create())));
         } catch (KubernetesClientException e) {
-            return before.refused(Reason.SAVE_REFUSED.because(
-                    "The SandboxSnapshot for the save was refused: " + Writes.cause(e) + "; it will be tried again"));
+            return before.refused(Reason.SAVE_REFUSED.because("The SandboxSnapshot " + snapshot.name()
+                    + " was refused: " + Writes.cause(e) + "; it will be tried again"));
         }
     }
 }

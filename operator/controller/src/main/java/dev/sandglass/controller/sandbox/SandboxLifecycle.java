@@ -60,14 +60,14 @@ final class SandboxLifecycle {
     }
 
     private Decision decide() {
-        PodView pod = observed.pod() != null && observed.pod().belongsTo(sandbox) ? observed.pod() : null;
+        PodView pod = observed.podOf(sandbox).orElse(null);
         // The save of a pod that is lost is the only copy, so that stop is finished before the next start.
         boolean isLost =
                 pod == null || (previous.isOf(pod) && loss(previous, pod).isPresent());
         boolean finishesStop = isLost && !desired.stops() && stops.isSavedOrSaving(previous);
         SandboxState state = finishesStop ? previous : Stops.callOffUnwanted(previous, desired, now);
         Transition next = withinLifetimes(transition(state, pod), pod);
-        if (next.step() instanceof Decision.Create && observed.refusal() != null) {
+        if (observed.refusal() != null && (next.step() instanceof Decision.Create || isUp(next))) {
             next = backOff(next.state(), observed.refusal());
         }
         SandboxStatus status = StoredState.write(sandbox, desired, next, renewal, pod, now);
@@ -76,8 +76,24 @@ final class SandboxLifecycle {
                 && previous.equals(next.state())
                 && Objects.equals(renewal, sandbox.readStatus().renewal())
                 && sandbox.readStatus().observedGeneration() < status.observedGeneration();
-        Decision.Step step = next.step() instanceof Decision.Rest ? stops.sweep(next.state()) : next.step();
-        return new Decision(status, next.verdict(), step, deadline(next.state()), isBrief);
+        Decision.Step step =
+                next.step() instanceof Decision.Rest ? sweep(next.state()).orElse(next.step()) : next.step();
+        return new Decision(
+                status,
+                next.verdict(),
+                step,
+                desired.portsWith(Optional.ofNullable(pod)).orElse(null),
+                deadline(next.state()),
+                isBrief);
+    }
+
+    /** A Service or a NetworkPolicy that is refused holds up nothing else, and is told when all else is well. */
+    private static boolean isUp(Transition next) {
+        return next.verdict().reason() == Reason.RUNNING || next.verdict().reason() == Reason.PAUSED;
+    }
+
+    private Optional<Decision.Step> sweep(SandboxState state) {
+        return stops.sweep(state).or(() -> new Forks(sandbox, observed).sweep(state));
     }
 
     private Transition transition(SandboxState state, @Nullable PodView pod) {

@@ -12,6 +12,7 @@ import dev.sandglass.controller.kube.PrimaryCache;
 import dev.sandglass.controller.kube.SharedCache;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.lease.LeaseBinder;
+import dev.sandglass.controller.network.InternetPolicy;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -23,7 +24,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Watches pods, the kubelet's warnings, nodes and snapshots, and gathers from them what concerns one Sandbox. */
+/** Watches pods, the kubelet's warnings, nodes, snapshots and network objects, and gathers from them what concerns one Sandbox. */
 final class SandboxObserver {
     private final Caches caches;
     private final LeaseBinder binder;
@@ -38,6 +39,10 @@ final class SandboxObserver {
         caches.ownPods.onChange(this::podChanged);
         caches.members.onChange(this::podChanged);
         caches.onWarning(sandboxes::reconcile);
+        caches.services.onChange(service -> sandboxes.reconcile(ResourceID.fromResource(service)));
+        caches.policies.onChange(policy -> Stream.concat(caches.ownPods.list(), caches.members.list())
+                .filter(pod -> InternetPolicy.selects(policy, pod))
+                .forEach(this::podChanged));
         caches.nodes.onChange(node ->
                 sandboxes.list().filter(sandbox -> mayStartOn(sandbox, node)).forEach(sandboxes::reconcile));
         caches.snapshots.onChange(snapshot -> {
@@ -92,7 +97,8 @@ final class SandboxObserver {
 
     /** Empty if there is none. */
     private static String fromSnapshot(Sandbox sandbox) {
-        return SnapshotView.namedBy(sandbox.getSpec());
+        String ofFork = SnapshotView.ofFork(sandbox);
+        return ofFork.isEmpty() ? SnapshotView.namedBy(sandbox.getSpec()) : ofFork;
     }
 
     // A new leader's cache may lag behind the status, and the cache holds only pods with the label.

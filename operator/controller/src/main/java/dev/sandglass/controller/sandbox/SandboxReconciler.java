@@ -8,6 +8,7 @@ import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.lease.LeaseBinder;
 import dev.sandglass.controller.status.EventRecorder;
+import dev.sandglass.controller.status.Verdict;
 import io.javaoperatorsdk.operator.Operator;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
@@ -20,9 +21,10 @@ import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import java.time.Clock;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Keeps each Sandbox's pod and status. It needs no finalizer: the pod goes with its owner. */
+/** Keeps each Sandbox's pod, Service and status. It needs no finalizer: what it makes goes with its owner. */
 @ControllerConfiguration(
         name = "sandbox",
         generationAwareEventProcessing = false,
@@ -39,6 +41,9 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
 
         /** Returns what there is to observe afterwards: the new object, a pod that holds its name, or the refusal. */
         Observed create(Sandbox sandbox, Decision.Create step, Observed before);
+
+        /** Writes the Service and the NetworkPolicy where they differ. Returns why one could not be written. */
+        Optional<Verdict> keepNetwork(Sandbox sandbox, Decision decision, Observed observed);
 
         /** Writes the status if it differs, under the lock of the resource's version. Returns the Sandbox as stored. */
         Sandbox writeStatus(Sandbox sandbox, Decision decision);
@@ -84,7 +89,12 @@ public final class SandboxReconciler implements Reconciler<Sandbox> {
         Observed observed = cluster.observe(sandbox);
         Decision decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
         if (decision.step() instanceof Decision.Create create) {
-            decision = SandboxLifecycle.decide(sandbox, cluster.create(sandbox, create, observed), clock.instant());
+            observed = cluster.create(sandbox, create, observed);
+            decision = SandboxLifecycle.decide(sandbox, observed, clock.instant());
+        }
+        Optional<Verdict> refusal = cluster.keepNetwork(sandbox, decision, observed);
+        if (refusal.isPresent() && !(decision.step() instanceof Decision.Create) && observed.refusal() == null) {
+            decision = SandboxLifecycle.decide(sandbox, observed.refused(refusal.get()), clock.instant());
         }
         cluster.take(decision.step(), decision.isBrief() ? sandbox : cluster.writeStatus(sandbox, decision));
         return decision;

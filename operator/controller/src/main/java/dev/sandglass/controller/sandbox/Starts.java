@@ -4,16 +4,18 @@ import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.PodSource;
 import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import dev.sandglass.controller.volume.ClaimMounts;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
-/** Begins a start: from the Sandbox's save, from the snapshot in its spec, or from its own template. */
+/** Begins a start: from the Sandbox's save, from the snapshot or Sandbox in its spec, or from its own template. */
 record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
     Transition begin(SandboxState waiting, Stops stops) {
         Optional<Verdict> obstacle = stops.obstacle(waiting, desired);
@@ -21,9 +23,22 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
             return waiting.rest(obstacle.get());
         }
         String save = obstacle.isEmpty() ? waiting.saveToResume() : null;
-        String snapshot = save != null ? save : desired.plan().source().fromSnapshot();
+        if (save != null) {
+            return restore(waiting, save);
+        }
+        PodSource source = desired.plan().source();
+        String forked = source.fromSandbox();
+        if (forked != null) {
+            return new Forks(sandbox, observed)
+                    .capture(waiting, forked)
+                    .orElseGet(() -> restore(waiting, SnapshotView.ofFork(sandbox)));
+        }
+        String snapshot = source.fromSnapshot();
         return snapshot == null
-                ? create(waiting, desired.plan().toPod(sandbox.name(), labels(), sandbox))
+                ? create(
+                        waiting,
+                        ClaimMounts.add(
+                                desired.plan().toPod(sandbox.name(), labels(), sandbox), desired.claims(), false))
                 : restore(waiting, snapshot);
     }
 
@@ -41,6 +56,7 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         try {
             pod = desired.plan()
                     .toRestoredPod(snapshot.snapshot(), observed.context().nodes(), sandbox.name(), labels(), sandbox);
+            ClaimMounts.add(pod, desired.claims(), snapshot.holdsMemory());
         } catch (InvalidSpecException e) {
             return waiting.rest(Verdict.ofRefusal(e));
         }
@@ -54,8 +70,8 @@ record Starts(Sandbox sandbox, Observed observed, Desired.Valid desired) {
         return snapshot.isHeld() ? create(announced, pod) : announced.rest(holding);
     }
 
-    private static Transition create(SandboxState waiting, Pod pod) {
-        return waiting.take(new Decision.CreatePod(pod), Reason.STARTING.because("Creating the pod"));
+    private Transition create(SandboxState waiting, Pod pod) {
+        return waiting.take(new Decision.CreatePod(pod, desired.claims()), Reason.STARTING.because("Creating the pod"));
     }
 
     private Map<String, String> labels() {

@@ -14,7 +14,6 @@ import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import java.time.Instant;
 import java.util.Objects;
@@ -57,7 +56,8 @@ record Stops(Sandbox sandbox, Observed observed) {
         if (save == null) {
             return Pauses.refusal(state, pod, "stop without a save with " + desired.noSave())
                     .orElseGet(() -> state.take(
-                            new Decision.CreateSave(newSave(desired)), Reason.STOPPING.because("Creating the save")));
+                            new Decision.CreateSnapshot(newSave(desired)),
+                            Reason.STOPPING.because("Creating the save")));
         }
         if (save.isTerminating()) {
             return state.rest(Reason.STOPPING.because("Waiting until " + name + " has gone, to save again"));
@@ -71,7 +71,7 @@ record Stops(Sandbox sandbox, Observed observed) {
         }
         if (save.isReady() && !pod.asksFor(RunState.PAUSED)) {
             return state.take(
-                    new Decision.DeleteSave(save), Reason.STOPPING.because("The sandbox has run since its save"));
+                    new Decision.DeleteSnapshot(save), Reason.STOPPING.because("The sandbox has run since its save"));
         }
         if (!pod.hasReached(RunState.PAUSED)) {
             return Pauses.ask(state, pod, RunState.PAUSED, Reason.STOPPING);
@@ -178,15 +178,14 @@ record Stops(Sandbox sandbox, Observed observed) {
      * Deletes a save that a later one has replaced, or whose stop was called off. Only saves of earlier generations are
      * judged, because the status of a stale Sandbox may not know of the others yet.
      */
-    Decision.Step sweep(SandboxState state) {
+    Optional<Decision.Step> sweep(SandboxState state) {
         return observed.snapshots().values().stream()
                 .filter(save -> save.belongsTo(sandbox) && !save.isTerminating())
                 .filter(save -> !save.name().equals(state.saving())
                         && !save.name().equals(state.save().name()))
                 .filter(save -> generationOf(save) < sandbox.generation())
                 .findFirst()
-                .<Decision.Step>map(Decision.DeleteSave::new)
-                .orElse(new Decision.Rest());
+                .map(Decision.DeleteSnapshot::new);
     }
 
     /** A snapshot that a user has made the Sandbox own has no generation, and is never swept. */
@@ -210,16 +209,20 @@ record Stops(Sandbox sandbox, Observed observed) {
     }
 
     private SandboxSnapshot newSave(Desired.Valid desired) {
-        ObjectMeta owner = sandbox.getMetadata();
-        SandboxSnapshot save = new SandboxSnapshot();
-        save.setMetadata(new ObjectMetaBuilder()
-                .withName(saveNameFor(sandbox))
-                .withNamespace(owner.getNamespace())
-                .addToLabels(Names.SANDBOX_LABEL, owner.getName())
-                .addToAnnotations(GENERATION_ANNOTATION, owner.getGeneration().toString())
-                .withOwnerReferences(PodPlan.controlledBy(sandbox))
-                .build());
-        save.setSpec(Specs.write(new SnapshotSpec(owner.getName(), typeFor(desired), null, null)));
+        SandboxSnapshot save = ownedSnapshot(sandbox, saveNameFor(sandbox), sandbox.name(), typeFor(desired));
+        save.getMetadata().getAnnotations().put(GENERATION_ANNOTATION, Long.toString(sandbox.generation()));
         return save;
+    }
+
+    static SandboxSnapshot ownedSnapshot(Sandbox owner, String name, String source, SnapshotType type) {
+        SandboxSnapshot snapshot = new SandboxSnapshot();
+        snapshot.setMetadata(new ObjectMetaBuilder()
+                .withName(name)
+                .withNamespace(owner.getMetadata().getNamespace())
+                .addToLabels(Names.SANDBOX_LABEL, owner.name())
+                .withOwnerReferences(PodPlan.controlledBy(owner))
+                .build());
+        snapshot.setSpec(Specs.write(new SnapshotSpec(source, type, null, null)));
+        return snapshot;
     }
 }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The order is written once and never changed, so the capture happens once whatever crashes.
  */
 final class SnapshotLifecycle {
-    private static final String TRY_AGAIN = "; delete the SandboxSnapshot and create it again";
+    private static final String TRY_AGAIN = "; " + SnapshotView.TRY_AGAIN;
 
     /**
      * What the cluster holds for a snapshot.

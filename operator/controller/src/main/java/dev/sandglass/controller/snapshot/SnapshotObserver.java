@@ -80,6 +80,7 @@ public final class SnapshotObserver {
     private static Stream<ResourceID> restorable(Sandbox sandbox) {
         return Stream.of(
                         SnapshotView.namedBy(sandbox.getSpec()),
+                        SnapshotView.ofFork(sandbox),
                         Objects.toString(sandbox.readStatus().savedSnapshot(), ""))
                 .filter(name -> !name.isEmpty())
                 .map(name -> sibling(sandbox, name));

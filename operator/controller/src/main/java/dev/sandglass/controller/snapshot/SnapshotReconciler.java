@@ -68,11 +68,7 @@ public record SnapshotReconciler(Caches caches, SnapshotObserver observer, Event
         if (!metadataChanges(stored, inUse).isEmpty()) {
             // The patch replaces the list of finalizers, so it must have them all.
             SandboxSnapshot snapshot = WholeObjects.of(caches.client, stored);
-            SandboxSnapshot patched = Writes.patchMetadata(caches.client, snapshot, metadataChanges(snapshot, inUse));
-            // An answer that crosses the object's deletion could stay in the cache's indexes.
-            if (!patched.isMarkedForDeletion()) {
-                caches.snapshots.remember(patched);
-            }
+            caches.snapshots.remember(Writes.patchMetadata(caches.client, snapshot, metadataChanges(snapshot, inUse)));
         }
     }
 

@@ -1,10 +1,12 @@
 package dev.sandglass.controller.snapshot;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.CaptureOrder;
 import dev.sandglass.api.snapshot.CaptureReport;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
+import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.api.spec.Specs;
 import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pod.PodView;
@@ -15,15 +17,19 @@ import java.util.Optional;
 
 /** The facts about a snapshot that decisions rest on. */
 public record SnapshotView(SandboxSnapshot snapshot) {
-    /**
-     * Is on a snapshot only while something reads it, or a pool names it. Its data needs none: agents sweep away what
-     * has no snapshot.
-     */
-    public static final String FINALIZER = Writes.IN_USE;
+    /** The way out of a failed capture. */
+    public static final String TRY_AGAIN = "delete the SandboxSnapshot and create it again";
 
     /** The snapshot from which a Sandbox's or a pool's spec starts; empty if there is none. */
     public static String namedBy(JsonNode spec) {
         return Specs.text(spec, "/from/snapshot");
+    }
+
+    /** The snapshot that a fork makes; empty for another Sandbox. The UID keeps clear of an earlier fork of this name. */
+    public static String ofFork(Sandbox sandbox) {
+        return Specs.text(sandbox.getSpec(), "/from/sandbox").isEmpty()
+                ? ""
+                : sandbox.name() + "-" + sandbox.uid().substring(0, 5) + "-fork";
     }
 
     public String name() {
@@ -43,8 +49,9 @@ public record SnapshotView(SandboxSnapshot snapshot) {
         return snapshot.isMarkedForDeletion();
     }
 
+    /** While something reads it, or a pool names it. Its data needs no finalizer: agents sweep away what has no snapshot. */
     public boolean isHeld() {
-        return snapshot.hasFinalizer(FINALIZER);
+        return snapshot.hasFinalizer(Writes.IN_USE);
     }
 
     public boolean isCapturing() {
@@ -55,6 +62,10 @@ public record SnapshotView(SandboxSnapshot snapshot) {
         return isCapturing() && snapshot.order().map(CaptureOrder::podUid).equals(Optional.of(pod.uid()));
     }
 
+    public boolean holdsMemory() {
+        return snapshot.order().map(CaptureOrder::type).equals(Optional.of(SnapshotType.MEMORY));
+    }
+
     /** Whether the node has stored it, which the phase may not show yet. */
     public boolean isCaptured() {
         return snapshot.readStatus().phase() != SnapshotPhase.FAILED
@@ -63,6 +74,12 @@ public record SnapshotView(SandboxSnapshot snapshot) {
 
     public boolean isReady() {
         return Verdict.tells(snapshot.readStatus().conditions(), Reason.CAPTURED);
+    }
+
+    /** Why the capture has not begun. */
+    public Optional<Verdict> waitForSource() {
+        return Verdict.in(snapshot.readStatus().conditions())
+                .filter(verdict -> verdict.reason() == Reason.WAITING_FOR_SANDBOX);
     }
 
     /** Why it has failed, or has lost its data. */

@@ -44,6 +44,8 @@ public enum Reason {
     REPLACING_POD("ReplacingPod", Kind.TROUBLE),
     STATE_NOT_REACHED("StateNotReached", Kind.TROUBLE),
     SAVE_REFUSED("SaveRefused", Kind.TROUBLE),
+    SERVICE_REFUSED("ServiceRefused", Kind.TROUBLE),
+    POLICY_REFUSED("PolicyRefused", Kind.TROUBLE),
     MEMBER_FAILED("MemberFailed", Kind.TROUBLE),
     MEMBER_STUCK("MemberStuck", Kind.TROUBLE),
     FOLLOWERS_LAG("FollowersLag", Kind.TROUBLE),

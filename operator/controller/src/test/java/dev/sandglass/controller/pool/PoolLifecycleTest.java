@@ -10,11 +10,11 @@ import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.controller.SimulatedController;
+import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.simulation.SimulatedApi;
 import dev.sandglass.controller.simulation.SimulatedCluster;
-import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -407,6 +407,6 @@ class PoolLifecycleTest {
                   cpuFeatures: x,y
                   report: {captured: {capturedAt: a, guestTime: b, storage: Node, digest: c, engine: {}}}
                   podTemplate: {spec: {containers: [{name: main, image: pinned}]}}
-                """.formatted(SnapshotView.FINALIZER), SandboxSnapshot.class));
+                """.formatted(Writes.IN_USE), SandboxSnapshot.class));
     }
 }

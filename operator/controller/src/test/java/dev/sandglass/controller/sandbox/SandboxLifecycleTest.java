@@ -112,6 +112,41 @@ class SandboxLifecycleTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            fork                                                    | PENDING | CAPTURING           | 0 | Rest
+            fork&quota                                              | PENDING | SAVE_REFUSED        | 0 | BackOff
+            fork sourceMissing                                      | PENDING | WAITING_FOR_SANDBOX | 0 | Rest
+            fork captureFails                                       | PENDING | SNAPSHOT_FAILED     | 0 | Rest
+            fork captureFails deleted                               | PENDING | CAPTURING           | 0 | Rest
+            fork captured again hold                                | PENDING | STARTING            | 1 | Rest
+            fork captured again hold report run                     | RUNNING | RUNNING             | 1 | DeleteSnapshot
+            fork captured again hold report run again               | RUNNING | RUNNING             | 1 | Rest
+            fork captured again hold report run! again              | RUNNING | RUNNING             | 1 | DeleteSnapshot
+            fork captured again hold gone again again               | PENDING | STARTING            | 2 | Rest
+            fork captured again hold report run gone again          | PENDING | CAPTURING           | 1 | Rest
+            fork captured again hold report run SAVED BACK          | PENDING | STARTING            | 2 | Rest
+            fork captured again hold restoreFails gone              | FAILED  | ENGINE_UNAVAILABLE  | 1 | DeleteSnapshot
+            fork stop                                               | STOPPED | STOPPED             | 0 | DeleteSnapshot
+            """)
+    void forks(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ports&serviceQuota                         | PENDING | STARTING        | 1 | Rest
+            ports&serviceQuota report run              | RUNNING | SERVICE_REFUSED | 1 | BackOff
+            ports&serviceQuota report run serviceQuota | RUNNING | RUNNING         | 1 | Rest
+            ports&serviceQuota report run pause        | RUNNING | PAUSING         | 1 | AskNode
+            ports&serviceQuota report run SAVED        | STOPPED | STOPPED         | 1 | Rest
+            UP recreate ports                          | RUNNING | RUNNING         | 1 | Rest
+            UP recreate network=Internet               | PENDING | RESTARTING      | 1 | DeletePod
+            """)
+    void keepsItsNetwork(String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             startTimeout=1m wait                       | FAILED    | START_TIMEOUT | 1 | DeletePod
             startTimeout=1m wait! report run           | FAILED    | START_TIMEOUT | 1 | DeletePod
             startTimeout=1m report run unready wait    | RUNNING   | POD_NOT_READY | 1 | Rest
@@ -125,7 +160,7 @@ class SandboxLifecycleTest {
             quota recreate startTimeout=1m wait again  | FAILED    | START_TIMEOUT | 0 | Rest
             startTimeout=1m report unready stop obey capturing wait          | PAUSED  | STOPPING      | 1 | Rest
             startTimeout=1m report unready stop obey captureFails obey wait  | RUNNING | SAVE_FAILED   | 1 | Rest
-            startTimeout=1m report unready stop obey wait resume obey        | RUNNING | POD_NOT_READY | 1 | DeleteSave
+            startTimeout=1m report unready stop obey wait resume obey        | RUNNING | POD_NOT_READY | 1 | DeleteSnapshot
             startTimeout=1m report unready stop obey wait resume obey wait   | FAILED  | START_TIMEOUT | 1 | DeletePod
             startTimeout=1m report unready startupProbe stop wait resume     | RUNNING | POD_NOT_READY | 1 | Rest
             ttl=1m wait wait report run                | RUNNING   | RUNNING       | 1 | Rest
@@ -173,8 +208,8 @@ class SandboxLifecycleTest {
             UP quota stop                          | RUNNING | SAVE_REFUSED       | 1 | BackOff
             UP stop obey captureFails obey         | RUNNING | SAVE_FAILED        | 1 | Rest
             UP stop obey captureFails obey deleted | RUNNING | STOPPING           | 1 | AskNode
-            UP stop obey dataLost obey captured    | RUNNING | STOPPING           | 1 | DeleteSave
-            UP stop obey resume obey               | RUNNING | RUNNING            | 1 | DeleteSave
+            UP stop obey dataLost obey captured    | RUNNING | STOPPING           | 1 | DeleteSnapshot
+            UP stop obey resume obey               | RUNNING | RUNNING            | 1 | DeleteSnapshot
             UP stop obey gone again                | STOPPED | STOPPED            | 1 | Rest
             UP stop obey capturing gone            | PAUSED  | STOPPING           | 1 | Rest
             UP stop obey capturing gone captureFails again | STOPPED | STOPPED    | 1 | Rest
@@ -196,7 +231,7 @@ class SandboxLifecycleTest {
             UP SAVED newImage                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
             UP SAVED newImage resume               | PENDING | WOULD_DISCARD_SAVE | 1 | Rest
             UP SAVED newImage oldImage             | STOPPED | STOPPED            | 1 | Rest
-            UP SAVED newImage resume noSave        | PENDING | STARTING           | 2 | DeleteSave
+            UP SAVED newImage resume noSave        | PENDING | STARTING           | 2 | DeleteSnapshot
             UP newImage SAVED                      | STOPPED | WOULD_DISCARD_SAVE | 1 | Rest
             UP SAVED edit                          | STOPPED | STOPPED            | 1 | Rest
             UP SAVED dataLost resume               | PENDING | DATA_UNAVAILABLE   | 1 | Rest

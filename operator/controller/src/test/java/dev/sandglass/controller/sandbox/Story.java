@@ -17,6 +17,7 @@ import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
 import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotStatus;
+import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodContext;
@@ -24,6 +25,7 @@ import dev.sandglass.controller.pod.PodDiagnosis;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.snapshot.SnapshotView;
 import dev.sandglass.controller.status.Reason;
+import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -37,6 +39,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -56,6 +59,7 @@ final class Story implements SandboxReconciler.Cluster {
     private Pod pod;
     private int podsMade;
     private boolean quotaIsFull;
+    private boolean serviceIsRefused;
     private int podVersion;
     private int sandboxesMade;
     private boolean crashes;
@@ -137,6 +141,13 @@ final class Story implements SandboxReconciler.Cluster {
                         .put("id", now.toString());
             case "upgrade" -> editStatus(status -> status.remove(List.of("lifecycle", "renewal")));
             case "quota" -> quotaIsFull = true;
+            case "ports" -> spec.putArray("ports").addObject().put("port", 80);
+            case "serviceQuota" -> serviceIsRefused = !serviceIsRefused;
+            case "fork" -> {
+                spec.remove("image");
+                spec.putObject("from").put("sandbox", "source");
+            }
+            case "sourceMissing" -> snapshotIs("Pending", "WaitingForSandbox");
             case "foreign" -> pod = YAML.unmarshal("metadata: {name: box, uid: other}", Pod.class);
             case "report" -> report(askedClock());
             case "filling", "partlyFilled" -> awaitFiles(happening.equals("partlyFilled"));
@@ -200,7 +211,7 @@ final class Story implements SandboxReconciler.Cluster {
             case "captured" -> snapshotIs("Ready", "Captured");
             case "captureFails" -> snapshotIs("Failed", "TooLarge");
             case "dataLost" -> snapshotIs("Ready", "DataUnavailable");
-            case "hold" -> latestSnapshot().addFinalizer(SnapshotView.FINALIZER);
+            case "hold" -> latestSnapshot().addFinalizer(Writes.IN_USE);
             case "deleting" -> latestSnapshot().getMetadata().setDeletionTimestamp(now.toString());
             case "deleted" -> snapshots.pollLastEntry();
             default -> set(happening.split("=", -1)[0], happening.split("=", -1)[1]);
@@ -282,8 +293,8 @@ final class Story implements SandboxReconciler.Cluster {
                             ? PodDiagnosis.ofRefusal(403, "exceeded quota: pods")
                             : Reason.SAVE_REFUSED.because("exceeded quota"));
         }
-        if (step instanceof Decision.CreateSave create) {
-            SnapshotView save = new SnapshotView(create.save());
+        if (step instanceof Decision.CreateSnapshot create) {
+            SnapshotView save = new SnapshotView(create.snapshot());
             snapshots.put(save.name(), save);
             return before.with(save);
         }
@@ -292,6 +303,13 @@ final class Story implements SandboxReconciler.Cluster {
         pod.getMetadata().setUid("pod-" + podsMade);
         pod.getMetadata().setCreationTimestamp(now.toString());
         return before.with(new PodView(pod));
+    }
+
+    @Override
+    public Optional<Verdict> keepNetwork(Sandbox reconciled, Decision decision, Observed observed) {
+        return Optional.ofNullable(decision.ports())
+                .filter(ports -> !ports.isEmpty() && serviceIsRefused)
+                .map(ports -> Reason.SERVICE_REFUSED.because("exceeded quota"));
     }
 
     @Override
@@ -308,8 +326,8 @@ final class Story implements SandboxReconciler.Cluster {
         } else if (step instanceof Decision.EditClock edit) {
             edit.annotations()
                     .forEach((key, value) -> pod.getMetadata().getAnnotations().compute(key, (any, old) -> value));
-        } else if (step instanceof Decision.DeleteSave delete) {
-            snapshots.remove(delete.save().name());
+        } else if (step instanceof Decision.DeleteSnapshot delete) {
+            snapshots.remove(delete.snapshot().name());
         }
     }
 

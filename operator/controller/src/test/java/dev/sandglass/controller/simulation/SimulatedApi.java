@@ -148,6 +148,10 @@ public final class SimulatedApi {
                 cluster.pods,
                 "nodes",
                 cluster.nodes,
+                "services",
+                cluster.services,
+                "networkpolicies",
+                cluster.policies,
                 "events",
                 cluster.warnings));
     }

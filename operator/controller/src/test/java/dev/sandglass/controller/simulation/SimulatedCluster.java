@@ -23,6 +23,8 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
@@ -49,6 +51,8 @@ public final class SimulatedCluster implements InstantSource {
 
     public final Stored<SandboxSnapshot> snapshots = new Stored<>(() -> ++version, this, YAML::clone);
     public final Stored<SandboxClock> clocks = new Stored<>(() -> ++version, this, YAML::clone);
+    public final Stored<Service> services = new Stored<>(() -> ++version, this, YAML::clone);
+    public final Stored<NetworkPolicy> policies = new Stored<>(() -> ++version, this, YAML::clone);
     public final Stored<Node> nodes = new Stored<>(() -> ++version, this, YAML::clone);
     public final Stored<Event> warnings = new Stored<>(() -> ++version, this, YAML::clone);
 

@@ -12,6 +12,7 @@ import dev.sandglass.api.snapshot.SandboxSnapshot;
 import dev.sandglass.api.snapshot.SnapshotPhase;
 import dev.sandglass.api.snapshot.SnapshotStatus;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.node.Nodes;
 import dev.sandglass.controller.node.TestNodes;
 import dev.sandglass.controller.pod.PodView;
@@ -123,9 +124,9 @@ class SnapshotLifecycleTest {
     void finalizerIsThereOnlyWhileInUseAndLeavesOthersAlone() {
         snapshot.addFinalizer("example.com/other");
         assertThat(SnapshotReconciler.metadataChanges(snapshot, true))
-                .isEqualTo(Map.of("finalizers", List.of("example.com/other", SnapshotView.FINALIZER)));
+                .isEqualTo(Map.of("finalizers", List.of("example.com/other", Writes.IN_USE)));
 
-        snapshot.addFinalizer(SnapshotView.FINALIZER);
+        snapshot.addFinalizer(Writes.IN_USE);
         snapshot.getMetadata().setDeletionTimestamp(now.toString());
         assertThat(SnapshotReconciler.metadataChanges(snapshot, true)).isEmpty();
         assertThat(SnapshotReconciler.metadataChanges(snapshot, false))
