@@ -884,6 +884,9 @@ spec:
               starts:
                 description: How many pods the Sandbox has had.
                 type: integer
+              takesCommands:
+                description: "True in the moment before Ready, once the node has applied the clock and started the pod's only container, if that has no probe or hook. Commands run already, but the pod may still lack its address and logs."
+                type: boolean
               templateRevision:
                 description: The same of only those fields whose edit would discard a save.
                 type: string

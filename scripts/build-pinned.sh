@@ -1,12 +1,12 @@
 #!/bin/sh
 # Builds a program of pins.txt into a folder, with the licences of all that it links. Needs gcc, and Go 1.21 or later.
 # The Dockerfile and the local cluster both call this.
-# Usage: build-pinned.sh gvisor|containerd FOLDER
+# Usage: build-pinned.sh gvisor|containerd|gvisor-shim|agent-sandbox FOLDER
 set -eu
 name=$1
 out=$(mkdir -p "$2" && realpath "$2")
 read -r _ module version digest <<END
-$(tr -d '\r' <"$(dirname "$0")/../pins.txt" | grep "^${name}[[:space:]]")
+$(tr -d '\r' <"$(dirname "$0")/../pins.txt" | grep "^${name%-shim}[[:space:]]")
 END
 # "+auto" takes a newer toolchain for a module that asks for one.
 export GOTOOLCHAIN=go1.27.3+auto CGO_ENABLED=0 GOOS=linux GOARCH=amd64 GOWORK=off GOFLAGS='-trimpath -buildvcs=false -mod=readonly'
@@ -64,6 +64,15 @@ gvisor)
 containerd)
   tags=no_devmapper,no_tracing,no_zfs label=$module/version.Version=$version
   for program in containerd containerd-shim-runc-v2 ctr; do build $program ./cmd/$program; done
+  ;;
+gvisor-shim)
+  tags='' label=$module/runsc/version.version=$version
+  build containerd-shim-runsc-v1 ./shim
+  ;;
+agent-sandbox)
+  tags='' label=$module/internal/version.gitVersion=$version
+  build agent-sandbox-controller ./cmd/agent-sandbox-controller
+  cp -R --no-preserve=mode k8s "$out"
   ;;
 *) fail "there is no recipe for \"$name\"" ;;
 esac

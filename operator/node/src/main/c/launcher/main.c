@@ -1,6 +1,17 @@
 #include <string.h>
+#include <unistd.h>
 
 #include "launcher.h"
+
+// The kubelet would take up to a second to notice. The start does not wait for the agent.
+static void announce_start(const struct call *call) {
+  if (sandbox_has(call, "started")) return;
+  sandbox_mark(call, "started", true);
+  int agent = agent_connect(0);
+  if (agent < 0) return;
+  agent_tell(agent, "started\n%s\n", call->sandbox);
+  close(agent);
+}
 
 static int start(const struct call *call, const struct plan *plan) {
   int code = call_is_for_sandbox(call) ? sandbox_start(call, plan) : container_start(call);
@@ -11,6 +22,7 @@ static int start(const struct call *call, const struct plan *plan) {
   }
   if (restore_ends_with_this_start(call, plan)) limits_refresh(call, plan);
   restore_confirm(call, plan);
+  if (!call_is_for_sandbox(call)) announce_start(call);
   return 0;
 }
 

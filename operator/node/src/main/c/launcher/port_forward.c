@@ -1,5 +1,7 @@
 // For `kubectl port-forward`, containerd connects to 127.0.0.1 in the pod's network namespace. gVisor has a network of its
 // own, so nothing listens there. A forwarder process does, and has the sentry connect to the same port of the guest's loopback.
+//
+// gVisor cannot save such a connection, so the agent ends them all before a memory capture. ForwardedPorts.java is the other side.
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -8,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -16,11 +19,11 @@
 
 enum { CHUNK = 64 << 10 };
 
-// Each direction has a process, so that neither waits for the other. The sentry knows no half-closed connection.
+// Returns at the end of `from`, also if `to` has gone. The sentry knows no half-closed connection, so either end closes both.
 static void copy(int from, int to) {
   static char chunk[CHUNK];
   for (ssize_t count; (count = read(from, chunk, sizeof chunk)) > 0;)
-    if (send(to, chunk, count, MSG_NOSIGNAL) != count) break;
+    if (send(to, chunk, count, MSG_NOSIGNAL) != count) shutdown(from, SHUT_WR);
   shutdown(to, SHUT_WR);
 }
 
@@ -41,20 +44,46 @@ static int connect_to_guest(const struct call *call, const struct plan *plan, un
   return guest;
 }
 
-static _Noreturn void forward(const struct call *call, const struct plan *plan, int client) {
-  struct sockaddr_in asked = {0};
-  signal(SIGCHLD, SIG_DFL);
-  sandbox_await_capture(call);
-  bool known = getsockname(client, (struct sockaddr *)&asked, &(socklen_t){sizeof asked}) == 0;
-  int guest = known ? connect_to_guest(call, plan, ntohs(asked.sin_port)) : -1;
-  if (guest < 0) _exit(1);
+// Whoever writes to this pipe ends the connection, and it is removed once the sentry has let go of that.
+static int open_switch(const struct call *call, char path[PATH_MAX]) {
+  path_of(path, "%s/forward.%d", call->folder, getpid());
+  for (;;) {
+    sandbox_await_capture(call);
+    unlink(path);
+    int cut = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (cut < 0 || !sandbox_is_being_captured(call)) return cut;
+    close(cut);
+    unlink(path);
+  }
+}
+
+// Each direction has a process, so that neither waits for the other.
+static void relay(int client, int guest, int cut) {
   pid_t inward = fork_or_fail();
   if (inward == 0) {
     copy(client, guest);
     _exit(0);
   }
+  pid_t watcher = fork_or_fail();
+  if (watcher == 0) {
+    poll(&(struct pollfd){.fd = cut, .events = POLLIN}, 1, -1);
+    shutdown(client, SHUT_RDWR);
+    shutdown(guest, SHUT_WR);
+    _exit(0);
+  }
   copy(guest, client);
-  exit_code_of(inward);
+  kill(watcher, SIGKILL);
+}
+
+static _Noreturn void forward(const struct call *call, const struct plan *plan, int client) {
+  char path[PATH_MAX];
+  struct sockaddr_in asked = {0};
+  signal(SIGCHLD, SIG_DFL);
+  int cut = open_switch(call, path);
+  bool known = cut >= 0 && getsockname(client, (struct sockaddr *)&asked, &(socklen_t){sizeof asked}) == 0;
+  int guest = known ? connect_to_guest(call, plan, ntohs(asked.sin_port)) : -1;
+  if (guest >= 0) relay(client, guest, cut);
+  unlink(path);
   _exit(0);
 }
 

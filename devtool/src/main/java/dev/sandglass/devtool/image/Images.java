@@ -112,6 +112,11 @@ public final class Images implements AutoCloseable {
         return image(LARGE, shell("PATH=/bin"), busyboxLayer(), files);
     }
 
+    /** An image with that static program alone, as its entrypoint. */
+    public Path ofProgram(String name, Path program) throws IOException {
+        return image(name, Map.of("Entrypoint", List.of("/program")), layer(tar -> tar.file("program", program)));
+    }
+
     public Path workbench(String name) throws IOException {
         Path root = tools.workbench();
         Path folder = tools.cache().entry("layer-" + root.getFileName(), empty -> Layer.ofSystem(empty, root));

@@ -66,11 +66,11 @@ public record Pin(String name, String module, String version, String digest) {
     }
 
     /** A folder with the program's files, which is built if the cache has none for this pin and this recipe. */
-    Path build(Project project, Cache cache, Supplier<Path> go) throws IOException {
+    Path build(String recipe, Project project, Cache cache, Supplier<Path> go) throws IOException {
         Path script = project.resolve("scripts/build-pinned.sh");
-        return cache.entry(name + "-" + Sha256.shortOf(line() + Files.readString(script)), folder -> {
-            System.err.printf("Building %s %s from its Go module. This takes a few minutes, once%n", name, version);
-            Command.of(script, name, folder)
+        return cache.entry(recipe + "-" + Sha256.shortOf(line() + Files.readString(script)), folder -> {
+            System.err.printf("Building %s %s from its Go module. This takes a few minutes, once%n", recipe, version);
+            Command.of(script, recipe, folder)
                     .env("PATH", go.get().resolveSibling("") + ":" + System.getenv("PATH"))
                     .timeout(Duration.ofHours(1))
                     .showingErrors()

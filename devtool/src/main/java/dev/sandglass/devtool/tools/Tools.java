@@ -71,14 +71,28 @@ public final class Tools {
         return pinned("containerd");
     }
 
+    /** A folder with the controller of kubernetes-sigs/agent-sandbox and its manifests, for the benchmarks. */
+    public Path agentSandbox() throws IOException {
+        return pinned("agent-sandbox");
+    }
+
+    /** A folder with gVisor's own shim for containerd, for the benchmarks. */
+    public Path gvisorShim() throws IOException {
+        return pinned("gvisor", "gvisor-shim");
+    }
+
     /** A folder with runsc 20240729 and the programs of containerd 1.7. */
     public Path oldStack() throws IOException {
         return debian.unpack(Debian.TRIXIE, "containerd", "runsc").resolve("usr/bin");
     }
 
     private Path pinned(String name) throws IOException {
+        return pinned(name, name);
+    }
+
+    private Path pinned(String name, String recipe) throws IOException {
         Project project = Project.find();
-        return Pin.of(project, name).build(project, cache, () -> path(Tool.GO));
+        return Pin.of(project, name).build(recipe, project, cache, () -> path(Tool.GO));
     }
 
     /** A folder with the CNI plugins. */

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.docs;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -9,6 +10,8 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,13 +55,42 @@ class ManualIT {
             @From(page = "docs/clock.md", with = "offset: -400d") Example offset,
             @From(page = "docs/clock.md", with = "start: \"2025") Example start,
             @From(page = "docs/snapshots.md", with = "name: next-year") Example snapshot,
+            @From(page = "docs/snapshots.md", with = "name: what-if") Example fork,
             UserShell user,
             TestNamespace namespace) {
-        namespace.apply(sandbox("prepared", offset) + sandbox("dated", start) + "---\n" + snapshot.text());
+        namespace.apply(sandbox("prepared", offset) + sandbox("dated", start) + "---\n" + snapshot.text() + "---\n"
+                + fork.text());
+
+        Example.assertDaysFromNow(dateIn(user, "what-if"), 30);
 
         Example.assertDaysFromNow(dateIn(user, "next-year"), 365);
         Example.assertDaysFromNow(dateIn(user, "prepared"), -400);
         assertThat(Example.date(dateIn(user, "dated"))).isBetween("2025-03-01T00:00:00Z", "2025-03-01T01:00:00Z");
+    }
+
+    @Test
+    void portIsForwardedAndAWorkspaceIsClaimed(
+            @From(page = "docs/network.md", with = "kind: Sandbox") Example web,
+            @From(page = "docs/network.md", with = "port-forward") Example session,
+            @From(page = "docs/sandboxes.md", with = "volumeClaimTemplates") Example workspace,
+            UserShell user,
+            TestNamespace namespace)
+            throws IOException {
+        web.saveAs("web.yaml", user);
+        namespace.apply(workspace.text());
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+
+        // The lines share a shell, for the job in the background.
+        List<String> printed = session.replace("$!\n$ ", "$!; ")
+                .replace("18080", Integer.toString(port))
+                .replace("=Ready", "=Ready --timeout=5m")
+                .type(user);
+
+        assertThat(printed.get(1)).contains("01 Jun 2031");
+        eventually("the claim").until(() -> namespace.names("pvc").contains("persistentvolumeclaim/workspace-dev"));
     }
 
     @Test

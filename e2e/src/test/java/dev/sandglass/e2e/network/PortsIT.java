@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 class PortsIT {
     private static final String SERVER =
             BUSYBOX + ", command: [httpd, -f, -p, '8080', -h, /tmp], clock: {start: '2031-06-01T00:00:00Z'}";
-    private static final String ECHO = BUSYBOX + ", network: None, command: [nc, -ll, -p, '7', -e, cat]";
+    private static final String ECHO = BUSYBOX + ", command: [nc, -ll, -p, '7', -e, cat]";
 
     @Test
     void serviceFollowsThePortsAndLeadsToTheGuest(TestNamespace namespace, TestCluster cluster) throws Exception {
@@ -75,7 +75,8 @@ class PortsIT {
     }
 
     @Test
-    void forwardedConnectionCarriesMuchBothWaysAndOutlastsAPauseAndACapture(TestNamespace namespace) throws Exception {
+    void forwardedConnectionCarriesMuchBothWaysOutlastsAPauseAndGivesWayToACapture(TestNamespace namespace)
+            throws Exception {
         SandboxHandle.create(namespace, "echo", ECHO).await("Running");
         eventually("the server")
                 .until(() -> namespace.exec("echo", "netstat", "-ltn").contains(":7 "));
@@ -91,6 +92,7 @@ class PortsIT {
             SnapshotHandle.capture(namespace, "busy", "sandbox: echo, type: memory")
                     .restore("copy", "")
                     .await("Running");
+            assertThat(open.getInputStream().read()).isEqualTo(-1);
             try (Socket later = port.connect()) {
                 assertEchoes(later, new byte[] {2});
             }

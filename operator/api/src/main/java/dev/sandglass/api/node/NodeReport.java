@@ -1,6 +1,7 @@
 package dev.sandglass.api.node;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sandglass.api.clock.AppliedClock;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param failure why the pod will never start
  * @param restoring null unless a container waits for a snapshot's files
  * @param clockAnswer null unless the pod asks something of its running clock
+ * @param started whether a container has started, which the kubelet tells up to a second later. Only for a Sandbox's own pod
  */
 public record NodeReport(
         String sandboxId,
@@ -28,7 +30,8 @@ public record NodeReport(
         @Nullable String problem,
         @Nullable Failure failure,
         @Nullable Restoring restoring,
-        @Nullable ClockAnswer clockAnswer) {
+        @Nullable ClockAnswer clockAnswer,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean started) {
 
     /**
      * What the node has made of the pod's clock annotations.
@@ -83,7 +86,7 @@ public record NodeReport(
             @Nullable String stateId,
             @Nullable String problem,
             @Nullable Failure failure) {
-        this(sandboxId, clock, paused, stateId, problem, failure, null, null);
+        this(sandboxId, clock, paused, stateId, problem, failure, null, null, false);
     }
 
     /** The report of a running sandbox that was never asked for a state. */
@@ -102,11 +105,15 @@ public record NodeReport(
     }
 
     public NodeReport withRestoring(@Nullable Restoring files) {
-        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, files, clockAnswer);
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, files, clockAnswer, started);
     }
 
     public NodeReport withAnswer(@Nullable ClockAnswer answer) {
-        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, restoring, answer);
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, restoring, answer, started);
+    }
+
+    public NodeReport withStarted(boolean has) {
+        return new NodeReport(sandboxId, clock, paused, stateId, problem, failure, restoring, clockAnswer, has);
     }
 
     public String toJson() {

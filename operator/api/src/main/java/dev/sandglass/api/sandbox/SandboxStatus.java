@@ -56,6 +56,12 @@ public record SandboxStatus(
         @JsonPropertyDescription("Since when a start has been waiting to become ready, in real time.") @Nullable
         String startingSince,
 
+        @JsonPropertyDescription(
+                "True in the moment before Ready, once the node has applied the clock and started the pod's"
+                        + " only container, if that has no probe or hook. Commands run already, but the pod may still lack its address and logs.")
+        @Nullable
+        Boolean takesCommands,
+
         @JsonPropertyDescription("When the Sandbox was first ready, in real time.") @Nullable
         String readyAt,
 
@@ -126,7 +132,7 @@ public record SandboxStatus(
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
             null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
-            null, null, null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

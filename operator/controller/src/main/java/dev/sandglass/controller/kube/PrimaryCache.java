@@ -26,6 +26,12 @@ public final class PrimaryCache<P extends HasMetadata> extends SharedCache<P> {
         return relay;
     }
 
+    /** The write that takes the last finalizer off deletes the resource, and its answer would stay in the cache. */
+    @Override
+    public P remember(P stored) {
+        return stored.isMarkedForDeletion() && stored.getFinalizers().isEmpty() ? stored : super.remember(stored);
+    }
+
     /** Asks for a reconcile, if there is such a resource. Never blocks. */
     public void reconcile(ResourceID id) {
         relay.propagateEvent(id);

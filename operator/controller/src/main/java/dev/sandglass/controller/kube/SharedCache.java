@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -69,13 +68,7 @@ public class SharedCache<T extends HasMetadata> {
 
     /** Shows an answer of the API server until the watch has caught up with it. Listeners hear only from the watch. */
     public T remember(T stored) {
-        // The write that takes the last finalizer off deletes the object, and its answer would stay in the cache.
-        boolean hasGone = stored.isMarkedForDeletion()
-                && stored.getFinalizers().isEmpty()
-                && Objects.requireNonNullElse(stored.getMetadata().getDeletionGracePeriodSeconds(), 0L) == 0;
-        running()
-                .filter(any -> !hasGone)
-                .ifPresent(source -> source.handleRecentResourceCreate(ResourceID.fromResource(stored), stored));
+        running().ifPresent(source -> source.handleRecentResourceCreate(ResourceID.fromResource(stored), stored));
         return stored;
     }
 

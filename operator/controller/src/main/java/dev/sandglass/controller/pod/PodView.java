@@ -5,6 +5,7 @@ import dev.sandglass.api.node.NetworkProbes;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.node.RunState;
 import dev.sandglass.api.node.StateRequest;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateRunning;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -160,6 +162,20 @@ public record PodView(Pod pod) {
     /** Whether the pod may still need its snapshot to start. Only the node can tell that it has had all of it. */
     public boolean isReadingSnapshot() {
         return restoreFrom() != null && (isPending() || restoring().isPresent() || (isRunning() && report().isEmpty()));
+    }
+
+    /** Whether the pod will be ready at the kubelet's next look, unless its container has ended by then. */
+    public boolean runsUnseen() {
+        List<Container> containers = RecordedTemplate.containers(pod.getSpec()).toList();
+        return isPending()
+                && containers.size() == 1
+                && Stream.of(
+                                containers.get(0).getReadinessProbe(),
+                                containers.get(0).getStartupProbe(),
+                                containers.get(0).getLifecycle())
+                        .allMatch(Objects::isNull)
+                && report().filter(report -> report.started() && report.restoring() == null)
+                        .isPresent();
     }
 
     /** By the node's clock, to the second. */

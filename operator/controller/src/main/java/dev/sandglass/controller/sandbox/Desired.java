@@ -112,7 +112,7 @@ sealed interface Desired {
                             != 1) {
                 throw new InvalidSpecException("spec.from " + From.MESSAGE);
             }
-            if (sandbox.name().equals(spec.fromSandbox())) {
+            if (spec.fromSandbox() != null && spec.fromSandbox().equals(sandbox.name())) {
                 throw new InvalidSpecException(
                         "spec.from.sandbox names this Sandbox itself; create it again under another name");
             }

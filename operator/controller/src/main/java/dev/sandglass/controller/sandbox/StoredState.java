@@ -5,6 +5,7 @@ import dev.sandglass.api.sandbox.LifecycleStatus;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.Sandbox;
 import dev.sandglass.api.sandbox.SandboxStatus;
+import dev.sandglass.api.sandbox.State;
 import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.controller.pod.PodView;
@@ -83,6 +84,22 @@ final class StoredState {
                 null);
     }
 
+    /** Ready itself waits for the kubelet, since scripts go on from there to the pod's logs, address and ports. */
+    private static boolean takesCommands(Desired.@Nullable Valid desired, Transition next, @Nullable PodView pod) {
+        SandboxState state = next.state();
+        if (desired == null || pod == null || !state.isOf(pod) || !pod.runsUnseen()) {
+            return false;
+        }
+        ClockEdits clock = new ClockEdits(desired, pod);
+        return desired.state() == State.RUNNING
+                && state.stage() instanceof Stage.Starting
+                && next.step() instanceof Decision.Rest
+                && next.verdict().reason() == Reason.STARTING
+                && state.guest().clockProblem().isEmpty()
+                && clock.obstacle().isEmpty()
+                && clock.progress(state.guest().clock()).isEmpty();
+    }
+
     static SandboxStatus write(
             Sandbox sandbox,
             Desired desired,
@@ -112,6 +129,7 @@ final class StoredState {
                 state.start().revision(),
                 state.start().templateRevision(),
                 Lifetimes.timestamp(state.stage().since()),
+                takesCommands(valid, next, pod) ? true : null,
                 Lifetimes.timestamp(state.readyAt()),
                 renewal,
                 state.readyAt() == null ? null : expiresAt,

@@ -133,6 +133,25 @@ class SandboxLifecycleTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            apply report started                     | true
+            apply report                             |
+            apply report started run                 |
+            apply misreport started                  |
+            apply filling started                    |
+            apply readinessProbe report started      |
+            apply sidecar report started             |
+            pause report started                     |
+            apply report started edit                |
+            apply report started terminate           |
+            clock.advance=1d halfway started         |
+            clock.advance=1d steered started         | true
+            """)
+    void takesCommandsBeforeReadyOnlyWithItsClockAndNothingElseToWaitFor(String history, Boolean takes) {
+        assertThat(new Story().play(history).status().takesCommands()).isEqualTo(takes);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             ports&serviceQuota                         | PENDING | STARTING        | 1 | Rest
             ports&serviceQuota report run              | RUNNING | SERVICE_REFUSED | 1 | BackOff
             ports&serviceQuota report run serviceQuota | RUNNING | RUNNING         | 1 | Rest

@@ -155,6 +155,19 @@ final class Story implements SandboxReconciler.Cluster {
                 pod.getSpec().setRestartPolicy("Never");
                 podStatus("phase: Running\ncontainerStatuses: [{name: main, state: {terminated: {exitCode: 137}}}]");
             }
+            case "started" ->
+                pod.getMetadata()
+                        .getAnnotations()
+                        .put(
+                                Names.REPORT_ANNOTATION,
+                                new PodView(pod)
+                                        .report()
+                                        .orElseThrow()
+                                        .withStarted(true)
+                                        .toJson());
+            case "readinessProbe" ->
+                container().setReadinessProbe(YAML.unmarshal("exec: {command: [ls]}", Probe.class));
+            case "sidecar" -> pod.getSpec().getInitContainers().add(new Container());
             case "misreport" -> report(null);
             case "run" -> podStatus("""
                     phase: Running

@@ -85,6 +85,7 @@ public final class LauncherServer implements Closeable {
                 case "fill" -> calls.fill(call);
                 case "failed" -> calls.failed(call);
                 case "changed" -> calls.changed(call);
+                case "started" -> calls.started(call);
                 default -> throw new IOException("the agent does not know the launcher's request");
             }
         } catch (IOException | InvalidValueException e) {

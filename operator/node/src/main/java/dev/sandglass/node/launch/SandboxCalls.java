@@ -27,8 +27,13 @@ public final class SandboxCalls {
         call.agree();
     }
 
-    void changed(LauncherCall call) throws IOException {
+    /** The launcher waits for no answer. */
+    void started(LauncherCall call) throws IOException {
         pods.sandboxChanged(sandboxes.get(call.id()).pod());
+    }
+
+    void changed(LauncherCall call) throws IOException {
+        started(call);
         call.agree();
     }
 

@@ -37,6 +37,11 @@ public final class PlanExtras {
         Files.writeString(folder.resolve("memory-loan"), Long.toString(bytes));
     }
 
+    /** The launcher writes this one. */
+    boolean hasStartedAContainer() {
+        return Files.exists(folder.resolve("started"));
+    }
+
     public Optional<ZoneId> timeZone() throws IOException {
         return FileTree.readIfPresent(folder.resolve("time-zone")).map(ZoneId::of);
     }

@@ -248,7 +248,18 @@ public final class PodReconciler implements AutoCloseable {
                 stateId,
                 problem == null ? null : Causes.shortened(problem),
                 null);
-        report(pod, sandboxes.withRestoring(sandbox.record(), report.withAnswer(answer)));
+        boolean started =
+                awaitsStart(pod) && sandboxes.extrasOf(sandbox.record()).hasStartedAContainer();
+        report(
+                pod,
+                sandboxes.withRestoring(
+                        sandbox.record(), report.withAnswer(answer).withStarted(started)));
+    }
+
+    /** For any other pod the news would cost a write, and nobody would act on it. */
+    private static boolean awaitsStart(Pod pod) {
+        Map<String, String> labels = pod.getMetadata().getLabels();
+        return labels.containsKey(Names.SANDBOX_LABEL) && !labels.containsKey(Names.POOL_LABEL);
     }
 
     /** A follower's report waits for the end of its clock's steps, or each report would bring on the next. */

@@ -71,7 +71,11 @@ public final class Suspension {
         }
     }
 
-    /** Makes new exec sessions and probes wait, until the result is closed or the agent has died. */
+    public Path folder() {
+        return folder;
+    }
+
+    /** Makes new exec sessions, probes and forwarded connections wait, until the result is closed or the agent has died. */
     public Closeable holdBackCommands() throws IOException {
         FileChannel file =
                 FileChannel.open(folder.resolve("capture"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);

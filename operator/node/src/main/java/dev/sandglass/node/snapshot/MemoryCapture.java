@@ -7,6 +7,7 @@ import dev.sandglass.node.snapshot.data.CaptureGuard;
 import dev.sandglass.node.snapshot.files.GuestContainer;
 import dev.sandglass.node.snapshot.memory.Checkpoint;
 import dev.sandglass.node.snapshot.memory.CheckpointWriter;
+import dev.sandglass.node.snapshot.memory.ForwardedPorts;
 import dev.sandglass.node.snapshot.memory.NotRestorableException;
 import dev.sandglass.node.snapshot.memory.SpecCheck2024;
 import dev.sandglass.node.snapshot.store.StagedSnapshot;
@@ -39,6 +40,7 @@ final class MemoryCapture {
                     "the containers " + running.keySet() + " are running instead of " + longRunning,
                     "wait until all run and no debugger does");
         }
+        ForwardedPorts.disconnect(source.sandbox().suspension().folder());
         Optional<ProbeBudget> budget = ProbeBudget.of(source.pod());
         CaptureGuard probes = budget.isPresent()
                 ? budget.get()

@@ -86,6 +86,11 @@ public final class CheckpointWriter {
             }
             running.output(Duration.ZERO);
         } catch (IOException e) {
+            if (Causes.of(e).contains("waiter.ChannelNotifier")) {
+                throw new NotRestorableException(
+                        "a connection from kubectl port-forward has data that the guest does not read",
+                        "end that connection in the guest");
+            }
             throw Causes.of(e).contains("deleted and invalidated dentries")
                     ? new NotRestorableException("a process holds a deleted file on a volume", "close it")
                     : e;
