@@ -74,10 +74,10 @@ class PinTest {
         Cache cache = new Cache(root.resolve("cache"));
         Pin pin = new Pin("gvisor", "example.com/g", "v1", "h1:one=");
 
-        Path first = pin.build(project, cache, () -> go);
+        Path first = pin.build("gvisor", project, cache, () -> go);
 
-        assertThat(pin.build(project, cache, () -> go)).isEqualTo(first);
-        assertThat(new Pin("gvisor", "example.com/g", "v2", "h1:two=").build(project, cache, () -> go))
+        assertThat(pin.build("gvisor", project, cache, () -> go)).isEqualTo(first);
+        assertThat(new Pin("gvisor", "example.com/g", "v2", "h1:two=").build("gvisor", project, cache, () -> go))
                 .isNotEqualTo(first);
         assertThat(root.resolve("bin/go.calls")).hasContent("build\nbuild");
     }

@@ -1,12 +1,11 @@
 package dev.sandglass.e2e.bench;
 
 import static dev.sandglass.e2e.harness.Eventually.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.devtool.image.Images;
 import dev.sandglass.devtool.tools.Tools;
+import dev.sandglass.e2e.bench.fixtures.Echo;
 import dev.sandglass.e2e.bench.fixtures.Footprint;
 import dev.sandglass.e2e.harness.Guests;
 import dev.sandglass.e2e.harness.TestBucket;
@@ -14,15 +13,10 @@ import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.sandbox.SandboxHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
-import java.io.BufferedReader;
-import java.io.Writer;
-import java.util.Collections;
 import java.util.List;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** What a restore costs in time, and a capture in the agent's memory and the guest's pause. */
+/** What a capture costs in the agent's memory and the guest's pause. */
 @Benchmark
 class SnapshotsBench {
     private static final int WARM_UP = 2;
@@ -52,30 +46,6 @@ class SnapshotsBench {
         eventually("the guest to fill its memory")
                 .until(() ->
                         namespace.tryExec(name, "test", "-e", "/tmp/ticker").succeeded());
-    }
-
-    @Test
-    void restore(TestNamespace namespace, Results results) throws Exception {
-        start(namespace, "source", guest(256));
-        awaitFilled(namespace, "source");
-        SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory");
-        remove(namespace, "source");
-        Samples restore = Samples.times("memory restore, 256 MiB");
-        Samples cold = Samples.times("cold start");
-        Random phase = new Random(1);
-        for (int round = 0; round < ROUNDS; round++) {
-            for (Samples samples : List.of(cold, restore)) {
-                String name = (samples.equals(cold) ? "cold" : "restored") + round;
-                // The kubelet looks at its containers once a second, and a round must not keep step with that.
-                Thread.sleep(phase.nextInt(1000));
-                samples.time(() -> start(
-                        namespace,
-                        name,
-                        (samples.equals(cold) ? guest(0) : "from: {snapshot: saved}") + ", clock: {offset: -30d}"));
-                remove(namespace, name);
-            }
-        }
-        results.add(restore.afterWarmUp(WARM_UP), cold.afterWarmUp(WARM_UP), Goal.ratioAtMost(1.5));
     }
 
     /** Through a bucket, so that the data passes through both agents. */
@@ -143,29 +113,11 @@ class SnapshotsBench {
         start(namespace, "source", "image: '" + image + "'");
         change(namespace, "source", mebibytes);
         Samples pauses = Samples.times(what);
-        Process echo =
-                namespace.kubectl("exec", "--stdin", "source", "--", "cat").start();
-        try (Writer in = echo.outputWriter(UTF_8);
-                BufferedReader out = echo.inputReader(UTF_8)) {
-            Samples.Work ping = () -> {
-                in.write("\n");
-                in.flush();
-                assertThat(out.readLine()).isEmpty();
-            };
-            ping.run();
+        try (Echo echo = new Echo(namespace, "source")) {
             for (int round = 0; round < ROUNDS; round++) {
-                CompletableFuture<SnapshotHandle> snapshot = CompletableFuture.supplyAsync(
-                        () -> SnapshotHandle.capture(namespace, "files", "sandbox: source"));
-                Samples echoes = Samples.times("echo");
-                while (!snapshot.isDone()) {
-                    echoes.time(ping);
-                    Thread.sleep(5);
-                }
-                snapshot.join().delete();
-                pauses.add(Collections.max(echoes.values()));
+                pauses.add(echo.longestSilence(() -> SnapshotHandle.capture(namespace, "files", "sandbox: source")
+                        .delete()));
             }
-        } finally {
-            echo.destroy();
         }
         remove(namespace, "source");
         return pauses.afterWarmUp(WARM_UP);

@@ -17,15 +17,21 @@ class SteppedDayBench {
     @Test
     void dayBeyondItsJobs(TestCluster cluster, TestNamespace namespace, Results results) throws IOException {
         SteppedDay day = new SteppedDay(cluster, namespace);
-        // It is a job of every minute, whose time cannot be measured apart from the steps.
-        day.turnOffAutovacuum();
+        day.logWorkers();
 
         long start = System.nanoTime();
         day.clock().change("advance: 1d, step: 1m");
         Duration whole = Duration.ofNanos(System.nanoTime() - start);
         // A day that left jobs out would be quicker.
         assertThat(day.runs()).hasSize(SteppedDay.JOBS);
-        Duration jobs = day.timeOfAJob(TIMED_JOBS).multipliedBy(SteppedDay.JOBS);
+        int workers = day.workers();
+        Duration cron = day.timeOfAJob(TIMED_JOBS).multipliedBy(SteppedDay.JOBS);
+        Duration worker = day.timeOfAWorker(TIMED_JOBS);
+        Duration jobs = cron.plus(worker.multipliedBy(workers));
+        results.add(
+                Samples.of("each of its %,d autovacuum workers".formatted(workers), (double) worker.toMillis(), "ms"),
+                null,
+                null);
 
         results.add(
                 Samples.of("stepped day", whole.toMillis() / 1e3, "s"),

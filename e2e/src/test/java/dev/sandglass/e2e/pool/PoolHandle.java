@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /** One SandboxPool of a test, and its leases. */
 public record PoolHandle(TestNamespace namespace, String name) {
     /** The spec is the inside of a YAML flow mapping. */
-    static String manifest(String name, String spec) {
+    public static String manifest(String name, String spec) {
         return "{apiVersion: sandglass.dev/v1alpha1, kind: SandboxPool, metadata: {name: %s}, spec: {%s}}"
                 .formatted(name, spec);
     }

@@ -1,11 +1,15 @@
 package dev.sandglass.e2e.programs;
 
+import static dev.sandglass.e2e.harness.Eventually.eventually;
+
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.SteeredClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** PostgreSQL, Redis and cron in one Sandbox, with a job that adds a row every ten minutes. */
 public final class SteppedDay {
@@ -13,6 +17,9 @@ public final class SteppedDay {
     public static final int STEPS = 1440;
 
     private static final String JOB = "psql -qc \"insert into runs default values\"";
+
+    private static final String LOG = "$(echo /var/log/postgresql/*.log)";
+    private static final String WORKER = "autovacuum: processing database";
 
     private final Workbench bench;
     private final SteeredClock clock;
@@ -33,8 +40,39 @@ public final class SteppedDay {
         return clock;
     }
 
-    public void turnOffAutovacuum() {
-        bench.sql("alter system set autovacuum = off");
+    /** From now on, PostgreSQL logs each worker of its autovacuum, which is a job of every minute. */
+    public void logWorkers() {
+        configure("log_min_messages = debug1");
+    }
+
+    public int workers() {
+        return Integer.parseInt(bench.sh("grep -c '%s' %s || true".formatted(WORKER, LOG)));
+    }
+
+    /** The mean time from a worker's first line in the log to its last, over that many, on a clock that runs. It leaves out the fork. */
+    public Duration timeOfAWorker(int runs) {
+        configure("log_line_prefix = '%n %p '", "log_min_messages = debug3", "autovacuum_naptime = 1");
+        bench.sh(": >" + LOG);
+        eventually("the workers").until(() -> workers() > runs + 1);
+        return Duration.ofMillis(Math.round(bench
+                .sh("grep '^[0-9.]* [0-9]* DEBUG' " + LOG)
+                .lines()
+                .collect(Collectors.groupingBy(line -> line.split(" ", -1)[1]))
+                .values()
+                .stream()
+                .filter(lines -> lines.stream().anyMatch(line -> line.contains(WORKER))
+                        && lines.get(lines.size() - 1).endsWith("exit(0)"))
+                .mapToDouble(lines -> 1000 * (secondsOf(lines.get(lines.size() - 1)) - secondsOf(lines.get(0))))
+                .average()
+                .orElseThrow()));
+    }
+
+    private static double secondsOf(String line) {
+        return Double.parseDouble(line.split(" ", -1)[0]);
+    }
+
+    private void configure(String... settings) {
+        Stream.of(settings).forEach(setting -> bench.sql("alter system set " + setting));
         bench.sql("select pg_reload_conf()");
     }
 
