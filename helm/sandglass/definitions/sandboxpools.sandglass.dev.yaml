@@ -486,6 +486,17 @@ spec:
                       type: string
                   type: object
                 type: array
+              ttl:
+                anyOf:
+                - type: integer
+                - type: string
+                description: "Deletes the pool this long after its creation, such as 8h. Its leases stay. Each new value of the annotation sandglass.dev/renewal makes it begin again."
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: "is not a length of time; write one such as 90s, 30m or 7d"
+                  rule: "type(self) == int ? self >= 0 : self.matches(r'^[\\s+]*[\\d.Pp]')"
+                - message: "has months, a bare M or ISO 8601 years, which are ambiguous; write days (30d, P30D) or minutes (30m)"
+                  rule: "type(self) == int || !self.matches(r'^[^Pp]*\\d\\s*M(\\PL|$)|(?i:\\d\\s*mo|^\\PL*P[^T]*\\d[YM])')"
               warm:
                 default: 1
                 description: "How many ready, unleased members to keep, within size. kubectl scale sets this."
@@ -596,6 +607,9 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              expiresAt:
+                description: "When the ttl runs out, in real time."
+                type: string
               filled:
                 description: "Whether the reserve has filled since the last edit, and the pool is still of use."
                 type: boolean
@@ -606,6 +620,16 @@ spec:
                 default: -1
                 description: The generation that this status describes; -1 until the controller has seen one.
                 type: integer
+              renewal:
+                description: The latest renewal of the ttl.
+                properties:
+                  at:
+                    description: "When the controller first saw that value, in real time."
+                    type: string
+                  id:
+                    description: The value of the annotation sandglass.dev/renewal.
+                    type: string
+                type: object
               revision:
                 description: "A digest of what the members are made from: the pod's fields, the clock and idle."
                 type: string

@@ -13,11 +13,8 @@ metadata:
   labels: {{- include "sandglass.labels" . | nindent 4 }}
 rules:
   - apiGroups: [sandglass.dev]
-    resources: [sandboxes]
+    resources: [sandboxes, sandboxpools]
     verbs: [get, list, watch, delete]
-  - apiGroups: [sandglass.dev]
-    resources: [sandboxpools]
-    verbs: [get, list, watch]
   # It creates saves, deletes them and snapshots whose ttl is over, and patches a label and a finalizer onto any snapshot.
   - apiGroups: [sandglass.dev]
     resources: [sandboxsnapshots]

@@ -46,6 +46,10 @@ void apply_attributes(int parent, const char *name, const struct stat *status) {
     fail("set the owner of");
   }
   if (!S_ISLNK(status->st_mode) && fchmodat(parent, name, status->st_mode & 07777, 0) != 0) fail("set the mode of");
+  apply_times(parent, name, status);
+}
+
+void apply_times(int parent, const char *name, const struct stat *status) {
   if (utimensat(parent, name, (struct timespec[]){status->st_atim, status->st_mtim}, AT_SYMLINK_NOFOLLOW) != 0)
     fail("set the times of");
 }

@@ -56,6 +56,7 @@ static void write_at(int file, size_t length, off_t offset) {
 void get_content(int file) {
   uint64_t size = get_number(8);
   if (size > INT64_MAX) damaged("a size is out of range");
+  uint64_t written = 0;
   for (uint64_t end = 0;;) {
     uint64_t offset = get_number(8);
     size_t length = get_counted(buffer, sizeof buffer);
@@ -63,6 +64,7 @@ void get_content(int file) {
     if (offset == size) break;
     if (file >= 0) write_at(file, length, offset);
     end = offset + length;
+    if (length > 0) written = end;
   }
-  if (file >= 0 && ftruncate(file, size) != 0) fail("set the size of");
+  if (file >= 0 && written < size && ftruncate(file, size) != 0) fail("set the size of");
 }

@@ -42,6 +42,8 @@ int place_depth(void);
 bool place_is_foreign(void);  // a mount that is not the container's own /tmp
 bool place_leads_to_tmp(void);
 int open_folder(int parent, const char *name);
+void close_later(int file);
+void close_waiting(void);
 bool is_dots(const char *name);
 _Noreturn void fail(const char *action);  // with the place and errno
 _Noreturn void damaged(const char *problem);
@@ -51,6 +53,7 @@ void *allocated(void *memory);
 void put_attributes(const struct stat *status);
 void get_attributes(struct stat *status);
 void apply_attributes(int parent, const char *name, const struct stat *status);
+void apply_times(int parent, const char *name, const struct stat *status);
 void put_xattrs(int file);
 void clear_xattrs(int file);
 void get_xattrs(int file);  // -1 discards them

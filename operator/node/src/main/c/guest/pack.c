@@ -92,7 +92,7 @@ static void pack_leaf(int parent, const char *name, const struct stat *status) {
     put_head(TAG_FILE, name, status);
     put_xattrs(file);
     put_content(file, status->st_size);
-    close(file);
+    close_later(file);
   } else if (S_ISLNK(status->st_mode)) {
     static char target[PATH_MAX];
     ssize_t length = readlinkat(parent, name, target, sizeof target);

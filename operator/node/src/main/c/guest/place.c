@@ -9,10 +9,10 @@
 
 #include "files.h"
 
-enum { SHOWN_PATH_MAX = 300 };
+enum { SHOWN_PATH_MAX = 300, CLOSED_AT_ONCE = 32, CLOSE_RANGE = 436 };
 
 static char path[TREE_PATH_MAX + 1], tmp[PATH_MAX];
-static int depth;
+static int depth, first_waiting, waiting_count;
 static char **mounts;
 static size_t mount_count;
 
@@ -108,6 +108,18 @@ int open_folder(int parent, const char *name) {
   int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
   if (folder < 0) fail("open a folder for");
   return folder;
+}
+
+void close_waiting(void) {
+  if (waiting_count > 0 && syscall(CLOSE_RANGE, first_waiting, first_waiting + waiting_count - 1, 0) != 0)
+    fail("close the files before");
+  waiting_count = 0;
+}
+
+// System calls are what a small file costs under gVisor. Files that are opened in a row get numbers in a row.
+void close_later(int file) {
+  if (file != first_waiting + waiting_count || waiting_count == CLOSED_AT_ONCE) close_waiting();
+  if (waiting_count++ == 0) first_waiting = file;
 }
 
 bool is_dots(const char *name) { return strcmp(name, ".") == 0 || strcmp(name, "..") == 0; }

@@ -55,17 +55,36 @@ static void link_to(char *path, int parent, const char *name) {
   close(folder);
 }
 
+static int create_file(int parent, const char *name, mode_t mode) {
+  if (parent == SKIPPED) return SKIPPED;
+  int file = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL, mode & 0777);
+  if (file < 0 && errno == EEXIST) {
+    if (!remove_entry(parent, name)) return SKIPPED;
+    file = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL, mode & 0777);
+  }
+  if (file < 0) fail("create");
+  return file;
+}
+
+// Most files are born with their owner and mode. `born` is what the last one in this folder had, when asked for its mode.
+static void unpack_file(int parent, const char *name, const struct stat *status, struct stat *born) {
+  int file = create_file(parent, name, status->st_mode);
+  get_xattrs(file);
+  get_content(file);
+  if (file == SKIPPED) return;
+  if (born->st_mode != status->st_mode && fstat(file, born) != 0) fail("examine");
+  close_later(file);
+  if (born->st_mode == status->st_mode && born->st_uid == status->st_uid && born->st_gid == status->st_gid)
+    apply_times(parent, name, status);
+  else
+    apply_attributes(parent, name, status);
+}
+
 static void unpack_leaf(enum tag tag, int parent, const char *name, struct stat *status) {
   static char text[TREE_PATH_MAX + 1];
   bool wanted = parent != SKIPPED && remove_entry(parent, name);
   mode_t type = status->st_mode & S_IFMT;
-  if (tag == TAG_FILE && type == S_IFREG) {
-    int file = wanted ? openat(parent, name, O_WRONLY | O_CREAT | O_EXCL, 0600) : SKIPPED;
-    if (wanted && file < 0) fail("create");
-    get_xattrs(file);
-    get_content(file);
-    if (wanted && close(file) != 0) fail("write");
-  } else if (tag == TAG_SYMLINK && type == S_IFLNK) {
+  if (tag == TAG_SYMLINK && type == S_IFLNK) {
     get_text(text, PATH_MAX);
     if (wanted && symlinkat(text, parent, name) != 0) fail("make the link");
   } else if (tag == TAG_NODE && (type == S_IFIFO || type == S_IFCHR || type == S_IFBLK)) {
@@ -95,19 +114,20 @@ static int make_folder(int parent, const char *name) {
   return open_folder(parent, name);
 }
 
-static void unpack_record(enum tag tag, int parent);
+static void unpack_record(enum tag tag, int parent, struct stat *born);
 
 // Closes `folder`.
 static void unpack_folder(int folder, const struct stat *status) {
   if (folder != SKIPPED) clear_xattrs(folder);
   get_xattrs(folder);
-  for (enum tag tag; (tag = get_number(1)) != TAG_END;) unpack_record(tag, folder);
+  struct stat born = {0};
+  for (enum tag tag; (tag = get_number(1)) != TAG_END;) unpack_record(tag, folder, &born);
   if (folder == SKIPPED) return;
   apply_attributes(folder, ".", status);
   close(folder);
 }
 
-static void unpack_record(enum tag tag, int parent) {
+static void unpack_record(enum tag tag, int parent, struct stat *born) {
   char name[NAME_MAX + 1];
   get_text(name, NAME_MAX);
   check_name(name);
@@ -120,6 +140,8 @@ static void unpack_record(enum tag tag, int parent) {
     get_attributes(&status);
     if (tag == TAG_FOLDER && S_ISDIR(status.st_mode))
       unpack_folder(make_folder(parent, name), &status);
+    else if (tag == TAG_FILE && S_ISREG(status.st_mode))
+      unpack_file(parent, name, &status, born);
     else
       unpack_leaf(tag, parent, name, &status);
   }
@@ -127,6 +149,7 @@ static void unpack_record(enum tag tag, int parent) {
 }
 
 int unpack(bool own_tmp) {
+  umask(0);
   wire_begin();
   place_begin(own_tmp);
   if (get_number(8) != ARCHIVE_MAGIC || get_number(4) != ARCHIVE_VERSION) damaged("its format is unknown");
@@ -134,6 +157,7 @@ int unpack(bool own_tmp) {
   struct stat status;
   get_attributes(&status);
   unpack_folder(open_folder(AT_FDCWD, "."), &status);
+  close_waiting();  // A program that is open for writing may not be run.
   if (getchar() == TAG_OPEN_GATE) open_gate();
   return 0;
 }

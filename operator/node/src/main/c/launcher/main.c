@@ -5,7 +5,7 @@
 
 // The kubelet would take up to a second to notice. The start does not wait for the agent.
 static void announce_start(const struct call *call) {
-  if (sandbox_has(call, "started")) return;
+  if (sandbox_has(call, "started") || sandbox_has(call, "filling.ID")) return;
   sandbox_mark(call, "started", true);
   int agent = agent_connect(0);
   if (agent < 0) return;

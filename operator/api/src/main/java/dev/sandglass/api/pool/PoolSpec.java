@@ -3,7 +3,9 @@ package dev.sandglass.api.pool;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import dev.sandglass.api.clock.ClockRules;
 import dev.sandglass.api.clock.ClockSpec;
+import dev.sandglass.api.node.Names;
 import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.api.spec.PodSource;
@@ -17,6 +19,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.IntOrString;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -78,7 +81,9 @@ public record PoolSpec(
         @JsonPropertyDescription("Gives each lease a Service of the lease's name, with these ports.")
         @Size(max = Port.MAX_COUNT)
         @Nullable
-        List<Port> ports)
+        List<Port> ports,
+
+        @SchemaFrom(type = IntOrString.class) @Nullable String ttl)
         implements PodSource {
     public static final int MAX_SIZE = 10_000;
     public static final int DEFAULT_WARM = 1;
@@ -105,6 +110,16 @@ public record PoolSpec(
             @Nullable
             String snapshot) {
         public static final String MESSAGE = "names no snapshot; write from: {snapshot: NAME}";
+    }
+
+    @Override
+    @JsonPropertyDescription(
+            "Deletes the pool this long after its creation, such as 8h. Its leases stay. Each new value of the"
+                    + " annotation " + Names.RENEWAL_ANNOTATION + " makes it begin again.")
+    @ValidationRule(value = ClockRules.IS_A_LENGTH, message = ClockRules.WRITE_A_LENGTH)
+    @ValidationRule(value = ClockRules.OFFSET_HAS_NO_MONTHS, message = ClockRules.WRITE_NO_MONTHS)
+    public @Nullable String ttl() {
+        return ttl;
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import dev.sandglass.api.clock.AppliedClock;
 import dev.sandglass.api.spec.Cause;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.api.spec.ResourceStatus;
 import io.fabric8.generator.annotation.Default;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -57,6 +58,12 @@ public record PoolStatus(
         @JsonPropertyDescription("What keeps members from starting. Absent if nothing does.") @Nullable
         Trouble trouble,
 
+        @JsonPropertyDescription("The latest renewal of the ttl.") @Nullable
+        Renewal renewal,
+
+        @JsonPropertyDescription("When the ttl runs out, in real time.") @Nullable
+        String expiresAt,
+
         @JsonPropertyDescription("The generation that this status describes; -1 until the controller has seen one.")
         @Default("-1")
         long observedGeneration,
@@ -67,7 +74,7 @@ public record PoolStatus(
 
     /** The status of a pool that the controller has not seen. */
     public static final PoolStatus UNSEEN =
-            new PoolStatus(0, 0, 0, 0, null, null, null, null, null, null, null, -1, List.of());
+            new PoolStatus(0, 0, 0, 0, null, null, null, null, null, null, null, null, null, -1, List.of());
 
     /** The wait before failed members are replaced. It is in the status so that a restart of the controller does not cut it short. */
     @JsonIgnoreProperties(ignoreUnknown = true)
@@ -121,6 +128,8 @@ public record PoolStatus(
                 backoff,
                 null,
                 null,
+                null,
+                null,
                 observedGeneration,
                 conditions);
     }
@@ -138,6 +147,8 @@ public record PoolStatus(
                 backoff,
                 filled,
                 trouble,
+                renewal,
+                expiresAt,
                 observedGeneration,
                 conditions);
     }

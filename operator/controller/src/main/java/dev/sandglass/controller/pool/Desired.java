@@ -11,21 +11,30 @@ import dev.sandglass.api.pool.PoolSpec;
 import dev.sandglass.api.pool.SandboxPool;
 import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.InvalidSpecException;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.api.spec.Specs;
 import dev.sandglass.controller.network.Ports;
 import dev.sandglass.controller.pod.PodPlan;
 import dev.sandglass.controller.pod.Revisions;
 import dev.sandglass.controller.status.Verdict;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A pool's spec, checked once. */
 public sealed interface Desired {
     /** The plan's revision also covers {@code idle} and the rate, which decide what date a member has come to, and the ports. */
-    record Valid(String poolUid, PodPlan plan, List<Port> ports, int size, int warm, RunState idle)
-            implements Desired {}
+    record Valid(
+            String poolUid,
+            PodPlan plan,
+            List<Port> ports,
+            int size,
+            int warm,
+            RunState idle,
+            @Nullable Duration ttl) implements Desired {}
 
     record Invalid(Verdict verdict) implements Desired {}
 
@@ -74,6 +83,13 @@ public sealed interface Desired {
                 frozen && clock.options() == null ? clock.with(ClockOptions.DEFAULTS) : clock,
                 plan.request().loopbackOnly());
         PodPlan members = new PodPlan(spec, request, revision, plan.templateRevision());
-        return new Valid(uid, members, ports, size, warm, frozen ? RunState.FROZEN : RunState.RUNNING);
+        return new Valid(
+                uid,
+                members,
+                ports,
+                size,
+                warm,
+                frozen ? RunState.FROZEN : RunState.RUNNING,
+                Lifetimes.limit("spec.ttl", spec.ttl()));
     }
 }

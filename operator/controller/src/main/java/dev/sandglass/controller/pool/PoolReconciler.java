@@ -1,6 +1,7 @@
 package dev.sandglass.controller.pool;
 
 import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.spec.Lifetimes;
 import dev.sandglass.controller.kube.Caches;
 import dev.sandglass.controller.kube.Writes;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
@@ -12,13 +13,15 @@ import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
 
 /**
- * Keeps each pool's reserve and status. It needs no finalizer: unleased members go with the pool, and leased ones stay.
+ * Keeps each pool's reserve and status, and deletes it after its ttl. It needs no finalizer: unleased members go with the pool, and leased ones stay.
  *
  * @param threads limits how many pools are reconciled at once
  */
@@ -69,12 +72,18 @@ public record PoolReconciler(
     }
 
     private Optional<Duration> report(PoolState state, Decision decision) {
+        Instant expiry = Lifetimes.instant(decision.status().expiresAt());
+        if (Lifetimes.isOver(expiry, clock.instant())) {
+            // A renewal that the cache lacks makes this fail.
+            Writes.deleteUnchanged(caches.client, state.pool());
+            return Optional.empty();
+        }
         actions.writeStatus(state.pool(), decision);
         if (!decision.steps().isEmpty()) {
             return Optional.of(NEXT_BATCH);
         }
         // Timers count whole milliseconds, so this rounds up.
-        return Optional.ofNullable(decision.again())
+        return Optional.ofNullable(Lifetimes.earliest(Stream.of(decision.again(), expiry)))
                 .map(at -> Duration.between(clock.instant(), at).plusNanos(999_999))
                 .map(wait -> wait.isNegative() ? Duration.ZERO : wait);
     }

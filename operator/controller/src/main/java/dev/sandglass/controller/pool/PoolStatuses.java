@@ -7,6 +7,8 @@ import dev.sandglass.api.pool.PoolStatus;
 import dev.sandglass.api.pool.PoolStatus.Backoff;
 import dev.sandglass.api.pool.PoolStatus.Trouble;
 import dev.sandglass.api.pool.SandboxPool;
+import dev.sandglass.api.spec.Lifetimes;
+import dev.sandglass.api.spec.Renewal;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
@@ -76,6 +78,10 @@ final class PoolStatuses {
             conditions.set(Conditions.DEGRADED, true, trouble.reason().text(), trouble.message());
         }
         Trouble before = of(pool).trouble();
+        Renewal renewal = Lifetimes.renewal(pool, pool.readStatus().renewal(), now);
+        Instant expiry = observed.state().desired() instanceof Desired.Valid valid
+                ? Lifetimes.expiry(Lifetimes.instant(pool.getMetadata().getCreationTimestamp()), renewal, valid.ttl())
+                : null;
         return new PoolStatus(
                 reserve.warm,
                 reserve.starting,
@@ -90,6 +96,8 @@ final class PoolStatuses {
                 trouble == null
                         ? null
                         : toTrouble(trouble, before == null ? Conditions.timestamp(now) : before.since()),
+                renewal,
+                Lifetimes.timestamp(expiry),
                 pool.generation(),
                 conditions.toList());
     }
