@@ -1,6 +1,7 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.cli.guest.GuestVerb;
 import dev.sandglass.cli.options.MissingQuotes;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.output.Formats;

@@ -1,5 +1,11 @@
 package dev.sandglass.cli;
 
+import dev.sandglass.cli.clock.ClockVerb;
+import dev.sandglass.cli.guest.ExecVerb;
+import dev.sandglass.cli.guest.RunVerb;
+import dev.sandglass.cli.sandbox.CreateVerb;
+import dev.sandglass.cli.sandbox.SnapshotVerb;
+import dev.sandglass.cli.sandbox.StateVerb;
 import dev.sandglass.client.internal.Target;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -22,19 +22,19 @@ import picocli.CommandLine.Spec;
 /** A subcommand that talks to a cluster. It checks its arguments first, so that a typing error needs none. */
 @Command(abbreviateSynopsis = true, sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-abstract class Verb implements Callable<Integer> {
+public abstract class Verb implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    final Cluster connect() {
+    protected final Cluster connect() {
         return new Cluster(root().target());
     }
 
-    final Waiter waiter(Cluster cluster, Duration timeout) {
+    protected final Waiter waiter(Cluster cluster, Duration timeout) {
         return new Waiter(cluster, timeout, shell().stderrIsTerminal() ? new ProgressLine(err()) : Progress.NONE);
     }
 
-    final Shell shell() {
+    protected final Shell shell() {
         return root().shell();
     }
 
@@ -42,24 +42,24 @@ abstract class Verb implements Callable<Integer> {
         return (RootCommand) spec.root().userObject();
     }
 
-    final PrintWriter out() {
+    protected final PrintWriter out() {
         return spec.commandLine().getOut();
     }
 
-    final PrintWriter err() {
+    protected final PrintWriter err() {
         return spec.commandLine().getErr();
     }
 
-    final void warn(String message) {
+    protected final void warn(String message) {
         err().println("sandglass: " + Formats.printable(message));
     }
 
-    final ParameterException usageError(String message) {
+    protected final ParameterException usageError(String message) {
         return new ParameterException(spec.commandLine(), message);
     }
 
     /** Insists on the separator, without which the guest's -n would choose a namespace. */
-    final List<String> afterSeparator(List<String> command) {
+    protected final List<String> afterSeparator(List<String> command) {
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         int separator = typed.indexOf("--");
         if (!command.equals(separator < 0 ? List.of() : typed.subList(separator + 1, typed.size()))) {
@@ -70,7 +70,7 @@ abstract class Verb implements Callable<Integer> {
     }
 
     /** What does not become ready is left, to be looked at or fixed, and the error says so. */
-    static Resource awaitReadyOrLeave(SandboxOperations sandboxes, Resource submitted) {
+    protected static Resource awaitReadyOrLeave(SandboxOperations sandboxes, Resource submitted) {
         try {
             return sandboxes.awaitReady(submitted);
         } catch (SandglassException e) {

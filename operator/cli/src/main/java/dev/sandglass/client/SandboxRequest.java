@@ -4,7 +4,7 @@ import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.SandboxDraft;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -3,7 +3,7 @@ package dev.sandglass.cli.options;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.SandboxDraft;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -11,6 +11,7 @@ import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.NodeReport;
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

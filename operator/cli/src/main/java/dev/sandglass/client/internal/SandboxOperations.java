@@ -8,6 +8,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

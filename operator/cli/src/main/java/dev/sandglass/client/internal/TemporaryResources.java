@@ -7,6 +7,7 @@ import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import io.fabric8.kubernetes.client.utils.Utils;
 import java.time.Duration;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.sandglass.client.SandboxHandle;
 import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
 import dev.sandglass.client.SharedClockHandle;
-import dev.sandglass.client.internal.SandboxDraft;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;

@@ -2,7 +2,6 @@ package dev.sandglass.client.internal.guest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sandglass.client.internal.OpenCommands;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import java.io.IOException;
 import java.io.InterruptedIOException;

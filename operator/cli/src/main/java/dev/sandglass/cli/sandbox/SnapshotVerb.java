@@ -1,10 +1,11 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.sandbox;
 
 import dev.sandglass.api.clock.ClockOptions;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.PauseMode;
 import dev.sandglass.api.snapshot.SnapshotSpec;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.CompletionCandidates;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.ResourceName;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "snapshot", description = "Captures a sandbox, for create --snapshot and for pools.")
-final class SnapshotVerb extends Verb {
+public final class SnapshotVerb extends Verb {
     @Option(
             names = "--name",
             paramLabel = "NAME",

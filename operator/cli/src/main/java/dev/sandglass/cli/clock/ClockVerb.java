@@ -1,5 +1,6 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.clock;
 
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.output.ResourceFormatter;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Parameters;
             ClockChangeVerb.SetRate.class,
             ClockCreateVerb.class
         })
-final class ClockVerb extends Verb {
+public final class ClockVerb extends Verb {
     @Mixin
     private OutputOption output = new OutputOption();
 

@@ -1,5 +1,7 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.guest;
 
+import dev.sandglass.cli.Shell;
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.process.UserTerminal;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
@@ -13,7 +15,7 @@ import picocli.CommandLine.Option;
 
 /** A verb that runs a command in a guest, on the user's own streams, and ends with that command's exit code. */
 @Command(exitCodeOnInvalidInput = GuestVerb.OWN_FAILURE, exitCodeOnExecutionException = GuestVerb.OWN_FAILURE)
-abstract class GuestVerb extends Verb {
+public abstract class GuestVerb extends Verb {
     /** As for docker, env and timeout: a code that programs seldom use. */
     static final int OWN_FAILURE = 125;
 
@@ -21,7 +23,7 @@ abstract class GuestVerb extends Verb {
     private static final int NOT_FOUND = 127;
 
     /** What a shell reports of a program that SIGPIPE has ended. */
-    static final int BROKEN_PIPE = 141;
+    public static final int BROKEN_PIPE = 141;
 
     @Option(
             names = {"-i", "--stdin"},

@@ -1,6 +1,7 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.sandbox;
 
 import dev.sandglass.api.sandbox.SaveOnStop;
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.CompletionCandidates;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.ResourceName;
@@ -20,7 +21,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A verb that asks for another state of a sandbox, and waits until it is reached. */
-abstract class StateVerb extends Verb {
+public abstract class StateVerb extends Verb {
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
 
@@ -45,7 +46,7 @@ abstract class StateVerb extends Verb {
     }
 
     @Command(name = "pause", description = "Suspends a sandbox in memory.")
-    static final class Pause extends StateVerb {
+    public static final class Pause extends StateVerb {
         @Override
         Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.pause(sandbox);
@@ -53,7 +54,7 @@ abstract class StateVerb extends Verb {
     }
 
     @Command(name = "resume", description = "Lets a paused sandbox go on.")
-    static final class Resume extends StateVerb {
+    public static final class Resume extends StateVerb {
         @Override
         Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.resume(sandbox);
@@ -61,7 +62,7 @@ abstract class StateVerb extends Verb {
     }
 
     @Command(name = "stop", description = "Saves a sandbox, and releases its pod.")
-    static final class Stop extends StateVerb {
+    public static final class Stop extends StateVerb {
         @Option(
                 names = "--save",
                 paramLabel = "WHAT",
@@ -77,7 +78,7 @@ abstract class StateVerb extends Verb {
     }
 
     @Command(name = "start", description = "Starts a stopped sandbox from what it has saved.")
-    static final class Start extends StateVerb {
+    public static final class Start extends StateVerb {
         @Override
         Resource change(SandboxOperations sandboxes, Resource sandbox) {
             return sandboxes.start(sandbox);

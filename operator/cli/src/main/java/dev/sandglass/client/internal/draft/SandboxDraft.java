@@ -1,4 +1,4 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.draft;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,6 +11,7 @@ import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.client.internal.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class SandboxDraft {
         return clock.isEmpty() ? this : edited(copy -> copy.set("clock", clock));
     }
 
-    static void write(WallClock beginning, ObjectNode clock) {
+    public static void write(WallClock beginning, ObjectNode clock) {
         if (beginning instanceof WallClock.Offset offset) {
             clock.put("offset", Durations.format(offset.fromNode()));
         } else if (beginning instanceof WallClock.Start start) {
@@ -114,7 +115,7 @@ public final class SandboxDraft {
     }
 
     /** A lost pod fails the sandbox, since a program would not notice that its guest and files had been replaced. */
-    SandboxDraft failingWhenLost() {
+    public SandboxDraft failingWhenLost() {
         return edited(copy -> copy.put("onPodLost", "Fail"));
     }
 
@@ -123,18 +124,18 @@ public final class SandboxDraft {
     }
 
     /** The name of the pool or snapshot that it starts from, or of the clock that it follows. */
-    Optional<String> source(Kind kind) {
+    public Optional<String> source(Kind kind) {
         return Optional.ofNullable(spec.at(kind == Kind.CLOCK ? "/clock/follow" : "/from/" + kind.noun())
                 .textValue());
     }
 
     /** The given name, or a new one at each call. */
-    String pickName() {
+    public String pickName() {
         return name == null ? uniqueName("sandbox") : name;
     }
 
     // Not generateName: a request that is sent again must not create a second object.
-    static String uniqueName(String prefix) {
+    public static String uniqueName(String prefix) {
         return prefix + "-" + UUID.randomUUID().toString().substring(0, 8);
     }
 

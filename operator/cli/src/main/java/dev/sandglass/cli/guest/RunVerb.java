@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.guest;
 
 import dev.sandglass.cli.options.SandboxOptions;
 import dev.sandglass.cli.options.TimeoutOption;
@@ -7,10 +7,10 @@ import dev.sandglass.cli.process.Cleanup;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waiter;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
         name = "run",
         description = "Runs one command in a new sandbox, deletes it, and ends with the command's exit code.",
         customSynopsis = "${ROOT-COMMAND-NAME} run [OPTIONS] -- COMMAND...")
-final class RunVerb extends GuestVerb {
+public final class RunVerb extends GuestVerb {
     @Mixin
     private SandboxOptions options = new SandboxOptions();
 

@@ -1,8 +1,9 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.clock;
 
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockRequest;
 import dev.sandglass.api.clock.ClockSpec;
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.options.TimeoutOption;

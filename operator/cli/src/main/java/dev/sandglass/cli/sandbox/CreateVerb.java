@@ -1,5 +1,6 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.sandbox;
 
+import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.SandboxOptions;
 import dev.sandglass.cli.options.TimeoutOption;
@@ -7,8 +8,8 @@ import dev.sandglass.cli.output.ClockNotes;
 import dev.sandglass.cli.output.Summaries;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
-import dev.sandglass.client.internal.SandboxDraft;
 import dev.sandglass.client.internal.SandboxOperations;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Parameters;
         name = "create",
         description = "Creates a sandbox that lasts, and waits until it is ready.",
         customSynopsis = "${ROOT-COMMAND-NAME} create [OPTIONS] [-- COMMAND...]")
-final class CreateVerb extends Verb {
+public final class CreateVerb extends Verb {
     private static final Duration MIN_RETENTION = Duration.ofHours(1);
 
     @Mixin

@@ -1,4 +1,4 @@
-package dev.sandglass.cli;
+package dev.sandglass.cli.guest;
 
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.options.TimeoutOption;
@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
         name = "exec",
         description = "Runs a command in a running sandbox, and ends with its exit code.",
         customSynopsis = "${ROOT-COMMAND-NAME} exec [OPTIONS] SANDBOX -- COMMAND...")
-final class ExecVerb extends GuestVerb {
+public final class ExecVerb extends GuestVerb {
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
 

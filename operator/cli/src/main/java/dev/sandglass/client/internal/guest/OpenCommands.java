@@ -1,5 +1,6 @@
-package dev.sandglass.client.internal;
+package dev.sandglass.client.internal.guest;
 
+import dev.sandglass.client.internal.ClientReason;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
