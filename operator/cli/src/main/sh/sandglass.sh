@@ -16,7 +16,14 @@ stdin=false stderr=false
 [ ! -t 2 ] || [ "${TERM-}" = dumb ] || stderr=true
 
 # In an ASCII locale, Java would spoil other characters in the arguments.
-[ "$(locale charmap 2>/dev/null || echo ANSI_X3.4-1968)" != ANSI_X3.4-1968 ] || export LC_ALL=C.UTF-8
+charset=$(locale charmap 2>/dev/null || echo ANSI_X3.4-1968)
+[ "$charset" != ANSI_X3.4-1968 ] || { export LC_ALL=C.UTF-8 && charset=UTF-8; }
+
+# Java would replace bytes that are no UTF-8, and could not tell that it has.
+if [ "$charset" = UTF-8 ] && command -v iconv >/dev/null && ! printf '%s\n' "$@" | iconv -f UTF-8 -t UTF-16 >/dev/null 2>&1; then
+  echo "sandglass: an argument is not UTF-8, and cannot be passed on; send it on stdin or in a file, or let printf in the guest write it" >&2
+  exit 125
+fi
 
 # An archive of loaded classes shortens the start. The JVM writes a draft as it exits, and the command approves it if
 # the run went well. A later start adopts it once its writer has gone. An archive fits only the same JVM and jars.

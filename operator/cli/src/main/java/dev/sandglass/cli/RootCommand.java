@@ -1,9 +1,13 @@
 package dev.sandglass.cli;
 
 import dev.sandglass.cli.clock.ClockVerb;
+import dev.sandglass.cli.guest.CopyVerb;
 import dev.sandglass.cli.guest.ExecVerb;
+import dev.sandglass.cli.guest.LogsVerb;
 import dev.sandglass.cli.guest.RunVerb;
 import dev.sandglass.cli.sandbox.CreateVerb;
+import dev.sandglass.cli.sandbox.ForkVerb;
+import dev.sandglass.cli.sandbox.PoolVerb;
 import dev.sandglass.cli.sandbox.SnapshotVerb;
 import dev.sandglass.cli.sandbox.StateVerb;
 import dev.sandglass.client.internal.Target;
@@ -31,6 +35,8 @@ import picocli.CommandLine.Spec;
             CreateVerb.class,
             RunVerb.class,
             ExecVerb.class,
+            CopyVerb.class,
+            LogsVerb.class,
             InfoVerb.class,
             ListVerb.class,
             ClockVerb.class,
@@ -39,6 +45,8 @@ import picocli.CommandLine.Spec;
             StateVerb.Stop.class,
             StateVerb.Start.class,
             SnapshotVerb.class,
+            ForkVerb.class,
+            PoolVerb.class,
             DeleteVerb.class,
             DoctorVerb.class
         })

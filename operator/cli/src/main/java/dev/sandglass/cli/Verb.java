@@ -3,12 +3,14 @@ package dev.sandglass.cli;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.output.Formats;
 import dev.sandglass.cli.output.ProgressLine;
+import dev.sandglass.cli.process.Cleanup;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Progress;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxOperations;
+import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waiter;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -67,6 +69,17 @@ public abstract class Verb implements Callable<Integer> {
                     + "\" is out of place; a command for the guest goes last, after --, such as -- date -u");
         }
         return command;
+    }
+
+    /** A failure to delete must not replace the verb's own outcome. */
+    protected final Cleanup deletingAtEnd(TemporaryResources temporaries) {
+        return new Cleanup(() -> {
+            try {
+                temporaries.close();
+            } catch (SandglassException e) {
+                warn("what could not be deleted is left to expire: " + e.getMessage());
+            }
+        });
     }
 
     /** What does not become ready is left, to be looked at or fixed, and the error says so. */

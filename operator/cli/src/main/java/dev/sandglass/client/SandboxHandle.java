@@ -4,21 +4,31 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.internal.ClockOperations;
+import dev.sandglass.client.internal.Forks;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.TemporaryResources;
 import dev.sandglass.client.internal.Waiter;
+import dev.sandglass.client.internal.draft.SandboxDraft;
 import dev.sandglass.client.internal.guest.FileCopies;
 import dev.sandglass.client.internal.guest.Guest;
+import dev.sandglass.client.internal.guest.GuestText;
+import dev.sandglass.client.internal.guest.LogReader;
 import dev.sandglass.client.internal.guest.OutputBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One sandbox, and never a later one of the same name. Threads may share it. */
 public final class SandboxHandle implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(SandboxHandle.class);
+
     private final Waiter waiter;
     private final SandboxOperations sandboxes;
     private final TemporaryResources temporaries;
@@ -69,23 +79,66 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     /**
-     * Copies a file or a folder to this path in the guest, with any missing parents. The guest needs {@code sh},
-     * {@code mkdir}, {@code cat} and {@code chmod}, and {@code tar} for a folder.
+     * Copies a file or a folder to this path in the guest, with any missing parents. The copies are dated by the guest's
+     * clock. The guest needs {@code sh}, {@code mkdir}, {@code cat} and {@code chmod}, and {@code tar} for a folder.
      *
-     * @throws IOException if the source cannot be read
+     * @throws IOException if the source cannot be read, or has a name that is not text in this JVM's locale
      */
     public void upload(Path source, String target) throws IOException {
-        new FileCopies(guest(), waiter.timeout()).upload(source, target);
+        String path = guestPath(target);
+        copies().upload(source, path);
     }
 
     /**
      * Copies a file or a folder of the guest to this path, with any missing parents. A file replaces the target; a folder
      * needs a new or empty one. Nothing is written outside the target, and links that may lead out of it are left out.
      *
-     * @throws IOException if the target cannot be written, or the guest has sent a name outside it
+     * @throws IOException if the target cannot be written, or the guest has sent a name that is outside it or no UTF-8
      */
     public void download(String source, Path target) throws IOException {
-        new FileCopies(guest(), waiter.timeout()).download(source, target);
+        String path = guestPath(source);
+        copies().download(path, target);
+    }
+
+    /** What the default container's main command has printed so far, up to 16 MiB, read as UTF-8. */
+    public String logs() {
+        OutputBuffer text = new OutputBuffer();
+        logs(Logs.to(text));
+        return text.text();
+    }
+
+    /**
+     * Writes logs to a stream. A sandbox has them for as long as it has its pod, also when it is paused or has completed.
+     *
+     * @throws UncheckedIOException if the stream fails
+     */
+    public void logs(Logs logs) {
+        new LogReader(waiter, logs.query).copy(current(), logs.target);
+    }
+
+    /**
+     * Starts so many copies of this sandbox, memory included, from one capture. They have the node's time.
+     *
+     * @throws IllegalArgumentException outside 1 to 1000
+     * @see #fork(List)
+     */
+    public List<SandboxHandle> fork(int count) {
+        int valid = ClockHandle.checked(() -> Forks.checkedCount("the number of forks", count));
+        return fork(Collections.nCopies(valid, SandboxRequest.fromSandbox(name())));
+    }
+
+    /**
+     * Starts a copy for each request from one capture, and returns them in that order once all are ready. After a
+     * failure there is none. Each lasts until its handle or the client is closed, whatever becomes of this sandbox.
+     *
+     * @throws IllegalArgumentException unless each request is {@link SandboxRequest#fromSandbox} with this sandbox's name
+     */
+    public List<SandboxHandle> fork(List<SandboxRequest> requests) {
+        List<SandboxDraft> drafts =
+                requests.stream().map(SandboxRequest::toDraft).toList();
+        return ClockHandle.checked(() -> new Forks(temporaries).create(current(), drafts)).stream()
+                .map(fork -> new SandboxHandle(waiter, temporaries, fork, true))
+                .toList();
     }
 
     /** Suspends the guest in memory. Its time stands still if its clock freezes. */
@@ -134,6 +187,14 @@ public final class SandboxHandle implements AutoCloseable {
 
     private Resource current() {
         return waiter.cluster().refresh(sandbox);
+    }
+
+    private static String guestPath(String path) {
+        return ClockHandle.checked(() -> GuestText.checked("the path", path));
+    }
+
+    private FileCopies copies() {
+        return new FileCopies(guest(), null, waiter.timeout(), warning -> log.warn("{}: {}", sandbox, warning));
     }
 
     private Guest guest() {

@@ -3,7 +3,9 @@ package dev.sandglass.client;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.spec.Network;
 import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.draft.PortDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /** What sandbox to create. It is immutable: each method returns another request. */
 public final class SandboxRequest {
@@ -37,15 +40,23 @@ public final class SandboxRequest {
 
     /**
      * A lease from the SandboxPool of this name. Each clock option that it is given replaces the pool's. The command,
-     * the environment, the network, the time zone and {@link #clockContinue} are the pool's to set.
+     * the environment, the resources, the network, the ports, the time zone and {@link #clockContinue} are the pool's to set.
      */
     public static SandboxRequest fromPool(String pool) {
         return new SandboxRequest(SandboxDraft.from(Kind.POOL, pool), Map.of());
     }
 
+    /**
+     * A fork of the running sandbox of this name, with its files and its memory. Like a restore, it passes on no clock.
+     * For many from one capture, see {@link SandboxHandle#fork(List)}.
+     */
+    public static SandboxRequest fromSandbox(String sandbox) {
+        return new SandboxRequest(SandboxDraft.from(Kind.SANDBOX, sandbox), Map.of());
+    }
+
     /** Without a name, each sandbox gets a new one. */
     public SandboxRequest name(String name) {
-        return with(draft.named(name));
+        return with(() -> draft.named(name));
     }
 
     /**
@@ -109,17 +120,68 @@ public final class SandboxRequest {
 
     /** Replaces the image's entrypoint and arguments. The sandbox ends when this command does. */
     public SandboxRequest command(String... command) {
-        return with(draft.withCommand(List.of(command)));
+        return with(() -> draft.withCommand(List.of(command)));
     }
 
     /** Sets an environment variable. */
     public SandboxRequest env(String name, String value) {
-        return with(draft.withEnv(Objects.requireNonNull(name, "name"), value));
+        return with(() -> draft.withEnv(Objects.requireNonNull(name, "name"), value));
     }
 
     /** Leaves the guest only its loopback interface. */
     public SandboxRequest withoutNetwork() {
-        return with(draft.withoutNetwork());
+        return network(Network.NONE);
+    }
+
+    /** Sets what the guest can reach. The default is the cluster, or what its snapshot's source had. */
+    public SandboxRequest network(Network network) {
+        return with(() -> draft.withNetwork(network));
+    }
+
+    /**
+     * Reserves a resource on the node, as in {@code resourceRequest("cpu", "500m")}.
+     *
+     * @throws IllegalArgumentException if that is no Kubernetes quantity
+     */
+    public SandboxRequest resourceRequest(String resource, String quantity) {
+        return with(() -> draft.withRequest(Objects.requireNonNull(resource, "resource"), quantity));
+    }
+
+    /**
+     * Limits a resource, as in {@code resourceLimit("memory", "1Gi")}.
+     *
+     * @throws IllegalArgumentException if that is no Kubernetes quantity
+     */
+    public SandboxRequest resourceLimit(String resource, String quantity) {
+        return with(() -> draft.withLimit(Objects.requireNonNull(resource, "resource"), quantity));
+    }
+
+    /**
+     * Adds a TCP port to the Service that has the sandbox's name.
+     *
+     * @throws IllegalArgumentException outside 1 to 65535
+     */
+    public SandboxRequest port(int port) {
+        return with(() -> draft.withPort(new PortDraft(null, port, null, null)));
+    }
+
+    /** As {@link #port(int)}, with a name, the guest's own port, and a protocol such as TCP or UDP. */
+    public SandboxRequest port(String name, int port, int targetPort, String protocol) {
+        return with(() -> draft.withPort(new PortDraft(name, port, targetPort, protocol)));
+    }
+
+    /**
+     * Mounts a new volume of the default storage class at /NAME. It outlives a stop.
+     *
+     * @throws IllegalArgumentException if the size is no Kubernetes quantity, such as 1Gi
+     */
+    public SandboxRequest volume(String name, String size) {
+        return with(() -> draft.withVolume(Objects.requireNonNull(name, "name"), size, null));
+    }
+
+    /** As {@link #volume(String, String)}, at this path. */
+    public SandboxRequest volume(String name, String size, String mountPath) {
+        return with(() -> draft.withVolume(Objects.requireNonNull(name, "name"), size, mountPath));
     }
 
     SandboxDraft toDraft() {
@@ -131,8 +193,8 @@ public final class SandboxRequest {
         return "SandboxRequest" + draft.spec().without("env");
     }
 
-    private SandboxRequest with(SandboxDraft newDraft) {
-        return new SandboxRequest(newDraft, clock);
+    private SandboxRequest with(Supplier<SandboxDraft> edit) {
+        return new SandboxRequest(ClockHandle.checked(edit), clock);
     }
 
     private SandboxRequest withClock(String key, String value) {

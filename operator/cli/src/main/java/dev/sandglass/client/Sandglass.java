@@ -49,6 +49,11 @@ public final class Sandglass implements AutoCloseable {
         return create(SandboxRequest.fromPool(pool));
     }
 
+    /** Creates a SandboxPool, and waits until its warm members are ready. It lasts until its handle or this client is closed. */
+    public PoolHandle createPool(PoolRequest request) {
+        return new PoolHandle(this, temporaries, temporaries.pool(request.draft));
+    }
+
     /** Gives a handle for a sandbox that exists, in whatever phase. Closing that handle leaves the sandbox alone. */
     public SandboxHandle attach(String sandbox) {
         Resource found = waiter.cluster().get(Kind.SANDBOX, sandbox);
@@ -114,7 +119,7 @@ public final class Sandglass implements AutoCloseable {
         }
 
         /**
-         * How long a sandbox, a clock, or a snapshot that is not kept, lasts once this client has died or lost the cluster. The
+         * How long a sandbox, a pool, a clock, or a snapshot that is not kept, lasts once this client has died or lost the cluster. The
          * default is 10 minutes. A silence of half this length, as at a debugger's breakpoint, does no harm.
          */
         public Builder abandonAfter(Duration length) {

@@ -11,7 +11,7 @@ import java.util.List;
 record RightsCheck(Cluster cluster) {
     Finding run(String check) {
         List<String> lacking = new ArrayList<>();
-        for (Kind kind : List.of(Kind.SANDBOX, Kind.SNAPSHOT, Kind.CLOCK)) {
+        for (Kind kind : Kind.values()) {
             for (String verb : List.of("create", "get", "list", "watch", "patch", "delete")) {
                 if (!may(verb, Kind.GROUP, kind.plural(), "")) {
                     lacking.add(verb + " " + kind.plural());
@@ -20,6 +20,9 @@ record RightsCheck(Cluster cluster) {
         }
         if (!may("get", "", "pods", "")) {
             lacking.add("get pods");
+        }
+        if (!may("get", "", "pods", "log")) {
+            lacking.add("get pods/log");
         }
         for (String verb : List.of("get", "create")) {
             if (!may(verb, "", "pods", "exec")) {

@@ -1,5 +1,6 @@
 package dev.sandglass.cli.guest;
 
+import dev.sandglass.cli.options.EnvOption;
 import dev.sandglass.cli.options.ResourceName;
 import dev.sandglass.cli.options.TimeoutOption;
 import dev.sandglass.cli.process.Cleanup;
@@ -11,6 +12,7 @@ import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -20,6 +22,9 @@ import picocli.CommandLine.Parameters;
         description = "Runs a command in a running sandbox, and ends with its exit code.",
         customSynopsis = "${ROOT-COMMAND-NAME} exec [OPTIONS] SANDBOX -- COMMAND...")
 public final class ExecVerb extends GuestVerb {
+    @Mixin
+    private EnvOption env = new EnvOption();
+
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
 
@@ -35,14 +40,14 @@ public final class ExecVerb extends GuestVerb {
 
     @Override
     public Integer call() {
-        requireCommand(command);
+        ToIntFunction<Guest> execution = prepare(command, env.variables());
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Resource sandbox =
                     new SandboxOperations(waiter(cluster, timeout)).awaitRunning(cluster.get(Kind.SANDBOX, name));
             // The node would end the command anyway, but only after the user has the prompt back.
             Cleanup cleanup = new Cleanup(cluster.commands()::close);
-            return cleanup.after(() -> execute(new Guest(cluster, sandbox), command), OWN_FAILURE);
+            return cleanup.after(() -> execution.applyAsInt(new Guest(cluster, sandbox)), OWN_FAILURE);
         }
     }
 }

@@ -2,15 +2,22 @@ package dev.sandglass.cli.guest;
 
 import dev.sandglass.cli.Shell;
 import dev.sandglass.cli.Verb;
+import dev.sandglass.cli.options.ContainerOption;
+import dev.sandglass.cli.options.TimeoutOption;
 import dev.sandglass.cli.process.UserTerminal;
 import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.guest.Guest;
 import dev.sandglass.client.internal.guest.Invocation;
+import dev.sandglass.client.internal.guest.Surroundings;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A verb that runs a command in a guest, on the user's own streams, and ends with that command's exit code. */
@@ -18,6 +25,9 @@ import picocli.CommandLine.Option;
 public abstract class GuestVerb extends Verb {
     /** As for docker, env and timeout: a code that programs seldom use. */
     static final int OWN_FAILURE = 125;
+
+    /** As for timeout. */
+    private static final int TIMED_OUT = 124;
 
     /** What a shell reports of a program that it cannot find. */
     private static final int NOT_FOUND = 127;
@@ -35,20 +45,40 @@ public abstract class GuestVerb extends Verb {
             description = "Gives the command a terminal.")
     private boolean tty;
 
-    @Option(
-            names = {"-c", "--container"},
-            paramLabel = "NAME",
-            description = "The container, where the sandbox has several.")
-    private @Nullable String container;
+    @Mixin
+    private ContainerOption container = new ContainerOption();
 
-    final List<String> requireCommand(List<String> command) {
+    @Option(
+            names = {"-w", "--workdir"},
+            paramLabel = "FOLDER",
+            description = "The command's working folder. The guest needs sh for that.")
+    private @Nullable String folder;
+
+    @Option(
+            names = "--command-timeout",
+            paramLabel = "DURATION",
+            description = "Kills the command and its children after this much real time, and ends with 124.")
+    private @Nullable String limit;
+
+    /** Checks the arguments. The result runs the command, and gives the exit code. */
+    final ToIntFunction<Guest> prepare(List<String> command, Map<String, String> variables) {
         if (afterSeparator(command).isEmpty()) {
             throw usageError("the command is missing; put it after --, such as -- date -u");
         }
-        return command;
+        Surroundings surroundings = surroundings(variables);
+        Duration timeout = limit == null ? null : TimeoutOption.positive("--command-timeout", limit);
+        return guest -> execute(guest, command, surroundings, timeout);
     }
 
-    final int execute(Guest guest, List<String> command) {
+    private Surroundings surroundings(Map<String, String> variables) {
+        Surroundings surroundings = folder == null ? Surroundings.NONE : Surroundings.NONE.in(folder);
+        for (var variable : variables.entrySet()) {
+            surroundings = surroundings.with(variable.getKey(), variable.getValue());
+        }
+        return surroundings;
+    }
+
+    private int execute(Guest guest, List<String> command, Surroundings surroundings, @Nullable Duration timeout) {
         Shell shell = shell();
         // A terminal would echo piped input, and never see its end.
         boolean terminal = tty && (!withStdin || shell.stdinIsTerminal());
@@ -58,24 +88,31 @@ public abstract class GuestVerb extends Verb {
         try (UserTerminal screen = terminal ? UserTerminal.open(shell.stdinIsTerminal(), withStdin) : null) {
             return guest.run(new Invocation(
                     command,
-                    container,
+                    surroundings,
+                    container.name(),
                     withStdin ? shell.stdin()::transferTo : null,
                     shell.stdout(),
                     shell.stderr(),
-                    null,
+                    timeout,
                     screen));
         } catch (SandglassException e) {
-            if (!ClientReason.NO_SUCH_PROGRAM.matches(e)) {
+            boolean timedOut = timeout != null && ClientReason.TIMEOUT.matches(e);
+            if (!timedOut && !ClientReason.NO_SUCH_PROGRAM.matches(e)) {
                 throw e;
             }
             warn(e.getMessage());
-            return NOT_FOUND;
+            return timedOut ? TIMED_OUT : NOT_FOUND;
         } catch (UncheckedIOException e) {
-            String cause = String.valueOf(e.getMessage()).replace("java.io.IOException: ", "");
-            if (cause.contains("Broken pipe")) {
-                return BROKEN_PIPE;
-            }
-            throw ClientReason.STREAM_FAILED.because("cannot pass on the command's input or output: " + cause, e);
+            return afterStreamFailure("the command's input or output", e);
         }
+    }
+
+    /** A reader such as head has stopped reading, which needs no message. */
+    static int afterStreamFailure(String what, UncheckedIOException failure) {
+        String cause = String.valueOf(failure.getMessage()).replace("java.io.IOException: ", "");
+        if (cause.contains("Broken pipe")) {
+            return BROKEN_PIPE;
+        }
+        throw ClientReason.STREAM_FAILED.because("cannot pass on " + what + ": " + cause, failure);
     }
 }

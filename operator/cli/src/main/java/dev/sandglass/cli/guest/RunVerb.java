@@ -4,7 +4,6 @@ import dev.sandglass.cli.options.SandboxOptions;
 import dev.sandglass.cli.options.TimeoutOption;
 import dev.sandglass.cli.output.ClockNotes;
 import dev.sandglass.cli.process.Cleanup;
-import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxOperations;
@@ -15,6 +14,7 @@ import dev.sandglass.client.internal.guest.Guest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,7 +43,6 @@ public final class RunVerb extends GuestVerb {
 
     /** The command runs by exec. As the container's own, its first output would be lost before anything could attach. */
     private SandboxDraft draft() {
-        requireCommand(command);
         if (main != null) {
             return options.toDraft(List.of(main));
         }
@@ -52,28 +51,20 @@ public final class RunVerb extends GuestVerb {
 
     @Override
     public Integer call() {
+        ToIntFunction<Guest> execution = prepare(command, options.lateVariables());
         SandboxDraft draft = draft();
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             Waiter waiter = waiter(cluster, timeout);
             TemporaryResources temporaries = new TemporaryResources(waiter, TemporaryResources.DEFAULT_ABANDON_AFTER);
-            Cleanup cleanup = new Cleanup(() -> delete(temporaries));
+            Cleanup cleanup = deletingAtEnd(temporaries);
             return cleanup.after(
                     () -> {
                         Resource sandbox = new SandboxOperations(waiter).awaitRunning(temporaries.create(draft));
                         ClockNotes.ofRestore(sandbox).ifPresent(this::warn);
-                        return execute(new Guest(cluster, sandbox), command);
+                        return execution.applyAsInt(new Guest(cluster, sandbox));
                     },
                     OWN_FAILURE);
-        }
-    }
-
-    /** A failure here must not replace the command's exit code. */
-    private void delete(TemporaryResources temporaries) {
-        try {
-            temporaries.close();
-        } catch (SandglassException e) {
-            warn("the sandbox could not be deleted, and is left to expire: " + e.getMessage());
         }
     }
 }

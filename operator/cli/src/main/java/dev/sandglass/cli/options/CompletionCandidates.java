@@ -1,8 +1,10 @@
 package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.pool.Idle;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
+import dev.sandglass.api.spec.Network;
 import dev.sandglass.client.internal.Kind;
 import java.util.Iterator;
 import java.util.List;
@@ -38,6 +40,18 @@ public abstract class CompletionCandidates implements Iterable<String> {
     public static final class SnapshotTypes extends CompletionCandidates {
         SnapshotTypes() {
             super(SnapshotType.values());
+        }
+    }
+
+    public static final class Networks extends CompletionCandidates {
+        Networks() {
+            super(Network.values());
+        }
+    }
+
+    public static final class IdleModes extends CompletionCandidates {
+        IdleModes() {
+            super(Idle.values());
         }
     }
 

@@ -212,7 +212,7 @@ public record ResourceFormatter(Instant now) {
     }
 
     private static String source(Resource resource) {
-        for (Kind kind : List.of(Kind.POOL, Kind.SNAPSHOT)) {
+        for (Kind kind : List.of(Kind.POOL, Kind.SNAPSHOT, Kind.SANDBOX)) {
             String name = resource.text("/spec/from/" + kind.noun());
             if (!name.isEmpty()) {
                 return kind.noun() + "/" + name;

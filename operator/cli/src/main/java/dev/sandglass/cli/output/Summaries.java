@@ -14,7 +14,10 @@ public final class Summaries {
         String state = switch (resource.kind()) {
             case SNAPSHOT -> ofSnapshot(resource);
             case CLOCK -> "is at " + resource.guestTime(now).map(Formats::time).orElse("no date yet") + rate(resource);
-            case SANDBOX, POOL -> ofSandbox(resource, now);
+            case POOL ->
+                "is ready: %d of %s members are warm"
+                        .formatted(resource.json().at("/status/warm").asInt(), resource.text("/spec/size"));
+            case SANDBOX -> ofSandbox(resource, now);
         };
         return resource + " " + state + "\n";
     }
@@ -44,7 +47,7 @@ public final class Summaries {
                 sandbox.resumesSave()
                         ? "is stopped, and saved as snapshot/" + sandbox.text("/status/savedSnapshot")
                         : "is stopped, with nothing saved";
-            case COMPLETED -> "has completed; see kubectl logs " + sandbox.text("/status/podName");
+            case COMPLETED -> "has completed; see sandglass logs " + sandbox.name();
             case PENDING, EXPIRED, FAILED -> "is " + sandbox.phase().name().toLowerCase(Locale.ROOT);
         };
     }

@@ -15,10 +15,10 @@ public final class Cleanup {
         Runtime.getRuntime().addShutdownHook(hook);
     }
 
-    /** Runs a guest's command and then the work. After Ctrl-C the work makes the command fail, which needs no message. */
-    public int after(IntSupplier command, int exitCodeAfterSignal) {
+    /** Runs the verb and then the work. After Ctrl-C the work makes the verb fail, which needs no message. */
+    public int after(IntSupplier verb, int exitCodeAfterSignal) {
         try {
-            return command.getAsInt();
+            return verb.getAsInt();
         } catch (SandglassException e) {
             if (exiting) {
                 return exitCodeAfterSignal;

@@ -4,6 +4,7 @@ import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.OutputOption;
 import dev.sandglass.cli.options.SandboxOptions;
 import dev.sandglass.cli.options.TimeoutOption;
+import dev.sandglass.cli.options.TtlOption;
 import dev.sandglass.cli.output.ClockNotes;
 import dev.sandglass.cli.output.Summaries;
 import dev.sandglass.client.internal.Cluster;
@@ -15,10 +16,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -26,17 +25,11 @@ import picocli.CommandLine.Parameters;
         description = "Creates a sandbox that lasts, and waits until it is ready.",
         customSynopsis = "${ROOT-COMMAND-NAME} create [OPTIONS] [-- COMMAND...]")
 public final class CreateVerb extends Verb {
-    private static final Duration MIN_RETENTION = Duration.ofHours(1);
-
     @Mixin
     private SandboxOptions options = new SandboxOptions();
 
-    @Option(
-            names = "--ttl",
-            paramLabel = "DURATION",
-            description = "Ends the sandbox this long after it is ready. Once it has ended, by this or by its command's"
-                    + " exit, it is kept as long again, at least 1h, and then deleted with its logs and saves.")
-    private @Nullable String ttl;
+    @Mixin
+    private TtlOption ttl = new TtlOption();
 
     @Mixin
     private TimeoutOption timeoutOption = new TimeoutOption();
@@ -51,13 +44,13 @@ public final class CreateVerb extends Verb {
 
     private SandboxDraft draft() {
         SandboxDraft draft = options.toDraft(afterSeparator(command));
-        if (ttl == null) {
-            return draft;
+        if (!options.lateVariables().isEmpty()) {
+            throw usageError("a lease has its pool's environment, and a fork its source's; give --env to exec instead");
         }
-        Duration length = TimeoutOption.positive("--ttl", ttl);
-        // A job that ends early must still have its logs when its owner comes back at the end of the ttl.
-        return draft.withLifetime("ttl", length)
-                .withLifetime("deleteAfterFinished", length.compareTo(MIN_RETENTION) > 0 ? length : MIN_RETENTION);
+        for (var lifetime : ttl.lifetimes().entrySet()) {
+            draft = draft.withLifetime(lifetime.getKey(), lifetime.getValue());
+        }
+        return draft;
     }
 
     @Override

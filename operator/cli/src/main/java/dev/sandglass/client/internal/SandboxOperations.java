@@ -8,6 +8,7 @@ import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.draft.PoolDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.util.List;
@@ -30,10 +31,14 @@ public final class SandboxOperations {
 
     /** Creates the resource, and does not wait. */
     public Resource submit(SandboxDraft draft, Map<String, String> labels) {
-        for (Kind kind : List.of(Kind.SNAPSHOT, Kind.POOL, Kind.CLOCK)) {
-            draft.source(kind).ifPresent(name -> requireExistence(kind, name));
-        }
+        requireSources(draft);
         return cluster.create(Kind.SANDBOX, draft.pickName(), draft.spec(), labels);
+    }
+
+    /** Creates a pool's resource, and does not wait. */
+    public Resource submitPool(PoolDraft draft, Map<String, String> labels, @Nullable Resource owner) {
+        requireSources(draft.members());
+        return cluster.create(Kind.POOL, draft.pickName(), draft.spec(), labels, owner);
     }
 
     /** Creates a snapshot's resource, and does not wait. */
@@ -62,6 +67,11 @@ public final class SandboxOperations {
     /** A sandbox whose command has already completed counts as ready. */
     public Resource awaitReady(Resource submitted) {
         return waiter.untilReady(submitted);
+    }
+
+    /** Waits until it is no longer pending, though it may have failed instead. */
+    public Resource awaitStart(Resource sandbox) {
+        return waiter.untilReadyOr(sandbox, latest -> latest.phase() != Phase.PENDING);
     }
 
     /** Waits for a sandbox that is on its way to running, and refuses any other that does not run. */
@@ -159,6 +169,12 @@ public final class SandboxOperations {
         boolean wasPaused =
                 before.phase() == Phase.PAUSED && before.text("/spec/state").equals("Paused");
         return new StateChange(wasPaused ? "Paused" : "Running", null).apply(cluster, asked);
+    }
+
+    private void requireSources(SandboxDraft draft) {
+        for (Kind kind : Kind.values()) {
+            draft.source(kind).ifPresent(name -> requireExistence(kind, name));
+        }
     }
 
     /** The controller would wait for a missing source to appear, where a person has mistyped its name. */

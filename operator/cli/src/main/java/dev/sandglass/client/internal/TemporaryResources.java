@@ -2,17 +2,21 @@ package dev.sandglass.client.internal;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.Rate;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.node.Names;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.SandglassException;
+import dev.sandglass.client.internal.draft.PoolDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import io.fabric8.kubernetes.client.utils.Utils;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -26,7 +30,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The sandboxes, snapshots and clocks that must not outlive this process. Closing deletes them. In case the process dies instead,
+ * The sandboxes, pools, snapshots and clocks that must not outlive this process. Closing deletes them. In case the process dies instead,
  * each has a ttl, which is renewed meanwhile.
  */
 public final class TemporaryResources implements AutoCloseable {
@@ -62,12 +66,36 @@ public final class TemporaryResources implements AutoCloseable {
 
     /** Returns the sandbox once it is ready. One that does not get there is deleted. */
     public Resource create(SandboxDraft draft) {
-        // The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far.
-        SandboxDraft expiring = draft.failingWhenLost()
+        return createAll(List.of(draft)).get(0);
+    }
+
+    /** Starts the sandboxes side by side, and returns them once all are ready. If one does not get there, all are deleted. */
+    List<Resource> createAll(List<SandboxDraft> drafts) {
+        List<Resource> submitted = new ArrayList<>();
+        return deletingOnFailure(submitted, () -> {
+            drafts.forEach(draft -> submitted.add(register(() -> sandboxes.submit(expiring(draft), LABELS))));
+            return submitted.stream().map(sandboxes::awaitReady).toList();
+        });
+    }
+
+    /** The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far. */
+    private SandboxDraft expiring(SandboxDraft draft) {
+        return draft.failingWhenLost()
                 .withLifetime("startTimeout", timeout.plus(abandonAfter))
                 .withLifetime("ttl", abandonAfter)
                 .withLifetime("deleteAfterFinished", abandonAfter);
-        return readyOrDeleted(register(() -> sandboxes.submit(expiring, LABELS)));
+    }
+
+    /** Returns the pool once it is filled. A pool has no ttl, so it is owned by a clock that has one and no other use. */
+    public Resource pool(PoolDraft draft) {
+        Resource owner = register(() -> clocks.submit(
+                SandboxDraft.uniqueName("pool-owner"),
+                new WallClock.Offset(Duration.ZERO),
+                null,
+                abandonAfter,
+                LABELS));
+        return deletingOnFailure(
+                List.of(owner), () -> readyOrDeleted(register(() -> sandboxes.submitPool(draft, LABELS, owner))));
     }
 
     /** Returns the snapshot once it is ready. One that does not get there is deleted. */
@@ -90,8 +118,37 @@ public final class TemporaryResources implements AutoCloseable {
         });
     }
 
-    /** Deletes the resource, if it is one of these. */
+    /**
+     * Lets all of these sandboxes last, or deletes them all.
+     *
+     * @param lifetimes replace their temporary ones; what it lacks is removed
+     */
+    public List<Resource> keepAll(List<Resource> created, Map<String, Duration> lifetimes) {
+        ObjectNode fields = object().putNull("startTimeout").putNull("ttl").putNull("deleteAfterFinished");
+        lifetimes.forEach((field, length) -> fields.put(field, Durations.format(length)));
+        List<Resource> kept = deletingOnFailure(created, () -> {
+            List<Resource> edited = created.stream()
+                    .map(sandbox -> cluster.edit(sandbox, fields, object()))
+                    .toList();
+            return edited.stream().map(sandboxes::awaitReady).toList();
+        });
+        kept.forEach(sandbox -> release(sandbox, () -> {}));
+        return kept;
+    }
+
+    /** Deletes the resource, if it is one of these, and then the clock that owns it, if it is a pool. */
     public void delete(Resource resource) {
+        Entry owner = byUid.get(resource.text("/metadata/ownerReferences/0/uid"));
+        try {
+            deleteOnly(resource);
+        } finally {
+            if (owner != null && resource.kind() == Kind.POOL) {
+                deleteOnly(owner.resource());
+            }
+        }
+    }
+
+    private void deleteOnly(Resource resource) {
         try {
             release(resource, () -> cluster.delete(resource));
         } catch (SandglassException e) {
@@ -109,7 +166,7 @@ public final class TemporaryResources implements AutoCloseable {
             SandglassException failure = null;
             for (Entry entry : List.copyOf(byUid.values())) {
                 try {
-                    delete(entry.resource());
+                    deleteOnly(entry.resource());
                 } catch (SandglassException e) {
                     failure = failure == null ? e : failure;
                 }
@@ -131,8 +188,9 @@ public final class TemporaryResources implements AutoCloseable {
             }
             Resource created = creation.get();
             long period = abandonAfter.dividedBy(RENEWALS_PER_TTL).toMillis();
-            Future<?> renewals =
-                    scheduler.scheduleWithFixedDelay(() -> renew(created), period, period, TimeUnit.MILLISECONDS);
+            Future<?> renewals = created.kind() == Kind.POOL
+                    ? CompletableFuture.completedFuture(null)
+                    : scheduler.scheduleWithFixedDelay(() -> renew(created), period, period, TimeUnit.MILLISECONDS);
             byUid.put(created.uid(), new Entry(created, renewals));
             return created;
         } finally {
@@ -159,13 +217,19 @@ public final class TemporaryResources implements AutoCloseable {
     }
 
     private Resource readyOrDeleted(Resource submitted) {
+        return deletingOnFailure(List.of(submitted), () -> sandboxes.awaitReady(submitted));
+    }
+
+    private <T> T deletingOnFailure(List<Resource> resources, Supplier<T> work) {
         try {
-            return sandboxes.awaitReady(submitted);
+            return work.get();
         } catch (RuntimeException e) {
-            try {
-                delete(submitted);
-            } catch (SandglassException also) {
-                e.addSuppressed(also);
+            for (Resource resource : resources) {
+                try {
+                    delete(resource);
+                } catch (SandglassException also) {
+                    e.addSuppressed(also);
+                }
             }
             throw e;
         }

@@ -11,18 +11,25 @@ import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.WallClock;
 import dev.sandglass.api.sandbox.SandboxSpec;
+import dev.sandglass.api.spec.Network;
 import dev.sandglass.client.internal.Kind;
+import dev.sandglass.client.internal.guest.GuestText;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A Sandbox that is yet to be created. Each method gives a new draft. */
 public final class SandboxDraft {
     public static final String DEFAULT_IMAGE = "busybox:stable";
+
+    static final String VOLUMES = "volumeClaimTemplates";
 
     private final @Nullable String name;
     private final ObjectNode spec;
@@ -36,11 +43,16 @@ public final class SandboxDraft {
         return new SandboxDraft(null, JsonNodeFactory.instance.objectNode().put("image", image));
     }
 
-    /** A restore of a snapshot, or a lease from a pool. */
+    /** A restore of a snapshot, a lease from a pool, or a fork of a sandbox. */
     public static SandboxDraft from(Kind source, String name) {
         ObjectNode spec = JsonNodeFactory.instance.objectNode();
         spec.putObject("from").put(source.noun(), source.checked(name));
         return new SandboxDraft(null, spec);
+    }
+
+    /** Replaces the source. */
+    public SandboxDraft restoring(String snapshot) {
+        return edited(copy -> copy.putObject("from").put(Kind.SNAPSHOT.noun(), snapshot));
     }
 
     public SandboxDraft named(String newName) {
@@ -92,7 +104,7 @@ public final class SandboxDraft {
     public SandboxDraft withCommand(List<String> command) {
         return edited(copy -> {
             ArrayNode words = copy.putArray("command");
-            command.forEach(word -> words.add(literal(word)));
+            command.forEach(word -> words.add(literal(GuestText.checked("the command", word))));
         });
     }
 
@@ -102,11 +114,55 @@ public final class SandboxDraft {
                 .removeIf(entry -> entry.path("name").asText().equals(variable))
                 .addObject()
                 .put("name", variable)
-                .put("value", literal(value)));
+                .put("value", literal(GuestText.checked("the variable " + variable, value))));
     }
 
-    public SandboxDraft withoutNetwork() {
-        return edited(copy -> copy.put("network", "None"));
+    public SandboxDraft withNetwork(Network network) {
+        return edited(copy ->
+                copy.put("network", StringUtils.capitalize(network.name().toLowerCase(Locale.ROOT))));
+    }
+
+    public SandboxDraft withRequest(String resource, String quantity) {
+        return withResource("requests", resource, quantity);
+    }
+
+    public SandboxDraft withLimit(String resource, String quantity) {
+        return withResource("limits", resource, quantity);
+    }
+
+    private SandboxDraft withResource(String group, String resource, String quantity) {
+        return edited(copy -> copy.withObjectProperty("resources")
+                .withObjectProperty(group)
+                .put(resource, checkedQuantity("resources." + group + "." + resource, quantity)));
+    }
+
+    public SandboxDraft withPort(PortDraft port) {
+        return edited(copy -> copy.withArrayProperty("ports").add(port.toJson()));
+    }
+
+    /** Without a path, the API mounts it at /NAME. */
+    public SandboxDraft withVolume(String volume, String size, @Nullable String mountPath) {
+        return edited(copy -> {
+            ObjectNode template = copy.withArrayProperty(VOLUMES).addObject();
+            template.putObject("metadata").put("name", volume);
+            if (mountPath != null) {
+                template.put("mountPath", mountPath);
+            }
+            template.withArray("/spec/accessModes").add("ReadWriteOnce");
+            template.withObject("/spec/resources/requests")
+                    .put("storage", checkedQuantity("the size of the volume " + volume, size));
+        });
+    }
+
+    private static String checkedQuantity(String field, String text) {
+        try {
+            if (new Quantity(text).getNumericalAmount().signum() >= 0) {
+                return text;
+            }
+        } catch (IllegalArgumentException | ArithmeticException e) {
+            throw new InvalidValueException(field, text, "is no quantity", "write one such as 2, 500m, 256Mi or 1Gi");
+        }
+        throw new InvalidValueException(field, text, "is negative", "leave out the minus sign");
     }
 
     /** Sets ttl, startTimeout or deleteAfterFinished. */
@@ -123,10 +179,14 @@ public final class SandboxDraft {
         return spec.deepCopy();
     }
 
-    /** The name of the pool or snapshot that it starts from, or of the clock that it follows. */
+    /** The name of the pool, snapshot or sandbox that it starts from, or of the clock that it follows. */
     public Optional<String> source(Kind kind) {
         return Optional.ofNullable(spec.at(kind == Kind.CLOCK ? "/clock/follow" : "/from/" + kind.noun())
                 .textValue());
+    }
+
+    boolean isNamed() {
+        return name != null;
     }
 
     /** The given name, or a new one at each call. */

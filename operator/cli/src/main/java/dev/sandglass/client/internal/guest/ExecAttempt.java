@@ -69,16 +69,16 @@ final class ExecAttempt implements OpenCommands.Command {
     /** However this ends, a tethered command ends too. */
     Outcome run(long nanos) throws InterruptedException, ExecutionException, IOException {
         if (!tethered) {
-            return execute(invocation.command(), invocation.stdin(), nanos);
+            return execute(invocation.words(), invocation.stdin(), nanos);
         }
         if (invocation.stdin() == null && invocation.terminal() == null) {
-            return execute(Tether.onStdinOf(invocation.command()), tether, nanos);
+            return execute(Tether.onStdinOf(invocation.words()), tether, nanos);
         }
         ExecSocket holder = new ExecSocket(LONGEST_SILENCE);
         WebSocket socket = connector.connect(tether.holder(), true, false, holder);
         try {
             holder.feed(socket, tether);
-            return execute(tether.apartFrom(invocation.command()), inputOnceTethered(holder, socket), nanos);
+            return execute(tether.apartFrom(invocation.words()), inputOnceTethered(holder, socket), nanos);
         } finally {
             tether.cut();
             holder.close(socket);
@@ -131,6 +131,8 @@ final class ExecAttempt implements OpenCommands.Command {
         Frames stdout = new Frames(invocation.stdout());
         Frames stderr = new Frames(invocation.stderr());
         long start = System.nanoTime();
+        // This thread may be stuck in a write to the caller's stream when the time is up.
+        tether.cutAfter(nanos);
         while (stdout.exitCode().isEmpty() || stderr.exitCode().isEmpty()) {
             ExecSocket.Event event = exec.next(socket, nanos - (System.nanoTime() - start));
             if (event instanceof ExecSocket.Message message) {

@@ -22,7 +22,6 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -43,7 +42,6 @@ public record Guest(Cluster cluster, Resource sandbox) {
     private static final List<Integer> ENDS_WITH_SANDBOX = List.of(128, 137);
 
     private static final Duration STATUS_DELAY = Duration.ofSeconds(30);
-    private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
 
     /**
      * Returns the command's exit code. Its output is written on the calling thread. If this throws, the command is ended.
@@ -58,14 +56,36 @@ public record Guest(Cluster cluster, Resource sandbox) {
                 throw SandboxOperations.wrongPhase(after, "run a command in");
             }
         }
+        if (invocation.surroundings().needsShell()
+                && (code == Surroundings.NO_FOLDER || code == Surroundings.NO_PROGRAM)) {
+            requireStart(invocation);
+        }
         return code;
+    }
+
+    /** The command may have chosen that exit code itself. */
+    private void requireStart(Invocation invocation) {
+        Surroundings surroundings = invocation.surroundings();
+        int code = runSilently(surroundings.rehearsal(invocation.command()), invocation.container());
+        if (code == Surroundings.NO_FOLDER) {
+            throw ClientReason.NOT_FOUND.because(
+                    "%s has no folder \"%s\" that its user may enter; check the path, or create it"
+                            .formatted(sandbox, surroundings.folder()));
+        } else if (code == Surroundings.NO_PROGRAM) {
+            throw noProgram(invocation.command().get(0));
+        }
+    }
+
+    private int runSilently(List<String> command, @Nullable String container) {
+        OutputStream nowhere = OutputStream.nullOutputStream();
+        return runToEnd(
+                new Invocation(command, Surroundings.NONE, container, null, nowhere, nowhere, STATUS_DELAY, null));
     }
 
     /** Only a live guest can say that it lacks a program, so git's own 128 costs no wait. */
     private boolean answers(@Nullable String container) {
-        OutputStream nowhere = OutputStream.nullOutputStream();
         try {
-            runToEnd(new Invocation(List.of("/.no-program"), container, null, nowhere, nowhere, STATUS_DELAY, null));
+            runSilently(List.of("/.no-program"), container);
             return false;
         } catch (SandglassException e) {
             return ClientReason.NO_SUCH_PROGRAM.matches(e);
@@ -82,9 +102,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
     }
 
     private int runToEnd(Invocation invocation) {
-        String pod = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + sandbox.text("/status/podName");
-        String url = cluster.server() + pod + "/exec?stdout=true&container="
-                + URLEncoder.encode(container(pod, invocation.container()), UTF_8);
+        String url = new GuestPod(cluster, sandbox).url("exec", invocation.container()) + "&stdout=true";
         return tryToRun(invocation, url, true);
     }
 
@@ -171,22 +189,6 @@ public record Guest(Cluster cluster, Resource sandbox) {
         }
     }
 
-    /** Chooses as kubectl does. */
-    private String container(String podPath, @Nullable String asked) {
-        JsonNode pod = cluster.read(podPath);
-        List<String> names = new ArrayList<>();
-        for (String group : List.of("/spec/containers", "/spec/initContainers")) {
-            pod.at(group).forEach(container -> names.add(container.path("name").asText()));
-        }
-        if (asked != null && !names.contains(asked)) {
-            throw ClientReason.NOT_FOUND.because(
-                    sandbox + " has no container \"" + asked + "\"; choose from " + String.join(", ", names));
-        }
-        String preferred =
-                pod.at("/metadata/annotations").path(DEFAULT_CONTAINER).asText();
-        return asked != null ? asked : names.contains(preferred) ? preferred : names.get(0);
-    }
-
     // The answer's body, which would name the cause, is lost in the handshake.
     private SandglassException refused(int code, Invocation invocation) {
         return switch (code) {
@@ -225,15 +227,14 @@ public record Guest(Cluster cluster, Resource sandbox) {
         String cause = message.replaceFirst(
                         "(?s)^.*OCI runtime exec failed: (executing processes for container: )?", "")
                 .replaceFirst("\\s*: unknown$", "");
-        if (NO_PROGRAM.matcher(cause).find()) {
-            String program = invocation.command().get(0);
-            String advice = SHELLS.contains(program)
-                    ? "command lines and copies of files need an image with a shell"
-                    : "check its name and the image, or put a command line after sh -c";
-            return ClientReason.NO_SUCH_PROGRAM.because(
-                    "%s has no program \"%s\"; %s".formatted(sandbox, program, advice));
-        }
-        return failed(invocation, cause);
+        return NO_PROGRAM.matcher(cause).find() ? noProgram(invocation.words().get(0)) : failed(invocation, cause);
+    }
+
+    private SandglassException noProgram(String program) {
+        String advice = SHELLS.contains(program)
+                ? "command lines, working folders, variables and copies of files need an image with a shell"
+                : "check its name and the image, or put a command line after sh -c";
+        return ClientReason.NO_SUCH_PROGRAM.because("%s has no program \"%s\"; %s".formatted(sandbox, program, advice));
     }
 
     private SandglassException broken(Invocation invocation, String how) {

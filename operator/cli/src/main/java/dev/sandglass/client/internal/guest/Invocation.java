@@ -17,12 +17,18 @@ import org.jspecify.annotations.Nullable;
  */
 public record Invocation(
         List<String> command,
+        Surroundings surroundings,
         @Nullable String container,
         @Nullable Feed stdin,
         OutputStream stdout,
         OutputStream stderr,
         @Nullable Duration timeout,
         @Nullable Terminal terminal) {
+
+    /** What the guest is asked to start. */
+    List<String> words() {
+        return surroundings.around(command);
+    }
 
     /** Writes a command's stdin, on a thread of its own. The command sees the end of its input when this returns. */
     public interface Feed {

@@ -21,7 +21,7 @@ public final class OutputBuffer extends OutputStream {
     public void write(byte[] data, int offset, int length) {
         if (length > LIMIT - bytes.size()) {
             throw ClientReason.OUTPUT_TOO_LARGE.because(
-                    "the command has printed more than 16 MiB; give it a stream with Exec.stdout or Exec.stderr");
+                    "the command has printed more than 16 MiB; give it a stream with Exec.stdout, Exec.stderr or Logs.to");
         }
         bytes.write(data, offset, length);
     }

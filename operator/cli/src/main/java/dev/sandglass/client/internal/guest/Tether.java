@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -19,6 +20,7 @@ final class Tether implements Invocation.Feed {
     private static final int KEEP_ALIVE_SECONDS = 5;
 
     private final CountDownLatch cut = new CountDownLatch(1);
+    private final CompletableFuture<Boolean> timer = new CompletableFuture<>();
     private final String token = UUID.randomUUID().toString().replace("-", "");
 
     /** For a command whose own stdin is the tether. */
@@ -54,6 +56,11 @@ final class Tether implements Invocation.Feed {
 
     void cut() {
         cut.countDown();
+        timer.cancel(false);
+    }
+
+    void cutAfter(long nanos) {
+        var unused = timer.completeOnTimeout(true, nanos, TimeUnit.NANOSECONDS).thenRun(this::cut);
     }
 
     private static List<String> prefixed(String word, List<String> command) {

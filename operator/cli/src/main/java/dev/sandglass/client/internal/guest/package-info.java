@@ -1,5 +1,5 @@
 /**
- * Commands and file copies in a running sandbox. It is no API, and changes without notice.
+ * Commands, file copies and logs of a sandbox. It is no API, and changes without notice.
  */
 @NullMarked
 package dev.sandglass.client.internal.guest;

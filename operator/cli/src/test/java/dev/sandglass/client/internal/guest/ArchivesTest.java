@@ -8,6 +8,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -17,6 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchivesTest {
+    private final List<String> warnings = new ArrayList<>();
+    private final Archives archives = new Archives(warnings::add);
+
     @TempDir
     private Path folder;
 
@@ -30,7 +35,7 @@ class ArchivesTest {
         Files.createSymbolicLink(deep.resolve("link"), Path.of("../run"));
         var tar = new ByteArrayOutputStream();
 
-        Archives.pack(source, tar);
+        archives.pack(source, Archives.contents(source), tar);
         Path copy = unpack(tar.toByteArray());
 
         assertThat(copy.resolve("empty")).isEmptyDirectory();
@@ -78,7 +83,7 @@ class ArchivesTest {
 
     private Path unpack(byte[] tar) throws IOException {
         Path copy = folder.resolve("copy");
-        Archives.unpack(new ByteArrayInputStream(tar), copy);
+        archives.unpack(new ByteArrayInputStream(tar), copy);
         return copy;
     }
 

@@ -66,7 +66,7 @@ class ExecAttemptTest {
             messages.forEach(message -> listener.onMessage(socket, ISO_8859_1.encode(message)));
             return socket;
         };
-        Invocation cat = new Invocation(List.of("cat"), null, stdin, stdout, stderr, null, null);
+        Invocation cat = new Invocation(List.of("cat"), Surroundings.NONE, null, stdin, stdout, stderr, null, null);
         return new ExecAttempt(cat, server, true).run(Long.MAX_VALUE);
     }
 

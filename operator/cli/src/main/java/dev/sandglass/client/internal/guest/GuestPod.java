@@ -1,0 +1,42 @@
+package dev.sandglass.client.internal.guest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.client.internal.ClientReason;
+import dev.sandglass.client.internal.Cluster;
+import dev.sandglass.client.internal.Resource;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A sandbox's present pod, whose name is another if the sandbox is a lease. */
+record GuestPod(Cluster cluster, Resource sandbox) {
+    private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
+
+    String name() {
+        return sandbox.text("/status/podName");
+    }
+
+    /** The URL of a subresource for one container, to which more of a query can be added. */
+    String url(String subresource, @Nullable String container) {
+        String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + name();
+        return cluster.server() + path + "/" + subresource + "?container="
+                + URLEncoder.encode(choose(cluster.read(path), container), StandardCharsets.UTF_8);
+    }
+
+    /** Chooses as kubectl does. */
+    private String choose(JsonNode pod, @Nullable String asked) {
+        List<String> names = new ArrayList<>();
+        for (String group : List.of("/spec/containers", "/spec/initContainers")) {
+            pod.at(group).forEach(container -> names.add(container.path("name").asText()));
+        }
+        if (asked != null && !names.contains(asked)) {
+            throw ClientReason.NOT_FOUND.because(
+                    sandbox + " has no container \"" + asked + "\"; choose from " + String.join(", ", names));
+        }
+        String preferred =
+                pod.at("/metadata/annotations").path(DEFAULT_CONTAINER).asText();
+        return asked != null ? asked : names.contains(preferred) ? preferred : names.get(0);
+    }
+}
