@@ -1,19 +1,19 @@
 package dev.sandglass.e2e.client;
 
+import static dev.sandglass.e2e.client.Refusals.assertFails;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sandglass.api.sandbox.Phase;
 import dev.sandglass.api.sandbox.SaveOnStop;
 import dev.sandglass.api.snapshot.SnapshotType;
 import dev.sandglass.client.Exec;
 import dev.sandglass.client.ExecResult;
+import dev.sandglass.client.PoolRequest;
 import dev.sandglass.client.SandboxHandle;
 import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
-import dev.sandglass.client.SandglassException;
 import dev.sandglass.devtool.host.Command;
 import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.devtool.host.Jvm;
@@ -35,7 +35,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -174,6 +173,7 @@ class ClientIT {
         try {
             assertThat(holder.inputReader(UTF_8).lines().anyMatch("holding"::equals))
                     .isTrue();
+            assertThat(namespace.names("sbxpool")).hasSize(1);
             eventually("the last snapshot")
                     .until(() -> namespace.names("sbxsnap").size() == 3);
             for (String resource : List.of("sandbox/held", "sandboxsnapshot/unkept", "sandboxsnapshot/awaited")) {
@@ -188,8 +188,8 @@ class ClientIT {
             holder.destroyForcibly();
         }
 
-        eventually("the sandbox, its pod and two snapshots to go")
-                .untilAsserted(() -> assertThat(namespace.names("sandboxes,pods,sbxsnap"))
+        eventually("the sandbox, the pool, their pods and two snapshots to go")
+                .untilAsserted(() -> assertThat(namespace.names("sbx,sbxpool,sbxclock,pods,sbxsnap"))
                         .containsOnly(
                                 "sandbox.sandglass.dev/unscheduled",
                                 "pod/unscheduled",
@@ -198,7 +198,7 @@ class ClientIT {
                 .isFalse();
     }
 
-    /** Holds a sandbox and its snapshots, and waits for a capture that cannot begin, until it is killed. */
+    /** Holds a pool, a sandbox and its snapshots, and waits for a capture that cannot begin, until it is killed. */
     static final class Holder {
         private Holder() {}
 
@@ -208,6 +208,7 @@ class ClientIT {
                     .abandonAfter(Duration.ofSeconds(15))
                     .connect();
             SandboxHandle held = client.create(BUSYBOX.name("held"));
+            client.createPool(PoolRequest.of(BUSYBOX, 1));
             held.snapshot(SnapshotType.FILESYSTEM, "kept").keep();
             held.snapshot(SnapshotType.FILESYSTEM, "unkept");
             System.out.println("holding");
@@ -219,12 +220,5 @@ class ClientIT {
         byte[] data = new byte[length];
         new Random(1).nextBytes(data);
         return data;
-    }
-
-    private static void assertFails(ThrowingCallable request, String reason) {
-        assertThatThrownBy(request)
-                .isInstanceOfSatisfying(
-                        SandglassException.class,
-                        e -> assertThat(e.reason()).as(e.getMessage()).isEqualTo(reason));
     }
 }

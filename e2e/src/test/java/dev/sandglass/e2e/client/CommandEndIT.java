@@ -26,6 +26,10 @@ import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -137,6 +141,44 @@ class CommandEndIT {
     }
 
     @Test
+    void commandTimeoutEndsACommandThatHasAFolderAndItsChildren() {
+        Result result = user.sandglass(
+                "exec",
+                "box",
+                "-w",
+                "/tmp",
+                "--command-timeout",
+                "1s",
+                "--",
+                "sh",
+                "-c",
+                "sleep 7113 & exec sleep 7113");
+
+        assertThat(result.exitCode()).isEqualTo(124);
+        assertThat(result.stderr()).contains("did not end within 1s");
+        awaitEnd("sleep 7113");
+    }
+
+    @Test
+    @Slow
+    void timeoutEndsTheCommandThoughItsOutputIsNotTaken() {
+        OutputStream stuck = new OutputStream() {
+            @Override
+            public void write(int value) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                awaitEnd("yes 7114");
+            }
+        };
+
+        assertThatThrownBy(() -> box.exec(Exec.of("yes", "7114").stdout(stuck).timeout(Duration.ofSeconds(5))))
+                .hasMessageContaining("did not end within 5s");
+    }
+
+    @Test
     void interruptEndsTheCommand() {
         FutureTask<ExecResult> call = inBackground(box, "7107");
 
@@ -202,6 +244,14 @@ class CommandEndIT {
         Exec head = Exec.of("head", "-c", "2").stdin(new ByteArrayInputStream(new byte[20_000_000]));
 
         assertThat(box.exec(head.timeout(Eventually.PATIENCE))).isEqualTo(new ExecResult(0, "\0\0", ""));
+    }
+
+    @Test
+    void verbEndsThoughItsInputNeverDoes() throws IOException {
+        try (InputStream endless = Files.newInputStream(Path.of("/dev/zero"))) {
+            assertThat(user.sandglass(endless, false, "exec", "-i", "box", "-e", "A=1", "--", "sh", "-c", "exit 3"))
+                    .isEqualTo(new Result(3, "", ""));
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.client;
 
+import static dev.sandglass.e2e.client.Refusals.assertFails;
 import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -240,10 +241,5 @@ class CommandIT {
         Result result = user.sandglass(arguments);
         assertThat(result.exitCode()).as(result.output()).isZero();
         return result.stdout();
-    }
-
-    private static void assertFails(Result result, int exitCode, String... words) {
-        assertThat(result.stderr()).contains(words);
-        assertThat(result.exitCode()).isEqualTo(exitCode);
     }
 }

@@ -12,7 +12,6 @@ import dev.sandglass.e2e.harness.Slow;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.UserShell;
-import dev.sandglass.e2e.pool.PoolHandle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The packaged command, outside the checkout, as docs/command.md types it. */
@@ -38,10 +38,6 @@ class CommandPageIT {
             TestNamespace namespace) {
         List<String> first = fromImages.type(user);
         Example.assertDaysFromNow(first.get(0), -400);
-        PoolHandle.create(
-                namespace,
-                "shells",
-                "size: 1, warm: 1, image: 'busybox:stable', clock: {start: '2000-01-01T00:00:00Z'}");
 
         List<String> second = fromSnapshotAndPool.type(user);
 
@@ -51,7 +47,7 @@ class CommandPageIT {
         assertThat(namespace.get("sandbox/" + started).at("/status/clock/pause").asText())
                 .isEqualTo("continue");
         Example.assertDaysFromNow(namespace.exec(restored, "date", "-u"), -30);
-        assertThat(second.get(2)).startsWith("Sat Jan  1 ").endsWith(" 2000");
+        assertThat(second.get(3)).startsWith("Sat Jan  1 ").endsWith(" 2000");
         user.sandglass("resume", "thirty-days-ago");
         // This one is further behind, by its freeze.
         assertThat(Example.date(namespace.exec("thirty-days-ago", "date", "-u")))
@@ -62,6 +58,28 @@ class CommandPageIT {
                                 .lines())
                         .containsExactlyInAnyOrder(
                                 "sandbox/thirty-days-ago", "sandbox/" + started, "sandbox/" + restored));
+    }
+
+    @Test
+    @Slow
+    void workIsCopiedInForkedAndCopiedOut(
+            @From(page = PAGE, with = "sandglass cp") Example copies,
+            @From(page = PAGE, with = "sandglass fork") Example forks,
+            UserShell user,
+            TestNamespace namespace) {
+        copies.type(user);
+        forks.type(user);
+
+        assertThat(user.home().resolve("results/year")).hasContent("2030");
+        for (String fork : List.of("try-1", "try-2", "try-3")) {
+            assertThat(namespace.exec(fork, "sh", "-c", "cat /work/year; date +%Y"))
+                    .isEqualTo("2030\n2030");
+            assertThat(namespace.get("sandbox/" + fork).path("spec").properties())
+                    .map(Map.Entry::getKey)
+                    .contains("onPodLost")
+                    .doesNotContain("ttl", "startTimeout", "deleteAfterFinished");
+        }
+        eventually("the capture to go").until(() -> namespace.names("sbxsnap").isEmpty());
     }
 
     @Test

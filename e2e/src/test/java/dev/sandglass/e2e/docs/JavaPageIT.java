@@ -67,6 +67,7 @@ class JavaPageIT {
             @From(page = PAGE, with = "class LeapDayTest") Example test,
             @From(page = PAGE, with = "class MonthEndTest") Example shared,
             @From(page = PAGE, with = "class TimeTravel") Example program,
+            @From(page = PAGE, with = "class ForksTest") Example forks,
             UserShell user,
             TestCluster cluster)
             throws IOException {
@@ -79,6 +80,7 @@ class JavaPageIT {
         Disk.write(home.resolve("project/src/main/java/TimeTravel.java"), program.text());
         Disk.write(home.resolve("project/src/test/java/LeapDayTest.java"), test.text());
         Disk.write(home.resolve("project/src/test/java/MonthEndTest.java"), shared.text());
+        Disk.write(home.resolve("project/src/test/java/ForksTest.java"), forks.text());
         Disk.write(home.resolve("project/src/test/java/MoreTest.java"), MORE_TESTS);
         // It reads this build's libraries, and writes to a repository of its own, where no earlier client is left.
         Path repository = cluster.project().resolve("e2e/target/user-repository");
@@ -94,7 +96,7 @@ class JavaPageIT {
                 .output();
 
         assertThat(output)
-                .contains("Tests run: 4, Failures: 0, Errors: 0, Skipped: 0")
+                .contains("Tests run: 5, Failures: 0, Errors: 0, Skipped: 0")
                 .containsPattern("written (%s|%s), read 2040-01-01".formatted(earliest, earliest.plusDays(1)));
         eventually("nothing to be left")
                 .until(() -> user.sandglass("list").stderr().startsWith("Nothing found"));

@@ -47,11 +47,30 @@ class ArgumentsTest {
             create --image a --no-network           | {image: a, network: None}
             create --image a -e A=1 -e B= -e A=x=y  | {image: a, env: [{name: B, value: ""}, {name: A, value: x=y}]}
             create --image a -- echo -n @f $$ $(A) --   | {image: a, command: [echo, -n, "@f", "$$$", "$$(A)", "--"]}
+            create --image a --requests cpu=500m,memory=1Gi --limits cpu=1 --limits cpu=2 \
+                | {image: a, resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {cpu: "2"}}}
+            create --snapshot base --network cluster | {from: {snapshot: base}, network: Cluster}
+            create --image a --port 80 --port dns=53:5353/udp \
+                | {image: a, ports: [{port: 80}, {name: dns, port: 53, targetPort: 5353, protocol: UDP}]}
+            create --image a --volume workspace=1Gi --volume data=2G:/var/a:b | {image: a, volumeClaimTemplates: [ \
+                {metadata: {name: workspace}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}, \
+                {metadata: {name: data}, mountPath: "/var/a:b", \
+                 spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2G}}}}]}
+            create --fork box --clock-continue --port 80 | {from: {sandbox: box}, clock: {onRestore: Continue}, ports: [{port: 80}]}
+            pool create p --size 3                  | {image: "busybox:stable", size: 3}
+            pool create p --size 53 --warm 8 --idle frozen --image a --clock-offset -30d -e A=1 --port 80 --no-network -- job \
+                | {image: a, size: 53, warm: 8, idle: Frozen, clock: {offset: -30d, pause: freeze}, command: [job], \
+                   env: [{name: A, value: "1"}], ports: [{port: 80}], network: None}
+            pool create p --size 2 --snapshot base --limits memory=1Gi \
+                | {from: {snapshot: base}, size: 2, resources: {limits: {memory: 1Gi}}}
+            run --pool shells -e A=1 -- env         | {from: {pool: shells}, onPodLost: Fail, startTimeout: 15m, \
+                                                       ttl: 10m, deleteAfterFinished: 10m}
             run --image a --timeout 1m -- date      | {image: a, command: [sh], onPodLost: Fail, startTimeout: 11m, \
                                                        ttl: 10m, deleteAfterFinished: 10m}
             """)
     void optionsBecomeTheSpec(String words, String spec) {
         cluster.answer(FakeCluster.RESOURCES + "sandboxsnapshots/base", "{}");
+        cluster.answer(FakeCluster.RESOURCES + "sandboxes/box", "{}");
         cluster.refuse(FakeCluster.RESOURCES + "sandboxpools/shells", 403, "you cannot get pools");
 
         cluster.run(words);
@@ -86,6 +105,37 @@ class ArgumentsTest {
             create --pool b --clock-time-zone UTC                      |   2 | a lease has its pool's
             create --clock-rate fast                                   |   2 | --clock-rate "fast"
             create --clock-time-zone Mars/Base                         |   2 | --clock-time-zone "Mars/Base"
+            create --image a --snapshot b                              |   2 | keep one
+            create --fork a --snapshot b                               |   2 | keep one
+            create --fork a -- job                                     |   2 | its source's main command
+            create --fork a -e A=1                                     |   2 | give --env to exec
+            create --pool b -e A=1                                     |   2 | a lease has its pool's
+            create --pool b --limits cpu=1                             |   2 | a lease has its pool's
+            create --pool b --volume a=1Gi                             |   2 | a lease has its pool's
+            create --limits memory=512MB                               |   2 | resources.limits.memory "512MB" is no quantity
+            create --limits memory=                                    |   2 | is no quantity
+            create --requests cpu=-1                                   |   2 | is negative
+            create --requests 1Gi                                      |   2 | --requests "1Gi" is not NAME=VALUE
+            create --network none --no-network                         |   2 | keep one
+            create --port http                                         |   2 | --port "http" is not
+            create --port 80:70000                                     |   2 | 70000 is out of range
+            create --volume workspace                                  |   2 | workspace=1Gi
+            create --volume workspace=/data                            |   2 | is no quantity
+            pool                                                       |   2 | pool create NAME
+            pool create p                                              |   2 | --size
+            pool create p --size 2 --warm 3                            |   2 | give 0 to 2
+            pool create p --size -1                                    |   2 | give 0 to 10000
+            pool create p --size 1 --volume a=1Gi                      |   2 | --volume
+            fork box --count 0                                         |   2 | give 1 to 1000
+            fork box --clock-offset soon                               |   2 | --clock-offset "soon"
+            cp a b                                                     |   2 | exactly one
+            cp a:x b:y                                                 |   2 | exactly one
+            cp ./a:x b                                                 |   2 | exactly one
+            logs box --tail -1                                         |   2 | is negative
+            exec box -e a.b=1 -- date                                  | 125 | a shell cannot set
+            exec box --workdir= -- date                                | 125 | the working folder is empty
+            run --command-timeout 0 -- date                            | 125 | --command-timeout "0" leaves no time
+            info sandboxes.agents.x-k8s.io/box                         |   2 | is no kind
             clock                                                      |   2 | the sandbox is missing
             clock set box                                              |   2 | DATE
             clock set box 2030-02-30T00:00Z                            |   2 | the date "2030-02-30T00:00Z" is an impossible
@@ -152,6 +202,10 @@ class ArgumentsTest {
                 "create",
                 "run",
                 "exec",
+                "cp",
+                "logs",
+                "fork",
+                "pool",
                 "info",
                 "list",
                 "clock",

@@ -127,7 +127,9 @@ class DoctorVerbTest {
         "sandglass.dev, sandboxes, '', create get list watch patch delete",
         "sandglass.dev, sandboxsnapshots, '', create get list watch patch delete",
         "sandglass.dev, sandboxclocks, '', create get list watch patch delete",
+        "sandglass.dev, sandboxpools, '', create get list watch patch delete",
         "'', pods, '', get",
+        "'', pods, log, get",
         "'', pods, exec, get create"
     })
     void eachLackingRightIsNamed(String group, String resource, String subresource, String verbs) {

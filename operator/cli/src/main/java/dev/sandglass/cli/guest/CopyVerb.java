@@ -1,5 +1,7 @@
 package dev.sandglass.cli.guest;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.sandglass.cli.Verb;
 import dev.sandglass.cli.options.ContainerOption;
 import dev.sandglass.cli.options.TimeoutOption;
@@ -84,11 +86,18 @@ public final class CopyVerb extends Verb {
 
     private void download(FileCopies copies, String guestPath) throws IOException {
         boolean intoFolder = target.endsWith("/") || Files.isDirectory(Path.of(target));
-        copies.download(guestPath, Path.of(intoFolder ? inside(target, guestPath) : target));
+        Path path = Path.of(intoFolder ? inside(target, guestPath) : target);
+        if (Files.exists(path, NOFOLLOW_LINKS)
+                && !Files.isRegularFile(path, NOFOLLOW_LINKS)
+                && !Files.isDirectory(path)) {
+            throw new IOException(
+                    path + " is a link or a device, which the copy would replace; name a file, or use exec -- cat");
+        }
+        copies.download(guestPath, path);
     }
 
     /** Where a source lands in a folder. One whose path ends without a name of its own gives only its contents. */
-    static String inside(String folder, String source) {
+    private static String inside(String folder, String source) {
         String path = source.replaceFirst("/+\\z", "");
         String name = path.substring(path.lastIndexOf('/') + 1);
         if (List.of("", ".", "..").contains(name)) {

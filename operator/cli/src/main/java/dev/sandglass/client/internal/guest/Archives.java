@@ -160,9 +160,15 @@ record Archives(Consumer<String> warnings) {
             warnings.accept("left out " + path + ", which is no file, folder or link");
         } else {
             Files.copy(content, path);
-            if ((entry.getMode() & 0100) != 0 && !path.toFile().setExecutable(true, false)) {
-                warnings.accept("could not make " + path + " executable");
+            if ((entry.getMode() & 0100) != 0) {
+                makeExecutable(path);
             }
+        }
+    }
+
+    void makeExecutable(Path file) {
+        if (!file.toFile().setExecutable(true, false)) {
+            warnings.accept("could not make " + file + " executable");
         }
     }
 

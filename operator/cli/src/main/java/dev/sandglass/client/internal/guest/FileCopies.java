@@ -29,8 +29,10 @@ public record FileCopies(Guest guest, @Nullable String container, Duration timeo
     // The files get the guest's time and user, as if it had written them.
     private static final String RECEIVE_FOLDER = "mkdir -p \"$1\" && tar -x -m -o -f - -C \"$1\"";
     private static final char FOLDER_MARK = 'd';
+    private static final char PROGRAM_MARK = 'x';
     private static final String SEND = "if [ -d \"$1\" ]; then printf " + FOLDER_MARK
-            + " && tar -c -f - -C \"$1\" .; else printf f && cat \"$1\"; fi";
+            + " && tar -c -f - -C \"$1\" .; else { [ -x \"$1\" ] && printf " + PROGRAM_MARK
+            + " || printf f; } && cat \"$1\"; fi";
     private static final String MARK_FOLDER = "if [ -d \"$1\" ]; then printf " + FOLDER_MARK + "; fi";
 
     public boolean isFolder(String guestPath) throws IOException {
@@ -65,7 +67,8 @@ public record FileCopies(Guest guest, @Nullable String container, Duration timeo
                 run(SEND, source, null, out);
             }
             try (InputStream in = new BufferedInputStream(Files.newInputStream(spool))) {
-                if (in.read() == FOLDER_MARK) {
+                int mark = in.read();
+                if (mark == FOLDER_MARK) {
                     Archives.requireTextNames(() -> afterMark(spool));
                     new Archives(warnings).unpack(in, target);
                 } else if (Files.isDirectory(target)) {
@@ -73,6 +76,9 @@ public record FileCopies(Guest guest, @Nullable String container, Duration timeo
                 } else {
                     Files.createDirectories(target.toAbsolutePath().resolveSibling(""));
                     Files.copy(in, target, StandardCopyOption.REPLACE_EXISTING);
+                    if (mark == PROGRAM_MARK) {
+                        new Archives(warnings).makeExecutable(target);
+                    }
                 }
             }
         } finally {

@@ -59,6 +59,7 @@ class ArchivesTest {
         link.setLinkName(target);
 
         assertThat(unpack(tar(link))).isEmptyDirectory();
+        assertThat(warnings).singleElement().asString().contains("left out the link");
     }
 
     @Test
