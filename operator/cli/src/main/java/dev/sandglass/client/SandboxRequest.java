@@ -3,9 +3,9 @@ package dev.sandglass.client;
 import dev.sandglass.api.clock.ClockParser;
 import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.client.internal.Kind;
-import dev.sandglass.client.internal.draft.PortDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,7 +40,7 @@ public final class SandboxRequest {
 
     /**
      * A lease from the SandboxPool of this name. Each clock option that it is given replaces the pool's. The command,
-     * the environment, the resources, the network, the ports, the time zone and {@link #clockContinue} are the pool's to set.
+     * the environment, the resources, the network, the time zone and {@link #clockContinue} are the pool's to set.
      */
     public static SandboxRequest fromPool(String pool) {
         return new SandboxRequest(SandboxDraft.from(Kind.POOL, pool), Map.of());
@@ -157,17 +157,17 @@ public final class SandboxRequest {
     }
 
     /**
-     * Adds a TCP port to the Service that has the sandbox's name.
+     * Adds a TCP port to the Service that has the sandbox's name. A lease's ports replace its pool's.
      *
      * @throws IllegalArgumentException outside 1 to 65535
      */
     public SandboxRequest port(int port) {
-        return with(() -> draft.withPort(new PortDraft(null, port, null, null)));
+        return with(() -> draft.withPort(Port.tcp(port)));
     }
 
-    /** As {@link #port(int)}, with a name, the guest's own port, and a protocol such as TCP or UDP. */
-    public SandboxRequest port(String name, int port, int targetPort, String protocol) {
-        return with(() -> draft.withPort(new PortDraft(name, port, targetPort, protocol)));
+    /** As {@link #port(int)}, with a name, the guest's own port, and a protocol. */
+    public SandboxRequest port(String name, int port, int targetPort, Port.Protocol protocol) {
+        return with(() -> draft.withPort(new Port(port, name, targetPort, protocol)));
     }
 
     /**

@@ -49,7 +49,8 @@ class ArgumentsTest {
             create --image a -- echo -n @f $$ $(A) --   | {image: a, command: [echo, -n, "@f", "$$$", "$$(A)", "--"]}
             create --image a --requests cpu=500m,memory=1Gi --limits cpu=1 --limits cpu=2 \
                 | {image: a, resources: {requests: {cpu: 500m, memory: 1Gi}, limits: {cpu: "2"}}}
-            create --snapshot base --network cluster | {from: {snapshot: base}, network: Cluster}
+            create --snapshot base --network internet | {from: {snapshot: base}, network: Internet}
+            create --pool shells --port web=80      | {from: {pool: shells}, ports: [{port: 80, name: web}]}
             create --image a --port 80 --port dns=53:5353/udp \
                 | {image: a, ports: [{port: 80}, {name: dns, port: 53, targetPort: 5353, protocol: UDP}]}
             create --image a --volume workspace=1Gi --volume data=2G:/var/a:b | {image: a, volumeClaimTemplates: [ \
@@ -118,6 +119,8 @@ class ArgumentsTest {
             create --requests 1Gi                                      |   2 | --requests "1Gi" is not NAME=VALUE
             create --network none --no-network                         |   2 | keep one
             create --port http                                         |   2 | --port "http" is not
+            create --port 80/sctp                                      |   2 | /tcp or /udp
+            create --network wifi                                      |   2 | 'wifi'
             create --port 80:70000                                     |   2 | 70000 is out of range
             create --volume workspace                                  |   2 | workspace=1Gi
             create --volume workspace=/data                            |   2 | is no quantity

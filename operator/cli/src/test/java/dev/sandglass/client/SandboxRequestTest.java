@@ -4,9 +4,14 @@ import static dev.sandglass.cli.FakeCluster.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.PauseMode;
+import dev.sandglass.api.sandbox.ClaimTemplate;
+import dev.sandglass.api.sandbox.Port;
+import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.spec.Network;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -66,20 +71,20 @@ class SandboxRequestTest {
     }
 
     @Test
-    void optionsBecomeTheSpec() {
+    void optionsBecomeTheSpec() throws IOException {
         SandboxRequest request = SandboxRequest.fromSandbox("box")
                 .resourceRequest("cpu", "500m")
                 .resourceLimit("memory", "1Gi")
-                .network(Network.CLUSTER)
+                .network(Network.INTERNET)
                 .port(80)
-                .port("dns", 53, 5353, "udp")
+                .port("dns", 53, 5353, Port.Protocol.UDP)
                 .volume("workspace", "1Gi")
                 .volume("data", "2G", "/var/data");
 
         assertThat(request.toDraft().spec()).isEqualTo(yaml("""
                 from: {sandbox: box}
                 resources: {requests: {cpu: 500m}, limits: {memory: 1Gi}}
-                network: Cluster
+                network: Internet
                 ports: [{port: 80}, {name: dns, port: 53, targetPort: 5353, protocol: UDP}]
                 volumeClaimTemplates:
                   - metadata: {name: workspace}
@@ -88,6 +93,9 @@ class SandboxRequestTest {
                     mountPath: /var/data
                     spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2G}}}
                 """));
+        SandboxSpec read = new ObjectMapper().treeToValue(request.toDraft().spec(), SandboxSpec.class);
+        assertThat(read.fromSandbox()).isEqualTo("box");
+        assertThat(read.volumeClaimTemplates()).extracting(ClaimTemplate::name).containsExactly("workspace", "data");
         assertThat(PoolRequest.of(image.port(80), 5)
                         .warm(2)
                         .frozen()

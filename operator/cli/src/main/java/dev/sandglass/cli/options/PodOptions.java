@@ -1,16 +1,21 @@
 package dev.sandglass.cli.options;
 
 import dev.sandglass.api.clock.InvalidValueException;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.spec.Network;
-import dev.sandglass.client.internal.draft.PortDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.EnumUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options for a new pod's resources, network and ports. Even a restore of memory may change these. */
 public final class PodOptions {
+    private static final Pattern PORT = Pattern.compile("(?i)(?:([^=]+)=)?(\\d{1,9})(?::(\\d{1,9}))?(?:/(tcp|udp))?");
+
     @Option(
             names = "--requests",
             paramLabel = "NAME=QUANTITY",
@@ -42,8 +47,8 @@ public final class PodOptions {
                     + " NAME=PORT:TARGET/PROTOCOL. May be repeated.")
     private List<String> ports = new ArrayList<>();
 
-    boolean isEmpty() {
-        return requests.isEmpty() && limits.isEmpty() && network == null && !noNetwork && ports.isEmpty();
+    boolean actsAtStart() {
+        return !requests.isEmpty() || !limits.isEmpty() || network != null || noNetwork;
     }
 
     public SandboxDraft applyTo(SandboxDraft source) {
@@ -59,8 +64,25 @@ public final class PodOptions {
             draft = draft.withLimit(limit.getKey(), limit.getValue());
         }
         for (String port : ports) {
-            draft = draft.withPort(PortDraft.parse("--port", port));
+            draft = draft.withPort(parsePort(port));
         }
         return draft;
+    }
+
+    private static Port parsePort(String text) {
+        Matcher parts = PORT.matcher(text);
+        if (!parts.matches()) {
+            throw new InvalidValueException(
+                    "--port",
+                    text,
+                    "is not [NAME=]PORT[:TARGET][/tcp or /udp]",
+                    "write one such as 80 or dns=53:5353/udp");
+        }
+        String target = parts.group(3);
+        return new Port(
+                Integer.parseInt(parts.group(2)),
+                parts.group(1),
+                target == null ? null : Integer.valueOf(target),
+                EnumUtils.getEnumIgnoreCase(Port.Protocol.class, parts.group(4)));
     }
 }

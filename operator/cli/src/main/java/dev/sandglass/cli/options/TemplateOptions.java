@@ -51,12 +51,11 @@ public final class TemplateOptions {
 
     /** It leaves out the variables. */
     SandboxDraft toLease(String pool, boolean asksForMore) {
-        if (asksForMore || clock.actsAtStart() || !pod.isEmpty()) {
-            throw new InvalidValueException(
-                    "a lease has its pool's network, ports, resources, environment, main command,"
-                            + " time zone and onRestore, and no volumes; set them on the pool, or leave out --pool");
+        if (asksForMore || clock.actsAtStart() || pod.actsAtStart()) {
+            throw new InvalidValueException("a lease has its pool's network, resources, environment, main command,"
+                    + " time zone and onRestore, and no volumes; set them on the pool, or leave out --pool");
         }
-        return clock.applyTo(SandboxDraft.from(Kind.POOL, pool));
+        return clock.applyTo(pod.applyTo(SandboxDraft.from(Kind.POOL, pool)));
     }
 
     /** It leaves out the variables. */

@@ -1,5 +1,7 @@
 package dev.sandglass.client.internal.draft;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,6 +12,7 @@ import dev.sandglass.api.clock.ClockSpec;
 import dev.sandglass.api.clock.Durations;
 import dev.sandglass.api.clock.InvalidValueException;
 import dev.sandglass.api.clock.WallClock;
+import dev.sandglass.api.sandbox.Port;
 import dev.sandglass.api.sandbox.SandboxSpec;
 import dev.sandglass.api.spec.Network;
 import dev.sandglass.client.internal.Kind;
@@ -18,11 +21,10 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A Sandbox that is yet to be created. Each method gives a new draft. */
@@ -118,8 +120,7 @@ public final class SandboxDraft {
     }
 
     public SandboxDraft withNetwork(Network network) {
-        return edited(copy ->
-                copy.put("network", StringUtils.capitalize(network.name().toLowerCase(Locale.ROOT))));
+        return edited(copy -> copy.set("network", toJson(network)));
     }
 
     public SandboxDraft withRequest(String resource, String quantity) {
@@ -136,8 +137,13 @@ public final class SandboxDraft {
                 .put(resource, checkedQuantity("resources." + group + "." + resource, quantity)));
     }
 
-    public SandboxDraft withPort(PortDraft port) {
-        return edited(copy -> copy.withArrayProperty("ports").add(port.toJson()));
+    public SandboxDraft withPort(Port port) {
+        for (int number : List.of(port.port(), Objects.requireNonNullElse(port.targetPort(), port.port()))) {
+            if (number < 1 || number > Port.HIGHEST) {
+                throw new InvalidValueException("the port " + number + " is out of range; give 1 to " + Port.HIGHEST);
+            }
+        }
+        return edited(copy -> copy.withArrayProperty("ports").add(toJson(port)));
     }
 
     /** Without a path, the API mounts it at /NAME. */
@@ -152,6 +158,10 @@ public final class SandboxDraft {
             template.withObject("/spec/resources/requests")
                     .put("storage", checkedQuantity("the size of the volume " + volume, size));
         });
+    }
+
+    private static JsonNode toJson(Object value) {
+        return new ObjectMapper().valueToTree(value);
     }
 
     private static String checkedQuantity(String field, String text) {
