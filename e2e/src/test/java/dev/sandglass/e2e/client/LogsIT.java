@@ -89,7 +89,8 @@ class LogsIT {
     @Slow
     void logsOfAChosenContainerAreAwaitedThoughItNeverBecomesReady(UserShell user, TestNamespace namespace) {
         Guests.applySpec(namespace, "pair", """
-                podTemplate: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 0, containers: [
+                podTemplate: {spec: {restartPolicy: Never, terminationGracePeriodSeconds: 0,
+                  initContainers: [{name: slow, %1$s, command: [sleep, '5']}], containers: [
                   {name: one, %1$s, command: [sleep, '3600'], readinessProbe: {exec: {command: ['false']}}},
                   {name: two, %1$s, command: [echo, second]}]}}
                 """.formatted(Guests.PROGRAMS));

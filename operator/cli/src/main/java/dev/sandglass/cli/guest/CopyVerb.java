@@ -106,8 +106,9 @@ public final class CopyVerb extends Verb {
         return folder.isEmpty() || folder.endsWith("/") ? folder + name : folder + "/" + name;
     }
 
-    /** The message of these is only the path. */
-    private static String cause(IOException failure) {
+    /** Java's message for these is only the path. */
+    private static String cause(IOException wrapped) {
+        Throwable failure = wrapped.getCause() instanceof IOException inner ? inner : wrapped;
         if (failure instanceof NoSuchFileException) {
             return failure.getMessage() + " does not exist; check the path";
         } else if (failure instanceof AccessDeniedException) {

@@ -69,11 +69,6 @@ public final class SandboxOperations {
         return waiter.untilReady(submitted);
     }
 
-    /** Waits until it is no longer pending, though it may have failed instead. */
-    public Resource awaitStart(Resource sandbox) {
-        return waiter.untilReadyOr(sandbox, latest -> latest.phase() != Phase.PENDING);
-    }
-
     /** Waits for a sandbox that is on its way to running, and refuses any other that does not run. */
     public Resource awaitRunning(Resource sandbox) {
         boolean wantsToRun = sandbox.json().at("/spec/state").asText("Running").equals("Running");

@@ -34,7 +34,7 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
     }
 
     /** As {@link #untilReady}, but a status that passes the test will do too. */
-    Resource untilReadyOr(Resource written, Predicate<Resource> isEnough) {
+    public Resource untilReadyOr(Resource written, Predicate<Resource> isEnough) {
         return until(written, (latest, inThisReason) -> {
                     Resource resource = latest.orElseThrow(() -> Cluster.deleted(written));
                     return resource.generation() >= written.generation()

@@ -1,6 +1,7 @@
 package dev.sandglass.client.internal.guest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.ClientReason;
 import dev.sandglass.client.internal.Cluster;
 import dev.sandglass.client.internal.Resource;
@@ -8,6 +9,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A sandbox's present pod, whose name is another if the sandbox is a lease. */
@@ -20,9 +22,33 @@ record GuestPod(Cluster cluster, Resource sandbox) {
 
     /** The URL of a subresource for one container, to which more of a query can be added. */
     String url(String subresource, @Nullable String container) {
-        String path = "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + name();
-        return cluster.server() + path + "/" + subresource + "?container="
-                + URLEncoder.encode(choose(cluster.read(path), container), StandardCharsets.UTF_8);
+        return cluster.server() + path() + "/" + subresource + "?container="
+                + URLEncoder.encode(choose(cluster.read(path()), container), StandardCharsets.UTF_8);
+    }
+
+    /** Whether the container runs, or has run. */
+    boolean hasStarted(@Nullable String container) {
+        if (name().isEmpty()) {
+            return false;
+        }
+        JsonNode pod;
+        try {
+            pod = cluster.read(path());
+        } catch (SandglassException e) {
+            // The pod is being replaced.
+            if (ClientReason.NOT_FOUND.matches(e)) {
+                return false;
+            }
+            throw e;
+        }
+        String chosen = choose(pod, container);
+        return Stream.of("/status/containerStatuses", "/status/initContainerStatuses")
+                .flatMap(group -> pod.at(group).valueStream())
+                .anyMatch(status -> status.path("name").asText().equals(chosen) && status.hasNonNull("containerID"));
+    }
+
+    private String path() {
+        return "/api/v1/namespaces/" + cluster.namespace() + "/pods/" + name();
     }
 
     /** Chooses as kubectl does. */

@@ -8,6 +8,7 @@ import dev.sandglass.client.internal.Failures;
 import dev.sandglass.client.internal.Resource;
 import dev.sandglass.client.internal.SandboxOperations;
 import dev.sandglass.client.internal.Waiter;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.dsl.internal.OperationSupport;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -16,6 +17,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +49,7 @@ public final class LogReader implements OpenCommands.Command {
 
     /** @throws UncheckedIOException if the target fails */
     public void copy(Resource sandbox, OutputStream target) {
-        InputStream log = openOnceStarted(sandbox);
+        InputStream log = open(onceStarted(sandbox));
         source = log;
         try (log) {
             cluster.commands().add(this);
@@ -72,24 +74,17 @@ public final class LogReader implements OpenCommands.Command {
         IOUtils.closeQuietly(source);
     }
 
-    /** It tries before it waits, because a container that runs and never becomes ready has the logs that say why. */
-    private InputStream openOnceStarted(Resource sandbox) {
-        try {
-            return open(sandbox);
-        } catch (SandglassException e) {
-            boolean notStarted = ClientReason.INVALID.matches(e)
-                    || new GuestPod(cluster, sandbox).name().isEmpty();
-            if (sandbox.phase() != Phase.PENDING || !notStarted) {
-                throw e;
-            }
-            return open(new SandboxOperations(waiter).awaitStart(sandbox));
-        }
+    /** It does not wait for readiness, because a container that never becomes ready has the logs that say why. */
+    private Resource onceStarted(Resource sandbox) {
+        Predicate<Resource> isSettled = latest -> (latest.phase() != Phase.PENDING && latest.phase() != Phase.RUNNING)
+                || new GuestPod(cluster, latest).hasStarted(query.container());
+        return isSettled.test(sandbox) ? sandbox : waiter.untilReadyOr(sandbox, isSettled);
     }
 
     private InputStream open(Resource sandbox) {
         GuestPod pod = new GuestPod(cluster, sandbox);
         if (pod.name().isEmpty()) {
-            throw SandboxOperations.wrongPhase(sandbox, "read logs, for lack of a pod, of");
+            throw SandboxOperations.wrongPhase(sandbox, "find a pod with logs for");
         }
         String url = pod.url("log", query.container()) + "&follow=" + query.follow()
                 + (query.tail() == null ? "" : "&tailLines=" + query.tail());
@@ -98,22 +93,14 @@ public final class LogReader implements OpenCommands.Command {
             HttpResponse<InputStream> response = http.sendAsync(
                             http.newHttpRequestBuilder().uri(url).forStreaming().build(), InputStream.class)
                     .get();
-            if (response.isSuccessful() && response.code() != 204) {
+            if (response.isSuccessful()) {
                 return response.body();
             }
-            throw refusal(response, sandbox);
+            Status refusal = OperationSupport.createStatus(response, cluster.serialization());
+            response.body().close();
+            throw Failures.ofStatus(refusal, cluster.server(), null);
         } catch (InterruptedException | ExecutionException | IOException e) {
             throw Failures.of(e, cluster.server());
-        }
-    }
-
-    private SandglassException refusal(HttpResponse<InputStream> response, Resource sandbox) throws IOException {
-        try (InputStream body = response.body()) {
-            // That is the answer for a pod that has no node yet.
-            return response.code() == 204
-                    ? ClientReason.INVALID.because(sandbox + " has no logs yet; wait until it has started")
-                    : Failures.ofStatus(
-                            OperationSupport.createStatus(response, cluster.serialization()), cluster.server(), null);
         }
     }
 
