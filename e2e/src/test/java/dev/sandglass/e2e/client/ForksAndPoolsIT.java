@@ -62,11 +62,8 @@ class ForksAndPoolsIT {
     @Test
     @Slow
     void tenForksOfRedisHaveItsDataAndTheirOwnDatesAndRandomBytes(TestCluster cluster) throws IOException {
-        try (Images images = new Images(cluster.project(), Tools.ofUser())) {
-            cluster.load(images.workbench(Images.WORKBENCH));
-        }
         SandboxHandle source =
-                client.create(SandboxRequest.fromImage(Images.WORKBENCH).command("redis-server", "--save", ""));
+                client.create(WorkbenchImage.request(cluster).command("redis-server", "--save", ""));
         sh(source, "until redis-cli set kept work; do sleep 0.1; done");
         // The process that draws has begun before the capture, so it is the same one in every fork.
         sh(source, """

@@ -1,5 +1,6 @@
 package dev.sandglass.e2e.client;
 
+import dev.sandglass.e2e.harness.TestCluster;
 import static dev.sandglass.e2e.client.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EndToEnd
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class TextAndFilesIT {
-    private static final String AWKWARD = "-a \"b\" 'c'\n$(d) `e` \\ *?=%20\n";
+    private static final String AWKWARD = "-a \"b\" 'c'\n$(d) `e` \\t *?=%20\n";
 
     private UserShell user;
 
@@ -85,6 +86,20 @@ class TextAndFilesIT {
         assertThat(back.stderr()).contains("left out the link", "outward");
         assertThat(List.of(folder.resolve("back").resolve(folder.relativize(program)), folder.resolve("renamed")))
                 .allSatisfy(copy -> assertThat(copy).isExecutable().hasSameBinaryContentAs(program));
+    }
+
+    @Test
+    @Slow
+    void gnuTarAndDashTakeAwkwardPathsToo(TestCluster cluster, @TempDir Path folder) throws IOException {
+        Disk.write(folder.resolve("source").resolve(AWKWARD), "content");
+        try (SandboxHandle debian = client.create(WorkbenchImage.request(cluster))) {
+            debian.upload(folder.resolve("source"), AWKWARD);
+            debian.download(AWKWARD, folder.resolve("copy"));
+
+            assertThat(debian.exec(Exec.of("cat", "--", AWKWARD).workingDirectory(AWKWARD)))
+                    .isEqualTo(new ExecResult(0, "content", ""));
+        }
+        assertThat(folder.resolve("copy").resolve(AWKWARD)).hasContent("content");
     }
 
     @Test

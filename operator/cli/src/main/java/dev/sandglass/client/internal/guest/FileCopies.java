@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record FileCopies(Guest guest, @Nullable String container, Duration timeout, Consumer<String> warnings) {
     private static final String RECEIVE_FILE = "mkdir -p \"${1%/*}/\" && cat > \"$1\"";
-    // The files get the guest's time and user, as if it had written them.
-    private static final String RECEIVE_FOLDER = "mkdir -p \"$1\" && tar -x -m -o -f - -C \"$1\"";
+    // The files get the guest's time and user, as if it had written them. GNU tar's -C would read \t as a tab.
+    private static final String RECEIVE_FOLDER = "mkdir -p \"$1\" && cd -P \"$1\" && tar -x -m -o -f -";
     private static final char FOLDER_MARK = 'd';
     private static final char PROGRAM_MARK = 'x';
     private static final String SEND = "if [ -d \"$1\" ]; then printf " + FOLDER_MARK
-            + " && tar -c -f - -C \"$1\" .; else { [ -x \"$1\" ] && printf " + PROGRAM_MARK
+            + " && cd -P \"$1\" && tar -c -f - .; else { [ -x \"$1\" ] && printf " + PROGRAM_MARK
             + " || printf f; } && cat \"$1\"; fi";
     private static final String MARK_FOLDER = "if [ -d \"$1\" ]; then printf " + FOLDER_MARK + "; fi";
 
