@@ -13,8 +13,6 @@ import dev.sandglass.client.SandboxHandle;
 import dev.sandglass.client.SandboxRequest;
 import dev.sandglass.client.Sandglass;
 import dev.sandglass.client.SandglassException;
-import dev.sandglass.devtool.image.Images;
-import dev.sandglass.devtool.tools.Tools;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Eventually;
 import dev.sandglass.e2e.harness.Guests;
@@ -62,8 +60,7 @@ class ForksAndPoolsIT {
     @Test
     @Slow
     void tenForksOfRedisHaveItsDataAndTheirOwnDatesAndRandomBytes(TestCluster cluster) throws IOException {
-        SandboxHandle source =
-                client.create(WorkbenchImage.request(cluster).command("redis-server", "--save", ""));
+        SandboxHandle source = client.create(WorkbenchImage.request(cluster).command("redis-server", "--save", ""));
         sh(source, "until redis-cli set kept work; do sleep 0.1; done");
         // The process that draws has begun before the capture, so it is the same one in every fork.
         sh(source, """

@@ -1,6 +1,5 @@
 package dev.sandglass.e2e.client;
 
-import dev.sandglass.e2e.harness.TestCluster;
 import static dev.sandglass.e2e.client.Refusals.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,6 +14,7 @@ import dev.sandglass.devtool.host.Jvm;
 import dev.sandglass.devtool.host.Result;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Slow;
+import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.UserShell;
 import java.io.IOException;
 import java.nio.file.Files;

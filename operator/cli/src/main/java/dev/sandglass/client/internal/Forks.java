@@ -15,7 +15,7 @@ public record Forks(TemporaryResources temporaries) {
     private static final int MOST = 1000;
     private static final Logger log = LoggerFactory.getLogger(Forks.class);
 
-    /** @throws InvalidValueException if so many forks cannot be made at once */
+    /** Throws {@link InvalidValueException} if so many forks cannot be made at once. */
     public static int checkedCount(String field, int count) {
         if (count < 1 || count > MOST) {
             throw new InvalidValueException(field + " " + count + " is out of range; give 1 to " + MOST);

@@ -47,7 +47,7 @@ public final class LogReader implements OpenCommands.Command {
         this.query = query;
     }
 
-    /** @throws UncheckedIOException if the target fails */
+    /** Throws {@link UncheckedIOException} if the target fails. */
     public void copy(Resource sandbox, OutputStream target) {
         InputStream log = open(onceStarted(sandbox));
         source = log;

@@ -25,7 +25,7 @@ public record Surroundings(@Nullable String folder, Map<String, String> variable
             + " while [ \"$1\" != -- ]; do export \"$1\"; shift; done; shift;"
             + " command -v -- \"$1\" >/dev/null || exit " + NO_PROGRAM;
 
-    /** @throws InvalidValueException if it can name no folder */
+    /** Throws {@link InvalidValueException} if it can name no folder. */
     public Surroundings in(String newFolder) {
         if (newFolder.isEmpty()) {
             throw new InvalidValueException("the working folder is empty; name one, such as /tmp");
@@ -33,7 +33,7 @@ public record Surroundings(@Nullable String folder, Map<String, String> variable
         return new Surroundings(GuestText.checked("the working folder", newFolder), variables);
     }
 
-    /** @throws InvalidValueException if a shell cannot set it */
+    /** Throws {@link InvalidValueException} if a shell cannot set it. */
     public Surroundings with(String name, String value) {
         if (!NAME.matcher(name).matches()) {
             throw new InvalidValueException(
