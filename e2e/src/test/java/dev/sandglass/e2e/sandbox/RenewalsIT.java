@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Lengthy;
 import dev.sandglass.e2e.harness.TestNamespace;
+import dev.sandglass.e2e.pool.PoolHandle;
 import dev.sandglass.e2e.snapshot.SnapshotHandle;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,7 +17,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-/** Renewals, and the ttl of a snapshot, with kubectl. */
+/** Renewals, and the ttl of a snapshot and a pool, with kubectl. */
 @EndToEnd
 @Lengthy
 class RenewalsIT {
@@ -24,12 +25,14 @@ class RenewalsIT {
     private static final String WITH_TTL = ", ttl: " + TTL.toSeconds() + "s";
     private static final String SANDBOX = "sandbox/box";
     private static final String SNAPSHOT = "sandboxsnapshot/renewed";
+    private static final String POOL = "sandboxpool/renewed";
 
     @Test
-    void sandboxAndSnapshotLastWhileTheyAreRenewedAndASnapshotWithoutItsTtlStays(TestNamespace namespace) {
+    void sandboxSnapshotAndPoolLastWhileTheyAreRenewedAndASnapshotWithoutItsTtlStays(TestNamespace namespace) {
         SandboxHandle sandbox = SandboxHandle.create(namespace, "box", BUSYBOX + WITH_TTL);
         sandbox.await("Running");
         SnapshotHandle.create(namespace, "renewed", "sandbox: box" + WITH_TTL);
+        PoolHandle.create(namespace, "renewed", "size: 0, warm: 0, " + BUSYBOX + WITH_TTL);
         renew(namespace);
         SnapshotHandle.create(namespace, "kept", "sandbox: box" + WITH_TTL);
         SnapshotHandle kept = SnapshotHandle.create(namespace, "kept", "sandbox: box");
@@ -48,6 +51,9 @@ class RenewalsIT {
         Instant sandboxEnd = awaitRenewal(namespace, SANDBOX, last, "Running");
         Instant snapshotEnd = awaitRenewal(namespace, SNAPSHOT, last, "Ready");
 
+        Instant poolEnd = awaitRenewal(namespace, POOL, last, "");
+        eventually("the pool to go").until(() -> namespace.names("sbxpool").isEmpty());
+        assertThat(Instant.now()).isAfterOrEqualTo(poolEnd);
         eventually("the snapshot to go").until(() -> new SnapshotHandle(namespace, "renewed").get() == null);
         assertThat(Instant.now()).isAfterOrEqualTo(snapshotEnd);
         assertThat(time(sandbox.await("Expired"), "/finishedAt")).isAfterOrEqualTo(sandboxEnd);
@@ -80,7 +86,7 @@ class RenewalsIT {
     private static String renew(TestNamespace namespace) {
         String id = UUID.randomUUID().toString();
         namespace
-                .kubectl("annotate", "--overwrite", SANDBOX, SNAPSHOT, "sandglass.dev/renewal=" + id)
+                .kubectl("annotate", "--overwrite", SANDBOX, SNAPSHOT, POOL, "sandglass.dev/renewal=" + id)
                 .output();
         return id;
     }
