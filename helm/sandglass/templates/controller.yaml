@@ -36,7 +36,13 @@ spec:
             - -XX:+ExitOnOutOfMemoryError
             - -XX:-UsePerfData
             - -XX:MaxRAMPercentage=60
-            - -Xms32m
+            # The heap stays close to what is live, and what the compiler has freed goes back to the node.
+            - -Xms16m
+            - -XX:NewRatio=3
+            - -XX:MinHeapFreeRatio=10
+            - -XX:MaxHeapFreeRatio=30
+            - -XX:+UnlockExperimentalVMOptions
+            - -XX:TrimNativeHeapInterval=20000
             - -Xss512k
             - -Dsandglass.log.level={{ .Values.controller.logLevel }}
             - -Dsandglass.log.format={{ .Values.logFormat }}
@@ -47,6 +53,9 @@ spec:
             {{- range .Values.watchNamespaces }}
             - --namespace={{ . }}
             {{- end }}
+          env:
+            # glibc would keep a pool of freed memory for each thread.
+            - {name: MALLOC_ARENA_MAX, value: "1"}
           {{- include "sandglass.probes" . | nindent 10 }}
           resources: {{- toYaml .Values.controller.resources | nindent 12 }}
           securityContext:

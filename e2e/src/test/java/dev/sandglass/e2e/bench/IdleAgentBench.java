@@ -15,16 +15,17 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** An agent that has started 53 sandboxes, and those, while none of them has anything to do. */
+/** An agent that has started 100 sandboxes, the controller, and those sandboxes, while none of them has anything to do. */
 @Benchmark
 class IdleAgentBench {
-    private static final int SANDBOXES = 53;
+    private static final int SANDBOXES = 100;
     private static final Duration IDLE = Duration.ofSeconds(45);
 
     @Test
     void idle(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
         String node = cluster.nodes().get(0);
         cluster.agent().restart();
+        cluster.controller().restart();
         String spec =
                 SandboxHandle.BUSYBOX + ", clock: {offset: -30d}, nodeSelector: {kubernetes.io/hostname: " + node + "}";
         List<String> names =
@@ -40,11 +41,21 @@ class IdleAgentBench {
         PodCpu podsAfter = PodCpu.on(cluster, node);
         Footprint after = Footprint.of(cluster, node, cluster.agent());
 
-        results.add(Samples.of("idle agent, 53 sandboxes: memory", after.residentMiB(), "MiB"), null, Goal.atMost(150));
         results.add(
-                Samples.of("idle agent, 53 sandboxes: CPU", millicores(before.cpu(), after.cpu()), "millicores"),
+                Samples.of("idle agent, 100 sandboxes: memory", after.residentMiB(), "MiB"), null, Goal.atMost(100));
+        String controllersNode = cluster.controller().pods().get(0).getSpec().getNodeName();
+        results.add(
+                Samples.of(
+                        "idle controller: memory",
+                        Footprint.of(cluster, controllersNode, cluster.controller())
+                                .residentMiB(),
+                        "MiB"),
                 null,
-                Goal.atMost(10));
+                Goal.atMost(128));
+        results.add(
+                Samples.of("idle agent, 100 sandboxes: CPU", millicores(before.cpu(), after.cpu()), "millicores"),
+                null,
+                Goal.atMost(5));
         Samples each = Samples.in("idle sandbox: CPU", "millicores");
         for (String name : names) {
             String uid = namespace.awaitPod(name).getMetadata().getUid();

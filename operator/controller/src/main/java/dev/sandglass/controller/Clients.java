@@ -13,6 +13,7 @@ import dev.sandglass.controller.kube.Abridged;
 import dev.sandglass.controller.kube.WholeObjects;
 import dev.sandglass.controller.pod.SpecLimit;
 import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
@@ -20,7 +21,6 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
 import java.util.Map;
 
 /** Makes the controller's client, which trims all that it reads. {@link WholeObjects} reads past that. */
@@ -57,8 +57,7 @@ final class Clients {
                 json -> Abridged.trim(SpecLimit.onOther(json)),
                 SandboxClock.class,
                 json -> Abridged.trim(SpecLimit.onOther(json))));
-        List.of(Sandbox.class, SandboxPool.class, SandboxSnapshot.class, SandboxClock.class)
-                .forEach(serialization::registerKubernetesResource);
+        serialization.registerKubernetesResource(Node.class);
         return serialization;
     }
 

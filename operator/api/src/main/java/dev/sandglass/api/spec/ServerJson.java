@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fabric8.kubernetes.api.model.KubernetesResource;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,17 +33,25 @@ public final class ServerJson {
         return new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), true);
     }
 
-    /** For a client that holds many objects. It trims all that it reads of these types, and nothing that it writes. */
+    /**
+     * For a client that holds many objects. It trims all that it reads of these types, and nothing that it writes.
+     *
+     * <p>It knows no other kinds by name, since loading the classes of all costs megabytes. Register any that is watched.
+     */
     public static KubernetesSerialization trimming(Map<Class<?>, Consumer<ObjectNode>> trims) {
-        KubernetesSerialization whole = serialization();
+        KubernetesSerialization whole = new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), false);
         ObjectMapper mapper = new ObjectMapper(new ShallowFactory()).registerModule(new TrimmingModule(trims));
-        return new KubernetesSerialization(mapper, true) {
+        KubernetesSerialization trimming = new KubernetesSerialization(mapper, false) {
             // Fabric8 sends a copy of what it is given.
             @Override
             public <T> T clone(T resource) {
                 return whole.clone(resource);
             }
         };
+        // A watch tells by a Status that it has fallen behind.
+        trimming.registerKubernetesResource(Status.class);
+        trims.keySet().forEach(type -> trimming.registerKubernetesResource(type.asSubclass(KubernetesResource.class)));
+        return trimming;
     }
 
     @SuppressWarnings("serial")

@@ -15,16 +15,13 @@ public final class CachedFields {
     private CachedFields() {}
 
     public static KubernetesSerialization serialization() {
-        KubernetesSerialization serialization = ServerJson.trimming(Map.of(
+        return ServerJson.trimming(Map.of(
                 Pod.class,
                 CachedFields::pod,
                 SandboxSnapshot.class,
                 CachedFields::snapshot,
                 SandboxClock.class,
                 CachedFields::clock));
-        serialization.registerKubernetesResource(SandboxSnapshot.class);
-        serialization.registerKubernetesResource(SandboxClock.class);
-        return serialization;
     }
 
     private static void pod(ObjectNode pod) {
