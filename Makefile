@@ -16,10 +16,13 @@ BUILT := devtool/target/built
 # Folders are listed too, because their time tells of a deleted file.
 SOURCES := pom.xml $(wildcard */pom.xml operator/*/pom.xml) $(shell find operator/*/src/main devtool/src/main -type d -o -type f | sed 's/[ $$]/?/g')
 SCRIPTS = .ci/run $(shell find . -name '*.sh' -not -path '*/target/*' -not -path './.*')
+PYTHON = python=$$($(TOOL) python) && cd operator/python && "$$python" -m
+PYTHON_E2E := ../../e2e/src/test/python
+RUFF := --config pyproject.toml src tests $(PYTHON_E2E)
 OLD_STACK_TAGS := old-stack | old-stack-only
 NEEDS := build $(if $(filter local up,$(CLUSTER)),cluster)
 
-.PHONY: help demo up down load reload build image dist format lint test test-all test-vm e2e bench soak pin cluster-needs verify verify-old-stack
+.PHONY: help demo up down load reload build image dist format lint test-python test test-all test-vm e2e bench soak pin cluster-needs verify verify-old-stack
 .NOTPARALLEL:
 .SILENT:
 
@@ -47,20 +50,33 @@ build: $(BUILT) ## Build the jars, without checks or tests
 image: build ## Write the image to e2e/target/sandglass.tar, without Docker
 	$(TOOL) image e2e/target/sandglass.tar
 
-dist: build ## Package the chart, the command and the client in target/dist
+dist: build ## Package the chart, the command and the clients in target/dist
+	scripts/bootstrap.sh python
 	$(TOOL) dist
 
 pin: build ## After an edit of a version in pins.txt, fill in its digest and build it
 	$(TOOL) pin
 
-format: ## Format the Java sources
-	scripts/bootstrap.sh build
+format: ## Format the Java and Python sources
+	scripts/bootstrap.sh build python
 	$(MVN) --quiet spotless:apply
+	test -e $(TOOL_JAR) || $(MAKE) --no-print-directory build
+	$(PYTHON) ruff check --quiet --select=I --fix $(RUFF)
+	$(PYTHON) ruff format --quiet $(RUFF)
 
-lint: build ## Run shellcheck and helm lint
-	scripts/bootstrap.sh lint
+lint: build ## Run shellcheck, helm lint, Ruff and mypy
+	scripts/bootstrap.sh lint python
 	shellcheck $(SCRIPTS)
 	$(TOOL) lint-chart
+	$(PYTHON) ruff check $(RUFF)
+	$(PYTHON) ruff format --check $(RUFF)
+	$(PYTHON) mypy src tests
+	$(PYTHON) mypy $(PYTHON_E2E)
+
+# The report goes where the counts look for those of unit tests.
+test-python: build ## Run the Python client's unit tests
+	scripts/bootstrap.sh python
+	$(PYTHON) pytest --quiet --junit-xml=target/surefire-reports/TEST-python.xml
 
 test: ## The gate: every check and unit test, and end-to-end tests of each feature (CLUSTER=local, up, k3s or a kubeconfig)
 	$(MAKE) --no-print-directory verify TAGS='!(slow | disruptive | own-cluster | old-stack-only)'
@@ -78,7 +94,7 @@ test-vm: build ## Test on a node with real systemd and cgroup v2, in a virtual m
 	$(E2E) -Dit.test='$(or $(TEST),RealNodeCheck)' -Dsandglass.slowdown=5
 
 e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or TEST=SmokeIT
-	scripts/bootstrap.sh $(NEEDS) system
+	scripts/bootstrap.sh $(NEEDS) system python
 	$(E2E) $(if $(TEST),-Dit.test='$(TEST)',-Dsandglass.tags='$(if $(filter old,$(STACK)),$(OLD_STACK_TAGS),!old-stack-only)')
 
 bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause,freeze
@@ -97,6 +113,7 @@ verify:
 	scripts/bootstrap.sh $(NEEDS) lint
 	$(MAKE) --no-print-directory lint
 	rm -rf $(foreach output,*classes maven-status *-reports,operator/*/target/$(output) devtool/target/$(output) e2e/target/$(output))
+	$(MAKE) --no-print-directory test-python
 	runsc=$(if $(filter cluster,$(NEEDS)),$$($(TOOL) runsc current)) && \
 		$(MVN) verify -Dsandglass.cluster='$(CLUSTER)' -Dsandglass.runsc="$$runsc" -Dsandglass.tags='$(TAGS)'
 

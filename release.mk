@@ -19,7 +19,8 @@ release-image: ## Build the Dockerfile with buildah, into target/sandglass-image
 release-smoke: ## Run the smoke test on that image
 	$(MAKE) --no-print-directory e2e CLUSTER=local TEST=SmokeIT SANDGLASS_ARCHIVE=$(RELEASE_IMAGE)
 
-release-files: build ## Write that image, the chart, the command, bills of materials and checksums to target/release
+release-files: build ## Write that image, the chart, the command, the wheel, bills of materials and checksums to target/release
+	scripts/bootstrap.sh python
 	command -v syft >/dev/null || { echo 'sandglass: the bills of materials need syft on the PATH; conda-forge has it' >&2; exit 1; }
 	$(TOOL) release-files $(PUBLICATION) $(RELEASE_IMAGE)
 

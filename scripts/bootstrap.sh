@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks the machine, and installs the Debian packages that the build and the local cluster lack.
-# Usage: bootstrap.sh build|cluster|system|vm|image|lint...
+# Usage: bootstrap.sh build|cluster|system|vm|image|lint|python...
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 missing=
@@ -55,7 +55,12 @@ for purpose; do
   lint)
     need shellcheck shellcheck
     ;;
-  *) fail "unknown purpose \"$purpose\"; use build, cluster, system, vm, image or lint" ;;
+  python)
+    python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
+    ! command -v python3 >/dev/null || python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+      fail "the python3 on the PATH is older than 3.10; put a newer one first"
+    ;;
+  *) fail "unknown purpose \"$purpose\"; use build, cluster, system, vm, image, lint or python" ;;
   esac
 done
 

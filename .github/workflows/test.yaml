@@ -41,7 +41,7 @@ jobs:
           path: |
             /root/.m2/repository
             ~/.cache/sandglass
-          key: tools-${{ hashFiles('pins.txt', 'scripts/build-pinned.sh', 'pom.xml', '*/pom.xml', 'operator/*/pom.xml') }}
+          key: tools-${{ hashFiles('pins.txt', 'scripts/build-pinned.sh', 'operator/python/requirements-dev.txt', 'pom.xml', '*/pom.xml', 'operator/*/pom.xml') }}
       - run: for target in $TARGETS; do make "$target"; done
         env:
           TARGETS: ${{ inputs.targets || 'test' }}

@@ -14,6 +14,7 @@ import dev.sandglass.devtool.image.Images;
 import dev.sandglass.devtool.local.LocalCluster;
 import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.devtool.tools.Pin;
+import dev.sandglass.devtool.tools.Python;
 import dev.sandglass.devtool.tools.Tool;
 import dev.sandglass.devtool.tools.Tools;
 import java.io.IOException;
@@ -68,6 +69,11 @@ public final class Main {
         System.out.println(stack.runsc(tools));
     }
 
+    @CommandLine.Command(name = "python", description = "Prints the path of a Python that has the pinned packages.")
+    void python() throws IOException {
+        System.out.println(Python.interpreter(project, tools.cache()));
+    }
+
     @CommandLine.Command(name = "pin", description = "Fills in the digests of pins.txt, and builds its programs.")
     void pin() throws IOException {
         Pin.resolveAll(project, tools.path(Tool.GO));
@@ -117,13 +123,13 @@ public final class Main {
         System.out.println("Wrote " + Images.SANDGLASS + " to " + file);
     }
 
-    @CommandLine.Command(name = "dist", description = "Packages the chart, the command and the client in target/dist.")
+    @CommandLine.Command(name = "dist", description = "Packages the chart, the command and the clients in target/dist.")
     void dist() throws IOException {
         Path folder = project.resolve("target/dist");
         Disk.deleteTree(folder);
         Distribution distribution = new Distribution(project, tools);
         for (Path part :
-                List.of(distribution.chart(folder), distribution.command(folder), distribution.client(folder))) {
+                List.of(distribution.chart(folder), distribution.command(folder), distribution.client(folder), distribution.wheel(folder))) {
             System.out.println("Wrote " + project.root().relativize(part));
         }
     }

@@ -5,6 +5,7 @@ import dev.sandglass.devtool.host.Disk;
 import dev.sandglass.devtool.host.Failure;
 import dev.sandglass.devtool.host.Jvm;
 import dev.sandglass.devtool.host.Project;
+import dev.sandglass.devtool.tools.Python;
 import dev.sandglass.devtool.tools.Tool;
 import dev.sandglass.devtool.tools.Tools;
 import java.io.IOException;
@@ -13,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 
-/** Packages the chart, the command and the client, from the jars that Maven has built. Each goes into a given folder. */
+/** Packages the chart, the command and the clients, from the jars that Maven has built. Each goes into a given folder. */
 public record Distribution(Project project, Tools tools) {
     private static final String COMMAND = "operator/cli";
     private static final String CHART = "helm/sandglass";
@@ -83,6 +84,15 @@ public record Distribution(Project project, Tools tools) {
         addModule(repository, "operator/api", "sandglass-api");
         addModule(repository, COMMAND, "sandglass-client");
         return repository;
+    }
+
+    /** Returns the Python client's wheel. */
+    public Path wheel(Path folder) throws IOException {
+        Command.of(Python.interpreter(project, tools.cache()), "-m", "hatchling", "build", "--target=wheel")
+                .with("--directory", folder)
+                .in(project.resolve(Python.CLIENT))
+                .output();
+        return Disk.list(folder, "sandglass-*.whl").get(0);
     }
 
     public String version() throws IOException {

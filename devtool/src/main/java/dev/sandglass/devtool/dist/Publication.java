@@ -3,7 +3,9 @@ package dev.sandglass.devtool.dist;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.sandglass.devtool.host.Failure;
+import dev.sandglass.devtool.tools.Python;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -19,8 +21,9 @@ public record Publication(String version, String registry) {
 
     private static final Pattern REGISTRY = Pattern.compile(HOST + "(/[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*)+");
     private static final String CHART = "helm/sandglass/Chart.yaml";
+    private static final String PYTHON_PROJECT = Python.CLIENT + "/pyproject.toml";
 
-    /** Refuses a tag that is not the version of both the jars and the chart. */
+    /** Refuses a tag that is not the version of the jars, the chart and the Python client. */
     public static Publication of(Distribution distribution, String tag, String registry) throws IOException {
         String version = distribution.version();
         if (!tag.equals("v" + version)) {
@@ -35,6 +38,10 @@ public record Publication(String version, String registry) {
                 throw new Failure(
                         "%s has the %s \"%s\"; write %s, as in pom.xml".formatted(CHART, field, value, version));
             }
+        }
+        String line = "version = \"" + version + "\"";
+        if (!Files.readAllLines(distribution.project().resolve(PYTHON_PROJECT)).contains(line)) {
+            throw new Failure("%s has another version than pom.xml; write %s".formatted(PYTHON_PROJECT, line));
         }
         // An owner on GitHub may have capitals, and an image's name may not.
         String lowerCase = registry.toLowerCase(Locale.ROOT);

@@ -20,6 +20,7 @@ public record ReleaseFiles(Distribution distribution, Publication publication, P
         writeBillOfMaterials("image", "oci-archive", image);
         writeBillOfMaterials("command", "file", distribution.command(folder));
         distribution.chartWithImage(publication.repository(), folder);
+        distribution.wheel(folder);
         // Last, so that a run that has failed leaves nothing that can be published.
         writeChecksums(folder);
     }

@@ -34,6 +34,9 @@ public final class Images implements AutoCloseable {
     /** Debian 13 with PostgreSQL, Redis, nginx, cron, Python, Node.js and sudo. */
     public static final String WORKBENCH = "sandglass-test-workbench:1";
 
+    /** The workbench with the command {@code python}, as the images of Python's makers have it. */
+    public static final String PYTHON = "sandglass-test-python:1";
+
     private static final String GIVEN = "SANDGLASS_ARCHIVE";
     private static final String JRE = "/opt/sandglass/jre";
     private static final String GUEST_PACKAGE = "dev/sandglass/e2e/guest/";
@@ -118,9 +121,17 @@ public final class Images implements AutoCloseable {
     }
 
     public Path workbench(String name) throws IOException {
+        return image(name, shell("PATH=/usr/sbin:/usr/bin"), workbenchLayer());
+    }
+
+    public Path python() throws IOException {
+        Layer command = layer(tar -> tar.link("usr/bin/python", "python3"));
+        return image(PYTHON, shell("PATH=/usr/sbin:/usr/bin"), workbenchLayer(), command);
+    }
+
+    private Layer workbenchLayer() throws IOException {
         Path root = tools.workbench();
-        Path folder = tools.cache().entry("layer-" + root.getFileName(), empty -> Layer.ofSystem(empty, root));
-        return image(name, shell("PATH=/usr/sbin:/usr/bin"), Layer.in(folder));
+        return Layer.in(tools.cache().entry("layer-" + root.getFileName(), empty -> Layer.ofSystem(empty, root)));
     }
 
     private void addModule(Layer.Writer tar, String module, String jar) throws IOException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,5 +62,14 @@ class PublicationTest {
 
         assertThatThrownBy(() -> Publication.of(distribution, TAG, "ghcr.io/a"))
                 .hasMessageContaining("Chart.yaml has the " + field + " \"1.0.0\"");
+    }
+
+    @Test
+    void pythonClientOfAnotherVersionIsRefused() throws IOException {
+        Path project = root.resolve(Checkout.PYTHON_PROJECT);
+        Disk.write(project, Files.readString(project).replace(VERSION, "1.0.0"));
+
+        assertThatThrownBy(() -> Publication.of(distribution, TAG, "ghcr.io/a"))
+                .hasMessageContainingAll("pyproject.toml", "write version = \"" + VERSION);
     }
 }

@@ -68,6 +68,7 @@ class ReleaseFilesTest {
                 .containsExactlyInAnyOrder(
                         "image.txt",
                         "sandglass-V.tgz",
+                        "sandglass-1.2.3rc1-py3-none-any.whl",
                         "sandglass-command-V.tar.gz",
                         "sandglass-command-V.cdx.json",
                         "sandglass-image-V.tar",

@@ -1,0 +1,34 @@
+package dev.sandglass.e2e.python;
+
+import dev.sandglass.devtool.dist.Distribution;
+import dev.sandglass.devtool.host.Command;
+import dev.sandglass.devtool.tools.Python;
+import dev.sandglass.devtool.tools.Tools;
+import dev.sandglass.e2e.harness.TestCluster;
+import dev.sandglass.e2e.harness.UserShell;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The wheel, installed in a folder beside the build's pinned packages, which takes no download. */
+record InstalledClient(Path wheel, Path interpreter, Path site) {
+    static InstalledClient in(Path folder, TestCluster cluster) throws IOException {
+        Tools tools = cluster.clients().tools();
+        var client = new InstalledClient(
+                new Distribution(cluster.project(), tools).wheel(folder),
+                Python.interpreter(cluster.project(), tools.cache()),
+                folder.resolve("site"));
+        Command.of(client.interpreter, "-m", "pip", "install", "--no-index", "--no-deps")
+                .with("--target", client.site, client.wheel)
+                .output();
+        return client;
+    }
+
+    /** Runs the user's {@code python} with these arguments. */
+    Command python(UserShell user, Object... arguments) {
+        return user.bash("exec \"$0\" \"$@\"")
+                .with(interpreter)
+                .with(arguments)
+                .env("PYTHONPATH", site)
+                .env("PYTHONDONTWRITEBYTECODE", 1);
+    }
+}
