@@ -120,9 +120,10 @@ def test_errors_carry_the_reason() -> None:
 
 @pytest.mark.slow
 def test_failed_sandbox_tells_why_and_keeps_its_logs() -> None:
-    with Sandbox(resources={"limits": {"memory": "64Mi"}}) as box:
-        with pytest.raises(SandglassError) as failure:
-            box.run(["dd", "if=/dev/zero", "of=/dev/null", "bs=400M", "count=1"])
+    greedy = ["sh", "-c", "until [ -e /grow ]; do sleep 0.1; done; exec dd if=/dev/zero of=/dev/null bs=400M"]
+    with Sandbox(command=greedy, resources={"limits": {"memory": "64Mi"}}) as box:
+        with pytest.raises(SandglassError, match="out of memory") as failure:
+            box.run("touch /grow; sleep 1000")
         assert failure.value.reason == "OutOfMemory"
     with Sandbox(command=["echo", "last words"]) as box:
         eventually(lambda: box.info["phase"] == "Completed")
@@ -132,7 +133,7 @@ def test_failed_sandbox_tells_why_and_keeps_its_logs() -> None:
 @pytest.mark.slow
 def test_refused_pause_is_taken_back() -> None:
     probe = {"tcpSocket": {"port": 80}, "periodSeconds": 3600, "initialDelaySeconds": 3600}
-    containers = [
+    containers: list[dict[str, object]] = [
         {"name": name, "image": "busybox:stable", "stdin": True, "env": [{"name": "A", "value": name}]}
         for name in ("first", "second")
     ]

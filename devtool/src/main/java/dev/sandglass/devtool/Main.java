@@ -128,8 +128,11 @@ public final class Main {
         Path folder = project.resolve("target/dist");
         Disk.deleteTree(folder);
         Distribution distribution = new Distribution(project, tools);
-        for (Path part :
-                List.of(distribution.chart(folder), distribution.command(folder), distribution.client(folder), distribution.wheel(folder))) {
+        for (Path part : List.of(
+                distribution.chart(folder),
+                distribution.command(folder),
+                distribution.client(folder),
+                distribution.wheel(folder))) {
             System.out.println("Wrote " + project.root().relativize(part));
         }
     }

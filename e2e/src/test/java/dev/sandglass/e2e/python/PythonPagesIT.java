@@ -39,7 +39,8 @@ class PythonPagesIT {
     }
 
     @Test
-    void smallerFirstProgramRuns(@From(page = PAGE, with = IMAGE) Example program, UserShell user, TestNamespace namespace) {
+    void smallerFirstProgramRuns(
+            @From(page = PAGE, with = IMAGE) Example program, UserShell user, TestNamespace namespace) {
         Example smaller = program.replace(IMAGE, Images.BUSYBOX)
                 .replace("python /job.py", "cat /job.py")
                 .replace("hours=1", "days=10")
@@ -56,7 +57,9 @@ class PythonPagesIT {
             UserShell user,
             TestNamespace namespace)
             throws IOException {
-        Files.copy(client.wheel(), user.home().resolve("target/dist").resolve(client.wheel().getFileName()));
+        Files.copy(
+                client.wheel(),
+                user.home().resolve("target/dist").resolve(client.wheel().getFileName()));
 
         assertFirstProgramHasRun(runInNewEnvironment(install, program, user), namespace);
     }
@@ -97,7 +100,8 @@ class PythonPagesIT {
         assertThat(run(process, user).lines()).containsExactly("b'42\\n'", "0");
         assertThat(run(forks, user).lines()).containsExactly("prepared in 2030", "prepared in 2040");
         assertThat(run(clock, user).lines()).containsExactly("2028-02-29", "2028-02-29");
-        assertThat(client.python(user, "-m", "pytest", "--strict-markers", "test_leap_day.py").output())
+        assertThat(client.python(user, "-m", "pytest", "--strict-markers", "test_leap_day.py")
+                        .output())
                 .contains("1 passed");
         assertNothingIsLeft(namespace);
     }
@@ -122,7 +126,9 @@ class PythonPagesIT {
         try (Images images = new Images(cluster.project(), cluster.clients().tools())) {
             cluster.load(images.python());
         }
-        Disk.write(user.home().resolve("program.py"), program.replace(IMAGE, Images.PYTHON).text());
+        Disk.write(
+                user.home().resolve("program.py"),
+                program.replace(IMAGE, Images.PYTHON).text());
         user.bash("\"$0\" -m venv venv; . venv/bin/activate; " + install.text())
                 .with(client.interpreter())
                 .env("PIP_CONSTRAINT", cluster.project().resolve(Python.PINS).toUri())
@@ -139,6 +145,7 @@ class PythonPagesIT {
 
     private static void assertNothingIsLeft(TestNamespace namespace) {
         eventually("the program's resources to go")
-                .untilAsserted(() -> assertThat(namespace.names("sandglass,pods")).isEmpty());
+                .untilAsserted(
+                        () -> assertThat(namespace.names("sandglass,pods")).isEmpty());
     }
 }
