@@ -33,6 +33,7 @@ def test_unusable_kubeconfig_is_named(tmp_path: Path, content: str | None) -> No
         (404, {"message": "no namespace x", "details": {"name": "x"}}, "NotFound", "no namespace x"),
         (409, {"reason": "AlreadyExists"}, "AlreadyExists", "another name"),
         (422, {"message": "spec.clock is wrong"}, "Invalid", "spec.clock is wrong"),
+        (431, "", "Invalid", "too long"),
         (502, "<html>gateway</html>", "ServerError", "502: <html>gateway"),
     ],
 )

@@ -45,6 +45,7 @@ def test_clock_options_take_the_apis_formats(options: dict[str, Any], clock: dic
         ({"clock_start": date(2025, 3, 1)}, "give a datetime"),
         ({"clock_offset": True}, "give a timedelta"),
         ({"clock_offset": float("nan")}, "finite"),
+        ({"clock_rate": "fast"}, "give a number"),
         ({"clock_ofset": 1}, "no option clock_ofset; choose from .*clock_offset"),
         ({"command": "sleep 9"}, "give a list"),
         ({"env": {"A": 1}}, "give a string"),

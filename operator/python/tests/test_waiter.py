@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 import pytest
@@ -22,19 +22,22 @@ def state(reason: str, holds: str = "Reconciling", observed: int = 2, advanced: 
 class Script:
     """A cluster that shows the next state every 20 seconds."""
 
-    def __init__(self, states: list[Resource]) -> None:
-        self._states = states
+    def __init__(self, states: Iterable[Resource | SandglassError]) -> None:
+        self._states = iter(states)
         self.now = 0
 
     def watch(self, *_: object) -> Iterator[Resource]:
         for later in self._states:
             self.now += 20
+            if isinstance(later, SandglassError):
+                raise later
             yield later
+        pytest.fail("the wait has gone on after the last state")
 
 
-def wait(*states: Resource) -> Resource:
-    script = Script(list(states[1:]))
-    return Waiter(cast(Cluster, script), 100, lambda: script.now).until_ready(states[0])
+def wait(first: Resource, *later: Resource | SandglassError) -> Resource:
+    script = Script(later)
+    return Waiter(cast(Cluster, script), 100, lambda: script.now).until_ready(first)
 
 
 READY = state("Running", "Ready")
@@ -50,7 +53,7 @@ READY = state("Running", "Ready")
     ids=["earlier spec", "short failure", "long advance"],
 )
 def test_wait_goes_on(before: list[Resource]) -> None:
-    assert wait(*before, READY) is READY
+    assert wait(before[0], *before[1:], READY) is READY
 
 
 @pytest.mark.parametrize(
@@ -63,5 +66,11 @@ def test_wait_goes_on(before: list[Resource]) -> None:
 )
 def test_wait_ends_with_the_resources_words(before: list[Resource], reason: str) -> None:
     with pytest.raises(SandglassError, match=rf"sandbox a.*Its words \({before[0].reason}\)") as failure:
-        wait(*before, READY)
+        wait(before[0], *before[1:], READY)
     assert failure.value.reason == reason
+
+
+def test_wait_outlasts_an_outage_but_not_a_refusal() -> None:
+    assert wait(state("Starting"), SandglassError("Unreachable", "down"), READY) is READY
+    with pytest.raises(SandglassError, match="cannot watch"):
+        wait(state("Starting"), SandglassError("Forbidden", "cannot watch"), READY)

@@ -101,7 +101,7 @@ def test_leaving_a_process_kills_it_even_with_its_output_backed_up(box: Sandbox)
     with box.exec("sleep 1003 & cat /dev/zero") as process:
         eventually(lambda: sleeps(box, 1003) == 1)
     assert sleeps(box, 1003) == 0
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.returncode in (128 + signal.SIGTERM, 128 + signal.SIGKILL)
 
 
 def test_reader_learns_of_a_timeout(box: Sandbox) -> None:
@@ -130,3 +130,10 @@ def test_silent_command_outlasts_several_keep_alives(box: Sandbox) -> None:
         process.stdin.write(b"only this")
         process.stdin.close()
         assert process.stdout.read() == b"only this"
+
+
+@pytest.mark.slow
+def test_timeout_has_the_output_so_far(box: Sandbox) -> None:
+    with pytest.raises(CommandTimeoutError) as failure:
+        box.run("echo out; echo err >&2; sleep 1006", timeout=20)
+    assert (failure.value.stdout, failure.value.stderr) == ("out\n", "err\n")

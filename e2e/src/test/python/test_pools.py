@@ -69,7 +69,7 @@ def test_first_failure_ends_the_other_tasks() -> None:
 def test_kept_pool_serves_a_lease_on_another_date() -> None:
     with Pool(size=1, warm=0, name="kept", clock_offset=-60) as pool:
         pool.keep()
-    assert not names("sandboxclocks")
+    eventually(lambda: not names("sandboxclocks"))
 
     with Pool.attach("kept") as attached, attached.acquire(clock_start="2033-06-01T00:00:00Z") as box:
         assert box.run("date -u +%Y").stdout == "2033\n"

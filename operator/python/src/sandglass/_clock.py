@@ -5,13 +5,11 @@ import uuid
 from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 
-from dateutil.parser import isoparse
-
 from sandglass._client import Client, or_default
 from sandglass._errors import SandglassError
 from sandglass._handle import Handle
 from sandglass._resource import CLOCK, Json, Resource
-from sandglass._times import Length, aware, date_text, length_text, number_text, seconds
+from sandglass._times import Length, date_text, length_text, parse_date, rate_text, seconds
 
 _ACTION = "change the clock of"
 # After these the clock runs on as it was, and the edit would keep the resource Stalled.
@@ -50,7 +48,7 @@ class ClockControl:
 
     def rate(self, rate: float) -> None:
         """Lets so many seconds pass for the guest in a real one. At 0, time passes only when you advance it."""
-        clock = {"rate": number_text(rate)}
+        clock = {"rate": rate_text("rate", rate)}
         before = self._steerable("Running", "Paused", "Stopped")
         self._await(
             before,
@@ -72,7 +70,7 @@ class ClockControl:
         self, date: datetime | str, *, step: Length | str | None = None, step_timeout: Length | str | None = None
     ) -> None:
         """Skips what is left until that date."""
-        goal = aware("the date", isoparse(date) if isinstance(date, str) else date)
+        goal = parse_date("the date", date)
 
         def distance(current: Resource) -> float:
             present = _date(current)
@@ -95,7 +93,7 @@ class ClockControl:
             # Once earlier steps are taken, the status has the spec's total as a number, whatever format it has there.
             before = self._client._waiter.until_ready(self._steerable("Running", "Paused"), _has_failing_probe)
             if step is not None:
-                before.require("advance in steps", "Running")
+                before.require("take steps in", "Running")
             total = before.advanced_seconds + length(before)
             clock["advance"] = length_text("the advance", total)
             try:
@@ -167,7 +165,7 @@ class Clock(Handle, ClockControl):
         if offset is not None:
             spec["offset"] = length_text("offset", offset)
         if rate is not None:
-            spec["rate"] = number_text(rate)
+            spec["rate"] = rate_text("rate", rate)
         client = or_default(client)
         super().__init__(client, client._temporaries.submit(CLOCK, spec, name))
         self._ready_or_deleted()
@@ -199,9 +197,9 @@ def _date(current: Resource) -> datetime:
     clock = current.applied_clock
     now = datetime.now(timezone.utc)
     if "frozenAt" in clock:
-        return aware("frozenAt", isoparse(clock["frozenAt"]))
+        return parse_date("frozenAt", clock["frozenAt"])
     if "date" in clock:
-        return aware("date", isoparse(clock["date"]) + (now - isoparse(clock["at"])) * float(clock["rate"]))
+        return parse_date("date", clock["date"]) + (now - parse_date("at", clock["at"])) * float(clock["rate"])
     if current.kind == CLOCK:
         raise SandglassError("Pending", f"{current} has no date yet; run sandglass doctor")
     return now + timedelta(seconds=float(clock.get("effectiveOffsetSeconds", 0)))

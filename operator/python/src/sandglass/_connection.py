@@ -159,4 +159,8 @@ class Connection:
                 return SandglassError("Conflict", said)
             case 400 | 422:
                 return SandglassError("Invalid", said)
+            case 414 | 431:
+                return SandglassError(
+                    "Invalid", "the command is too long for the cluster; pass it as input or as a file"
+                )
         return SandglassError("ServerError", f"the cluster at {self._server} answered {code}: {said}")

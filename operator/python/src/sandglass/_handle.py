@@ -1,5 +1,7 @@
 """What sandboxes, pools, snapshots and clocks have in common."""
 
+from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import Any, ClassVar
 
 from typing_extensions import Self
@@ -73,3 +75,10 @@ class Handle:
         with self._client._temporaries.deleting_on_failure(self._known):
             self._client._waiter.until_ready(self._known)
         return self
+
+
+def close_all(handles: Iterable[Handle]) -> None:
+    """One that fails does not keep the others open."""
+    with ExitStack() as stack:
+        for handle in handles:
+            stack.callback(handle.close)

@@ -10,7 +10,7 @@ from sandglass._clock import Clock
 from sandglass._errors import SandglassError
 from sandglass._handle import Handle
 from sandglass._resource import CLOCK, POOL, SNAPSHOT, Json
-from sandglass._times import Length, date_text, length_text, number_text
+from sandglass._times import Length, date_text, length_text, rate_text
 
 DEFAULT_IMAGE = "busybox:stable"
 
@@ -86,7 +86,7 @@ _FIELDS: dict[str, tuple[str | None, str, Callable[[str, Any], Any]]] = {
     "clock_start": ("clock", "start", date_text),
     "clock_offset": ("clock", "offset", length_text),
     "clock_pause": ("clock", "pause", _as_given),
-    "clock_rate": ("clock", "rate", lambda _, rate: number_text(rate)),
+    "clock_rate": ("clock", "rate", rate_text),
     "clock_follow": ("clock", "follow", _name),
     "clock_time_zone": ("clock", "timeZone", _as_given),
     "clock_on_restore": ("clock", "onRestore", _as_given),

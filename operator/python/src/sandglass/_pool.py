@@ -8,10 +8,10 @@ from typing import Any, Literal, TypeVar
 from typing_extensions import Self, Unpack
 
 from sandglass._client import Client, or_default
-from sandglass._handle import Handle
+from sandglass._handle import Handle, close_all
 from sandglass._options import ClockOptions, PoolOptions, require_sources, to_spec
 from sandglass._resource import CLOCK, POOL, Resource
-from sandglass._sandbox import Forks, Sandbox, submit
+from sandglass._sandbox import Sandbox, submit
 from sandglass._snapshot import Snapshot
 
 _Item = TypeVar("_Item")
@@ -90,7 +90,7 @@ class Pool(Handle):
                 return [finished.result() for finished in tasks]
             finally:
                 is_over.set()
-                Forks(leases.copy()).close()
+                close_all(leases.copy())
 
     def keep(self) -> Self:
         """Lets it outlive this program, until it is deleted."""

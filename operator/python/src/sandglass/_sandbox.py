@@ -13,7 +13,7 @@ from sandglass._clock import ClockControl
 from sandglass._errors import SandglassError
 from sandglass._files import Files
 from sandglass._guest import Guest, choose_container
-from sandglass._handle import Handle
+from sandglass._handle import Handle, close_all
 from sandglass._options import SandboxOptions, require_sources, to_spec
 from sandglass._process import Process
 from sandglass._resource import SANDBOX, SNAPSHOT, Json, Resource
@@ -200,9 +200,7 @@ class Forks(list[Sandbox]):
     """A list of sandboxes, whose `with` block closes them all."""
 
     def close(self) -> None:
-        with ExitStack() as stack:
-            for fork in self:
-                stack.callback(fork.close)
+        close_all(self)
 
     def __enter__(self) -> Self:
         return self

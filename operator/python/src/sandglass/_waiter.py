@@ -1,5 +1,6 @@
 """Watches a resource until the controller has done what was asked, or will not."""
 
+import logging
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -14,6 +15,11 @@ _LIKELY_MISTAKES = ("ImagePullFailed", "NameTaken")
 _LONGEST_WAIT_ON_MISTAKE = 30
 _WATCH_SECONDS = 3
 _PAUSE_BETWEEN_WATCHES = 0.1
+# As while the API server restarts.
+_PASSING_FAILURES = ("Unreachable", "ServerError")
+_PAUSE_AFTER_FAILURE = 1
+
+_log = logging.getLogger("sandglass")
 
 
 @dataclass(frozen=True)
@@ -58,9 +64,18 @@ class Waiter:
     def _states(self, known: Resource) -> Generator[Resource, None, None]:
         """Never ends, and is never silent for long, so that its reader can look at the time."""
         yield known
+        latest = known
         while True:
-            yield from self.cluster.watch(known, _WATCH_SECONDS)
-            yield self.cluster.refresh(known)
+            try:
+                for latest in self.cluster.watch(known, _WATCH_SECONDS):
+                    yield latest
+                latest = self.cluster.refresh(known)
+            except SandglassError as error:
+                if error.reason not in _PASSING_FAILURES:
+                    raise
+                _log.warning("Could not watch %s, and will try again: %s", known, error)
+                time.sleep(_PAUSE_AFTER_FAILURE)
+            yield latest
             time.sleep(_PAUSE_BETWEEN_WATCHES)
 
     def _timed_out(self, latest: Resource) -> SandglassError:
