@@ -98,7 +98,7 @@ def test_all_that_a_killed_program_leaves_expires() -> None:
 
 @pytest.mark.slow
 def test_resources_last_while_their_program_lives_and_not_after_kill_9() -> None:
-    abandon_after = 40
+    abandon_after = 60
     with running_batch(20, abandon_after, "snapshot") as batch:
         before = leftovers()
         time.sleep(1.5 * abandon_after)

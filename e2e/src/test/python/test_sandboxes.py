@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
@@ -13,7 +14,12 @@ pytestmark = pytest.mark.usefixtures("_nothing_left")
 
 START = datetime(2025, 3, 1, tzinfo=timezone.utc)
 # Only its memory has the secret.
-KEEPER = ["sh", "-c", "mkfifo /ask; secret=$(cat /proc/sys/kernel/random/uuid); while :; do echo $secret >/ask; done"]
+KEEPER = """
+secret=$(cat /proc/sys/kernel/random/uuid)
+while sleep 0.1; do
+  if [ -e /ask ]; then echo $secret >/ask && mv /ask /answer; fi
+done
+"""
 
 
 def date(box: Sandbox) -> datetime:
@@ -21,7 +27,7 @@ def date(box: Sandbox) -> datetime:
 
 
 def secret(box: Sandbox) -> str:
-    return box.run("until [ -p /ask ] && read -r line </ask; do sleep 0.1; done; echo $line", check=True).stdout
+    return box.run(": >/ask; until [ -e /answer ]; do sleep 0.1; done; cat /answer; rm /answer", check=True).stdout
 
 
 @pytest.mark.sandbox(clock_start=START, clock_rate=0)
@@ -62,8 +68,9 @@ def test_followers_move_with_their_clock() -> None:
 
 def test_forks_have_the_memory_on_dates_of_their_own_and_survive_a_stop() -> None:
     dates: list[SandboxOptions] = [{"clock_start": f"{year}-06-01T00:00:00Z"} for year in (2010, 2040)]
-    with Sandbox(command=KEEPER) as source:
+    with Sandbox(command=["sh", "-c", KEEPER]) as source:
         known = secret(source)
+        assert uuid.UUID(known.strip())
         with source.fork(2, each=dates, clock_pause="continue") as forks:
             assert [(secret(fork), date(fork).year) for fork in forks] == [(known, 2010), (known, 2040)]
             eventually(lambda: not names("sandboxsnapshots"))
