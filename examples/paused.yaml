@@ -1,5 +1,5 @@
 # Starts, becomes ready, and is then paused with its time frozen, until state is set to Running:
-#   kubectl get sandbox asleep --output=jsonpath={.status.clock.frozenAt}
+#   kubectl get sbx asleep --output=jsonpath={.status.clock.frozenAt}
 apiVersion: sandglass.dev/v1alpha1
 kind: Sandbox
 metadata:

@@ -55,19 +55,18 @@ def test_handle_never_means_a_later_sandbox_of_its_name(client: Client) -> None:
         first.pause()
 
 
-def test_pool_is_owned_by_something_with_a_ttl_and_owns_its_leases(api: FakeApi, client: Client) -> None:
+def test_pool_has_a_ttl_and_owns_its_leases(api: FakeApi, client: Client) -> None:
     Pool(size=1, client=client).acquire()
 
-    owner, pool, lease = api.objects.values()
-    assert owner["spec"] == {"ttl": "600s"}
-    assert pool["metadata"]["ownerReferences"][0]["uid"] == owner["metadata"]["uid"]
+    pool, lease = api.objects.values()
+    assert pool["spec"]["ttl"] == "600s"
     assert lease["metadata"]["ownerReferences"][0]["uid"] == pool["metadata"]["uid"]
 
 
 def test_map_keeps_the_order_and_deletes_each_lease(api: FakeApi, client: Client) -> None:
     with Pool(size=5, client=client) as pool:
         answers = pool.map(lambda box, item: (item, box.name), iter(range(20)))
-        assert len(api.objects) == 2
+        assert len(api.objects) == 1
 
     assert [item for item, _ in answers] == list(range(20))
     assert len({name for _, name in answers}) == 20

@@ -16,7 +16,7 @@ def names(kinds: str) -> list[str]:
 
 
 def leftovers() -> list[str]:
-    return names("sandboxes,sandboxpools,sandboxsnapshots,sandboxclocks,pods")
+    return names("sbx,sandboxpools,sandboxsnapshots,sandboxclocks,pods")
 
 
 def eventually(condition: Callable[[], object], explanation: Callable[[], object] = str) -> None:

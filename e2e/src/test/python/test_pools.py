@@ -23,7 +23,7 @@ def running_batch(threads: int, abandon_after: int, *more: str) -> Iterator[subp
         try:
             assert batch.stdout
             assert [batch.stdout.readline() for _ in range(threads)] == [b"running\n"] * threads
-            eventually(lambda: len(names("sandboxes")) == threads + 2)
+            eventually(lambda: len(names("sbx")) == threads + 2)
             yield batch
         finally:
             batch.kill()
@@ -40,7 +40,7 @@ def test_each_task_gets_a_clean_sandbox(tasks: int, threads: int) -> None:
 
     with Pool(size=threads, warm=2, clock_start="2010-06-01T00:00:00Z") as pool:
         answers = pool.map(task, range(tasks))
-        eventually(lambda: not names("sandboxes"))
+        eventually(lambda: not names("sbx"))
 
     assert [answer[:-1] for answer in answers] == [[str(number), "2010"] for number in range(tasks)]
     assert len({answer[-1] for answer in answers}) == tasks
@@ -69,7 +69,6 @@ def test_first_failure_ends_the_other_tasks() -> None:
 def test_kept_pool_serves_a_lease_on_another_date() -> None:
     with Pool(size=1, warm=0, name="kept", clock_offset=-60) as pool:
         pool.keep()
-    eventually(lambda: not names("sandboxclocks"))
 
     with Pool.attach("kept") as attached, attached.acquire(clock_start="2033-06-01T00:00:00Z") as box:
         assert box.run("date -u +%Y").stdout == "2033\n"

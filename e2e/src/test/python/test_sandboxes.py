@@ -32,7 +32,7 @@ def secret(box: Sandbox) -> str:
 
 @pytest.mark.sandbox(clock_start=START, clock_rate=0)
 def test_clock_is_advanced_set_and_sped_up(sandbox: Sandbox) -> None:
-    kubectl("patch", "sandbox", sandbox.name, "--type=merge", '--patch={"spec": {"clock": {"advance": "P1D"}}}')
+    kubectl("patch", "sbx", sandbox.name, "--type=merge", '--patch={"spec": {"clock": {"advance": "P1D"}}}')
     with ThreadPoolExecutor(3) as threads:
         list(threads.map(lambda _: sandbox.clock.advance(timedelta(days=1), step="6h"), range(3)))
     assert date(sandbox) == sandbox.clock.now() == START + timedelta(days=4)
@@ -85,7 +85,7 @@ def test_forks_have_the_memory_on_dates_of_their_own_and_survive_a_stop() -> Non
         with pytest.raises(SandglassError) as failure:
             source.fork(2, each=[{}, {"clock_offset": "-100y"}])
         assert failure.value.reason == "InvalidClock"
-        eventually(lambda: names("sandboxes,sandboxsnapshots") == [f"sandbox.sandglass.dev/{source.name}"])
+        eventually(lambda: names("sbx,sandboxsnapshots") == [f"sandbox.sandglass.dev/{source.name}"])
 
 
 def test_only_what_is_kept_outlives_its_program() -> None:

@@ -27,7 +27,7 @@ class ClockControl:
 
     def now(self) -> datetime:
         """The guest's time in UTC, computed from the node's report and this machine's time."""
-        current = self._client._cluster.refresh(self._known)
+        current = self._client._waiter.settled(self._known)
         # A follower's own status lags behind its clock's.
         followed = current.at("status.clock.follow")
         return _date(self._client._cluster.get(CLOCK, followed) if followed else current)
@@ -113,7 +113,7 @@ class ClockControl:
             )
 
     def _steerable(self, *phases: str) -> Resource:
-        current = self._client._cluster.refresh(self._known)
+        current = self._client._waiter.settled(self._known)
         if followed := current.at("status.clock.follow") or current.at("spec.clock.follow"):
             raise SandglassError(
                 "Invalid",

@@ -32,21 +32,33 @@ def choose_container(waiter: Waiter, sandbox: Resource, asked: str | None) -> st
     return preferred if preferred in names else names[0]
 
 
+class TooEarlyError(SandglassError):
+    """A command has not started in a sandbox that is not Ready yet, so it can be tried again once that is."""
+
+
 class Guest:
-    def __init__(self, waiter: Waiter, known: Resource, container: str | None) -> None:
+    def __init__(self, waiter: Waiter, known: Resource, container: str | None, *, may_be_early: bool = False) -> None:
         """Waits for a sandbox that is on its way to running, and refuses any other that does not run."""
         sandbox = waiter.cluster.refresh(known)
         wants_to_run = sandbox.at("spec.state", "Running") == "Running"
         is_coming = sandbox.phase == "Pending" or (wants_to_run and sandbox.phase in ("Paused", "Stopped"))
         # A command that began now would hang as soon as the pause took hold.
         is_leaving = not wants_to_run and sandbox.phase == "Running" and not sandbox.holds("Stalled")
-        self.sandbox = waiter.until_ready(sandbox) if is_coming or is_leaving else sandbox
-        self.sandbox.require(_ACTION, "Running")
+        if may_be_early and sandbox.takes_commands:
+            self.sandbox = sandbox
+        else:
+            self.sandbox = waiter.until_ready(sandbox) if is_coming or is_leaving else sandbox
+            self.sandbox.require(_ACTION, "Running")
         self._waiter = waiter
         self._container = choose_container(waiter, self.sandbox, container)
 
     def start(self, words: list[bytes], has_input: bool) -> TetheredCommand:
-        return TetheredCommand(self._connect, as_utf8(words), has_input)
+        try:
+            return TetheredCommand(self._connect, as_utf8(words), has_input)
+        except SandglassError as error:
+            if self.sandbox.takes_commands and error.reason == "ServerError":
+                raise TooEarlyError(error.reason, str(error)) from None
+            raise
 
     def explain(self, words: list[bytes], failure: NotStartedError | ConnectionError) -> SandglassError:
         """Raises the sandbox's state instead, if that has changed: it is the better cause."""
@@ -55,6 +67,8 @@ class Guest:
         if isinstance(failure, ConnectionError):
             self.require_alive()
             cause = f"the connection ended before the command did ({cause})"
+        elif self.sandbox.takes_commands:
+            return TooEarlyError("ExecFailed", cause)
         elif TETHERED in cause:
             cause = "its node has the first release of Sandglass; upgrade the Helm chart"
         elif _NO_PROGRAM.search(cause):
@@ -76,7 +90,7 @@ class Guest:
             return
         try:
             waiter = replace(self._waiter, timeout=_STATUS_DELAY)
-            latest = waiter.until(self.sandbox, lambda latest: latest.phase != "Running")
+            latest = waiter.until(self.sandbox, lambda latest: latest.phase != "Running" and not latest.takes_commands)
         except SandglassError as error:
             if error.reason != "Timeout":
                 raise
@@ -86,7 +100,8 @@ class Guest:
     def _require_running(self, latest: Resource) -> None:
         if latest.is_being_deleted:
             raise latest.deleted()
-        latest.require(_ACTION, "Running")
+        if not latest.takes_commands:
+            latest.require(_ACTION, "Running")
 
     def _answers(self) -> bool:
         """Only a live guest can say that it lacks a program, so git's own 128 costs no wait."""

@@ -1,6 +1,6 @@
 """What sandboxes, pools, snapshots and clocks have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
@@ -71,9 +71,9 @@ class Handle:
     def _current(self) -> Resource:
         return self._client._cluster.refresh(self._known)
 
-    def _ready_or_deleted(self) -> Self:
+    def _ready_or_deleted(self, is_enough: Callable[[Resource], bool] = lambda _: False) -> Self:
         with self._client._temporaries.deleting_on_failure(self._known):
-            self._client._waiter.until_ready(self._known)
+            self._client._waiter.until_ready(self._known, is_enough)
         return self
 
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from typing import Any, Literal, TypeVar
 
-from typing_extensions import Self, Unpack
+from typing_extensions import Unpack
 
 from sandglass._client import Client, or_default
 from sandglass._handle import Handle, close_all
 from sandglass._options import ClockOptions, PoolOptions, require_sources, to_spec
-from sandglass._resource import CLOCK, POOL, Resource
+from sandglass._resource import POOL
 from sandglass._sandbox import Sandbox, submit
 from sandglass._snapshot import Snapshot
 
@@ -22,8 +22,6 @@ class Pool(Handle):
     """Creates a pool, and waits until its warm members are ready. Closing it deletes it, with its leases."""
 
     _kind = POOL
-    # A pool has no ttl, so it is owned by the cheapest resource that has one: a SandboxClock that nothing follows.
-    _owner: Resource | None = None
 
     def __init__(
         self,
@@ -40,10 +38,8 @@ class Pool(Handle):
         spec = to_spec(options, size=size, warm=warm, idle=idle, image=image, snapshot=snapshot)
         client = or_default(client)
         require_sources(client, spec)
-        self._owner = client._temporaries.submit(CLOCK, {}, prefix="pool-lifetime")
-        with client._temporaries.deleting_on_failure(self._owner):
-            super().__init__(client, client._temporaries.submit(POOL, spec, name, owner=self._owner))
-            self._ready_or_deleted()
+        super().__init__(client, client._temporaries.submit(POOL, spec, name))
+        self._ready_or_deleted()
 
     def acquire(self, **clock: Unpack[ClockOptions]) -> Sandbox:
         """Leases a clean sandbox, and waits for a free slot if need be. Each clock option replaces the pool's."""
@@ -91,28 +87,6 @@ class Pool(Handle):
             finally:
                 is_over.set()
                 close_all(leases.copy())
-
-    def keep(self) -> Self:
-        """Lets it outlive this program, until it is deleted."""
-        super().keep()
-        self._release_owner()
-        return self
-
-    def close(self) -> None:
-        """Deletes it, unless it is kept or attached. Does not wait for its pods to go."""
-        try:
-            super().close()
-        finally:
-            self._release_owner()
-
-    def delete(self) -> None:
-        """Deletes it, even if it is kept or attached."""
-        super().delete()
-        self._release_owner()
-
-    def _release_owner(self) -> None:
-        if self._owner:
-            self._client._temporaries.release(self._owner)
 
     def _lease(self, clock: Mapping[str, Any]) -> Sandbox:
         # A lease that waits for a slot has no ttl yet, and should not outlast its pool.

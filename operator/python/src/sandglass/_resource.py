@@ -91,6 +91,11 @@ class Resource:
     def holds(self, condition: str) -> bool:
         return self._condition(condition).get("status") == "True"
 
+    @property
+    def takes_commands(self) -> bool:
+        """Whether a sandbox runs, in the moment before the kubelet notices and it is Ready."""
+        return self.is_observed and bool(self.at("status.takesCommands"))
+
     def require(self, action: str, *phases: str) -> None:
         """Refuses a sandbox that is in another phase."""
         if self.kind != SANDBOX or self.phase in phases:

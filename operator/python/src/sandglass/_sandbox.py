@@ -12,7 +12,7 @@ from sandglass._client import Client, or_default
 from sandglass._clock import ClockControl
 from sandglass._errors import SandglassError
 from sandglass._files import Files
-from sandglass._guest import Guest, choose_container
+from sandglass._guest import Guest, TooEarlyError, choose_container
 from sandglass._handle import Handle, close_all
 from sandglass._options import SandboxOptions, require_sources, to_spec
 from sandglass._process import Process
@@ -28,7 +28,7 @@ _REFUSALS = ("PauseRefused", "SaveFailed")
 
 
 class Sandbox(Handle):
-    """Creates a sandbox, and waits until it is ready. Each method, too, returns when its work is done.
+    """Creates a sandbox, and waits until it takes commands. Each method, too, returns when its work is done.
 
     Unless it is kept, it lasts until it is closed or the program ends.
     """
@@ -47,7 +47,8 @@ class Sandbox(Handle):
         spec = to_spec(options, image=image, snapshot=snapshot)
         client = or_default(client)
         super().__init__(client, submit(client, spec, name))
-        self._ready_or_deleted()
+        # A Service leads to the pod only once that is ready.
+        self._ready_or_deleted(lambda latest: latest.takes_commands and "ports" not in spec)
 
     @property
     def files(self) -> Files:
@@ -89,7 +90,11 @@ class Sandbox(Handle):
         """
         words, limit = command_words(command, cwd, env), _limit(timeout)
         stdin = None if input is None else to_bytes(input)
-        return _run.run(Guest(self._client._waiter, self._known, container), words, stdin, limit, check)
+        waiter = self._client._waiter
+        try:
+            return _run.run(Guest(waiter, self._known, container, may_be_early=True), words, stdin, limit, check)
+        except TooEarlyError:
+            return _run.run(Guest(waiter, self._known, container), words, stdin, limit, check)
 
     def exec(
         self,
@@ -177,6 +182,9 @@ class Sandbox(Handle):
         self._client._temporaries.keep(self._known, None if ttl is None else length_text("ttl", ttl))
         return self
 
+    def _current(self) -> Resource:
+        return self._client._waiter.settled(self._known)
+
     def _in_phase(self, action: str, other_phase: str) -> Resource:
         current = self._current()
         current.require(action, "Pending", "Running", other_phase)
@@ -211,7 +219,8 @@ class Forks(list[Sandbox]):
 
 def submit(client: Client, spec: Json, name: str | None = None, owner: Resource | None = None) -> Resource:
     """Creates a Sandbox, and does not wait."""
-    require_sources(client, spec)
+    if owner is None or "clock" in spec:
+        require_sources(client, spec)
     # A program would not notice that its guest and its files had been replaced.
     return client._temporaries.submit(SANDBOX, {"onPodLost": "Fail", **spec}, name, owner=owner)
 

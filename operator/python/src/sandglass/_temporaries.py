@@ -1,6 +1,6 @@
 """The resources that must not outlive this process.
 
-Closing deletes them. In case the process dies instead, each has a ttl that is renewed meanwhile, or an owner with one.
+Closing deletes them. In case the process dies instead, each has a ttl that is renewed meanwhile.
 """
 
 import logging
@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 
 from sandglass._cluster import Cluster, unique_name
 from sandglass._errors import SandglassError
-from sandglass._resource import API_VERSION, POOL, SANDBOX, Json, Kind, Resource
+from sandglass._resource import API_VERSION, SANDBOX, Json, Kind, Resource
 from sandglass._times import length_text
 
 _LABELS = {"app.kubernetes.io/managed-by": "sandglass-client"}
@@ -72,7 +72,7 @@ class Temporaries:
 
     def keep(self, resource: Resource, ttl: str | None) -> None:
         """Gives it that ttl or none, and renews it no more. If that fails, it is still temporary."""
-        spec: Json = {} if resource.kind == POOL else {"ttl": ttl}
+        spec: Json = {"ttl": ttl}
         if resource.kind == SANDBOX:
             spec.update(startTimeout=None, deleteAfterFinished=ttl)
         metadata: Json = {"ownerReferences": None} if self.holds(resource) else {}
@@ -112,7 +112,7 @@ class Temporaries:
                 raise ValueError(f"spec has {field}, which the client sets; use keep(ttl), or the Client's settings")
         ttl = length_text("abandon_after", self._abandon_after)
         if kind != SANDBOX:
-            return {} if kind == POOL else {"ttl": ttl}
+            return {"ttl": ttl}
         # The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far.
         start_timeout = length_text("timeout", self._timeout + self._abandon_after)
         return {"ttl": ttl, "startTimeout": start_timeout, "deleteAfterFinished": ttl}
@@ -120,8 +120,7 @@ class Temporaries:
     def _renew_until_closed(self) -> None:
         while not self._closed.wait(self._abandon_after / _RENEWALS_PER_TTL):
             for resource in self._by_uid.copy().values():
-                if resource.kind != POOL:
-                    self._renew(resource)
+                self._renew(resource)
 
     def _renew(self, resource: Resource) -> None:
         try:

@@ -47,6 +47,11 @@ class Waiter:
 
         return self.until(written, is_ready)
 
+    def settled(self, known: Resource) -> Resource:
+        """Its present state, but not that of the moment between a sandbox's start and its readiness."""
+        current = self.cluster.refresh(known)
+        return self.until(current, lambda latest: not latest.takes_commands) if current.takes_commands else current
+
     def until(self, known: Resource, test: Callable[[Resource], bool]) -> Resource:
         earlier, moved_at = known, self.monotonic()
         with closing(self._states(known)) as states:

@@ -28,16 +28,16 @@ public record Demo(Cluster cluster, Clients clients, PrintStream out) {
         showDates(node);
 
         out.println("\nNow it skips 30 days, without a restart: " + ADVANCE + "\n");
-        clients.kubectl("patch", "sandbox/demo", "--type=merge", "--patch=" + ADVANCE)
+        clients.kubectl("patch", "sbx/demo", "--type=merge", "--patch=" + ADVANCE)
                 .output();
         showWhenReady();
         showDates(node);
     }
 
     private void showWhenReady() {
-        clients.kubectl("wait", "sandbox/demo", "--for=condition=Ready", "--timeout=5m")
+        clients.kubectl("wait", "sbx/demo", "--for=condition=Ready", "--timeout=5m")
                 .output();
-        out.println(clients.kubectl("get", "sandbox/demo").output() + "\n");
+        out.println(clients.kubectl("get", "sbx/demo").output() + "\n");
     }
 
     private void showDates(String node) {

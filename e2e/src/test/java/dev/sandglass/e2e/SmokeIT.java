@@ -18,7 +18,7 @@ class SmokeIT {
     @Test
     void theDemosGuestRunsOnGvisor400DaysBehindItsNode(TestCluster cluster, TestNamespace namespace) {
         namespace.apply(Demo.SANDBOX);
-        namespace.awaitCondition("sandbox/demo", "Ready");
+        namespace.awaitCondition("sbx/demo", "Ready");
         String node = namespace.awaitPod("demo").getSpec().getNodeName();
 
         Instant before = date(cluster.onNode(node, "date", "+%s").output());

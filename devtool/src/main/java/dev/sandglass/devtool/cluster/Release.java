@@ -32,6 +32,8 @@ public final class Release {
     public void install(String... values) throws IOException {
         apply(values);
         awaitReady();
+        // kubectl renews its cache of kinds for an unknown kind, but not for an unknown category such as sandglass.
+        clients.kubectl("api-resources").run();
     }
 
     /** As {@link #install}, without the wait. Values of an earlier call are forgotten. */

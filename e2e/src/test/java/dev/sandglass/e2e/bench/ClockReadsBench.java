@@ -84,7 +84,7 @@ class ClockReadsBench {
                                         .formatted(Guests.PROGRAMS, clock.getValue(), Guests.on(model.node()))))
                         .collect(Collectors.joining()));
                 measure(namespace, suffix, cycles, ways);
-                namespace.kubectl("delete", "sandboxes,pods", "--all").output();
+                namespace.kubectl("delete", "sbx,pods", "--all").output();
             }
         }
 

@@ -62,7 +62,7 @@ class ColdStartBench {
             });
         }
         namespace
-                .kubectl("delete", wanted.getKind(), name, "--cascade=foreground")
+                .kubectl("delete", wanted.getFullResourceName(), name, "--cascade=foreground")
                 .output();
     }
 

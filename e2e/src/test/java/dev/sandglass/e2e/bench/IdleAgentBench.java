@@ -66,9 +66,7 @@ class IdleAgentBench {
         }
         results.add(each, null, Goal.atMost(2));
         results.add(each.percentile(100), null, Goal.atMost(2));
-        namespace
-                .kubectl("delete", "sandboxes", "--all", "--cascade=foreground")
-                .output();
+        namespace.kubectl("delete", "sbx", "--all", "--cascade=foreground").output();
     }
 
     private static double millicores(Duration before, Duration after) {

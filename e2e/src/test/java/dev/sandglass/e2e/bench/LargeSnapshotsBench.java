@@ -160,7 +160,7 @@ class LargeSnapshotsBench {
         // The node may still be ending the last one, and a round must not keep step with the kubelet's second.
         Thread.sleep(2000 + ThreadLocalRandom.current().nextInt(1000));
         long start = System.nanoTime();
-        try (SandboxHandle sandbox = client.create(request)) {
+        try (SandboxHandle sandbox = client.open(request)) {
             assertThat(sandbox.exec("echo", "up").stdout()).isEqualTo("up\n");
             return Duration.ofNanos(System.nanoTime() - start);
         }

@@ -46,9 +46,7 @@ class SharedClockBench {
             }
         }
         results.add(toFifty.afterWarmUp(WARM_UP), toOne.afterWarmUp(WARM_UP), Goal.ratioAtMost(3));
-        namespace
-                .kubectl("delete", "sandboxes", "--all", "--cascade=foreground")
-                .output();
+        namespace.kubectl("delete", "sbx", "--all", "--cascade=foreground").output();
     }
 
     @Test

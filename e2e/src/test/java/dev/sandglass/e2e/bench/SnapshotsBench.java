@@ -37,7 +37,7 @@ class SnapshotsBench {
 
     private static void remove(TestNamespace namespace, String... names) {
         namespace
-                .kubectl("delete", "sandbox", "--cascade=foreground")
+                .kubectl("delete", "sbx", "--cascade=foreground")
                 .withAll(List.of(names))
                 .output();
     }

@@ -124,6 +124,19 @@ class ClientIT {
     }
 
     @Test
+    void openedSandboxRunsACommandOnItsClockAndOtherMethodsWaitForTheRest() {
+        try (SandboxHandle early = client.open(BUSYBOX.clockStart(START))) {
+            assertFails(() -> early.exec("/missing"), "NoSuchProgram");
+            assertThat(early.exec("date", "+%Y").stdout()).isEqualTo("2038\n");
+        }
+        try (SandboxHandle early = client.open(BUSYBOX.clockStart(START))) {
+            assertThat(early.exec("date", "+%Y").stdout()).isEqualTo("2038\n");
+            assertThat(early.phase()).isEqualTo(Phase.RUNNING);
+            assertThat(early.logs()).isEmpty();
+        }
+    }
+
+    @Test
     void closingAnAttachedHandleLeavesTheSandbox() {
         client.attach(shared.name()).close();
 
@@ -176,7 +189,7 @@ class ClientIT {
             assertThat(namespace.names("sbxpool")).hasSize(1);
             eventually("the last snapshot")
                     .until(() -> namespace.names("sbxsnap").size() == 3);
-            for (String resource : List.of("sandbox/held", "sandboxsnapshot/unkept", "sandboxsnapshot/awaited")) {
+            for (String resource : List.of("sbx/held", "sandboxsnapshot/unkept", "sandboxsnapshot/awaited")) {
                 Callable<String> end =
                         () -> namespace.get(resource).at("/status/expiresAt").asText();
                 String first = eventually("the end of " + resource).until(end, text -> !text.isEmpty());

@@ -41,7 +41,7 @@ class ClockCommandIT {
         assertThat(dateIn(namespace)).isEqualTo("2116-01-01T00:00:00Z");
 
         assertThat(succeed(user, "clock rate box 60")).contains("at the rate 60");
-        assertThat(namespace.get("sandbox/box").at("/status/starts").asInt()).isEqualTo(1);
+        assertThat(namespace.get("sbx/box").at("/status/starts").asInt()).isEqualTo(1);
     }
 
     @Test
@@ -51,7 +51,7 @@ class ClockCommandIT {
 
         assertThat(user.sandglass("clock", "advance", "box", "146y").stderr()).contains("(InvalidClock)", "taken back");
 
-        namespace.awaitCondition("sandbox/box", "Ready");
+        namespace.awaitCondition("sbx/box", "Ready");
         assertThat(dateIn(namespace)).isEqualTo("2116-12-01T00:00:00Z");
     }
 

@@ -210,7 +210,7 @@ class CommandEndIT {
                     'test -e /ended || { trap "touch /ended" TERM; sleep 7109 & wait; }']}}}]}}
                 """.formatted(Guests.PROGRAMS));
 
-        namespace.awaitCondition("sandbox/probed", "Ready");
+        namespace.awaitCondition("sbx/probed", "Ready");
         assertThat(namespace.exec("probed", "ls", "/ended")).isEqualTo("/ended");
     }
 

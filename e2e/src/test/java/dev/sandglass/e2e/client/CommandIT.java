@@ -78,7 +78,7 @@ class CommandIT {
         assertThat(succeed(user, "pause", "box")).contains("its time stands at");
         assertFails(user.sandglass("exec", "box", "--", "true"), 125, "is paused; resume it");
         Instant frozen = Instant.parse(
-                namespace.get("sandbox/box").at("/status/clock/frozenAt").asText());
+                namespace.get("sbx/box").at("/status/clock/frozenAt").asText());
         assertThat(succeed(user, "info", "box")).contains(frozen.truncatedTo(ChronoUnit.SECONDS) + " (frozen)");
         succeed(user, "resume", "box");
 
@@ -94,13 +94,13 @@ class CommandIT {
         // This one may give up before the controller has answered, and then leaves its choice behind.
         user.sandglass("stop", "box", "--save=memory", "--timeout=1ms");
         assertThat(succeed(user, "stop", "box", "--save=memory")).contains("saved as snapshot/");
-        JsonNode stopped = namespace.get("sandbox/box");
+        JsonNode stopped = namespace.get("sbx/box");
         assertThat(stopped.at("/spec/saveOnStop").asText()).isNotEqualTo("memory");
         String save = "sandboxsnapshot/" + stopped.at("/status/savedSnapshot").asText();
         assertThat(namespace.get(save).at("/spec/type").asText()).isEqualTo("memory");
         assertFails(user.sandglass("resume", "box"), 1, "is stopped; start it");
         assertThat(user.sandglass("start", "box").stderr()).contains("captured at the guest's", "its date");
-        assertThat(namespace.get("sandbox/box").path("spec").has("saveOnce")).isFalse();
+        assertThat(namespace.get("sbx/box").path("spec").has("saveOnce")).isFalse();
         assertThat(succeed(user, "info", "box")).contains("Restored:", "captured at the guest's");
         assertThat(succeed(user, "exec", "box", "--", "cat", "/kept")).isEqualTo("from stdin");
     }
@@ -110,8 +110,7 @@ class CommandIT {
         assertThat(namespace.get("sandboxsnapshot/base").path("spec").has("ttl"))
                 .isFalse();
         namespace
-                .kubectl(
-                        "patch", "sandbox/box", "--type=merge", "--patch={\"spec\": {\"clock\": {\"offset\": \"1d\"}}}")
+                .kubectl("patch", "sbx/box", "--type=merge", "--patch={\"spec\": {\"clock\": {\"offset\": \"1d\"}}}")
                 .output();
         String lag =
                 new SandboxHandle(namespace, "box").await("Running").path("lag").asText();
@@ -174,7 +173,7 @@ class CommandIT {
                 metadata: {name: box}
                 spec: {from: {snapshot: later}}
                 """);
-        namespace.awaitCondition("sandbox/box", "Reconciling");
+        namespace.awaitCondition("sbx/box", "Reconciling");
 
         assertFails(
                 user.sandglass("exec", "box", "--timeout=1s", "--", "true"),
@@ -201,12 +200,12 @@ class CommandIT {
         succeed(user, "exec", "probed", "--", "true");
 
         assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
-        namespace.awaitCondition("sandbox/probed", "Ready");
+        namespace.awaitCondition("sbx/probed", "Ready");
 
         Guests.ask(namespace, "probed", "Paused");
-        namespace.awaitCondition("sandbox/probed", "Stalled");
+        namespace.awaitCondition("sbx/probed", "Stalled");
         assertFails(user.sandglass("pause", "probed"), 1, "(PauseRefused)", "taken back");
-        namespace.awaitCondition("sandbox/probed", "Ready");
+        namespace.awaitCondition("sbx/probed", "Ready");
     }
 
     @Test

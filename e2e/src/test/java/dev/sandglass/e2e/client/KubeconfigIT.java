@@ -113,7 +113,7 @@ class KubeconfigIT {
 
         assertThat(listed.stdout()).contains("Your session ends soon", "sandbox/box");
         assertThat(user.home().resolve("infos")).content().contains("\"interactive\":true");
-        assertThat(kubectl("get", "sandboxes").run().succeeded()).isFalse();
+        assertThat(kubectl("get", "sbx").run().succeeded()).isFalse();
         assertThat(user.sandglass("list").stderr()).contains("exec.interactiveMode");
     }
 
@@ -134,7 +134,7 @@ class KubeconfigIT {
         addToCluster(
                 "{server: '" + server().toString().replace("localhost", "127.0.0.1") + "', tls-server-name: a.test}");
         write();
-        assertThat(kubectl("get", "sandboxes").run().stderr()).contains("not a.test");
+        assertThat(kubectl("get", "sbx").run().stderr()).contains("not a.test");
         assertThat(user.sandglass("list").stderr()).contains("matching a.test");
     }
 

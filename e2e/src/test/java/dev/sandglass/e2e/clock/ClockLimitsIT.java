@@ -56,7 +56,7 @@ class ClockLimitsIT {
                 podTemplate: {spec: {containers: [{name: main, image: "%s", stdin: true},
                                                   {name: static, image: "%s", stdin: true}]}}
                 """.formatted(Images.JVM, Images.PROGRAMS));
-        namespace.awaitCondition("sandbox/jvm", "Ready");
+        namespace.awaitCondition("sbx/jvm", "Ready");
         Duration year = Duration.ofDays(365);
 
         Instant before = Instant.now();
@@ -92,7 +92,7 @@ class ClockLimitsIT {
                 """.formatted(offset, Images.JVM)));
 
         verdicts.forEach((offset, verdict) -> {
-            namespace.awaitCondition("sandbox/tls" + offset, "Ready");
+            namespace.awaitCondition("sbx/tls" + offset, "Ready");
             assertThat(namespace.exec(
                             "tls" + offset,
                             "java",

@@ -49,7 +49,7 @@ class GuestClockIT {
                                 volumeMounts: [{name: volume, mountPath: /volume}]}],
                   volumes: [{name: volume, emptyDir: {}}]}}
                 """.formatted(clock, Images.PROGRAMS)));
-        CLOCKS.keySet().forEach(name -> namespace.awaitCondition("sandbox/" + name, "Ready"));
+        CLOCKS.keySet().forEach(name -> namespace.awaitCondition("sbx/" + name, "Ready"));
         ready = Instant.now();
     }
 
@@ -139,7 +139,7 @@ class GuestClockIT {
         String log = eventually("the first line of the log")
                 .until(namespace.kubectl("logs", sandbox, "--timestamps")::output, text -> !text.isEmpty());
         times.add(log.split(" ", -1)[0]);
-        JsonNode status = namespace.get("sandbox/" + sandbox).get("status");
+        JsonNode status = namespace.get("sbx/" + sandbox).get("status");
         times.add(status.get("readyAt").asText());
         times.addAll(status.findValuesAsText("lastTransitionTime"));
         namespace.events(sandbox).stream()
@@ -154,7 +154,7 @@ class GuestClockIT {
 
     @Test
     void statusShowsWhatWasAppliedWithThePauseMode() {
-        ObjectNode offset = namespace.get("sandbox/offset").at("/status/clock").deepCopy();
+        ObjectNode offset = namespace.get("sbx/offset").at("/status/clock").deepCopy();
         Instant at = Instant.parse(offset.remove("at").asText());
         assertThat(at).isBetween(applied, ready);
         assertThat(Instant.parse(offset.remove("date").asText())).isEqualTo(at.minus(Duration.ofDays(400)));
@@ -163,7 +163,7 @@ class GuestClockIT {
                  "rate": 1, "advancedSeconds": 0}
                 """));
 
-        JsonNode start = namespace.get("sandbox/start").at("/status/clock");
+        JsonNode start = namespace.get("sbx/start").at("/status/clock");
         assertThat(start.path("start").asText()).isEqualTo(START.toString());
         assertThat(start.path("pause").asText()).isEqualTo("freeze");
         assertThat(start.has("offsetSeconds")).isFalse();

@@ -33,7 +33,7 @@ class OneClockIT {
                    readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}},
                   {name: second, image: "busybox:stable", stdin: true}]}}
                 """);
-        namespace.awaitCondition("sandbox/agree", "Ready");
+        namespace.awaitCondition("sbx/agree", "Ready");
 
         String header = inContainer(
                 namespace,
@@ -62,7 +62,7 @@ class OneClockIT {
                 podTemplate: {spec: {restartPolicy: Always, containers: [{name: main, image: "%s",
                   command: [sh, -c, "until [ -e /quit ]; do sleep 0.2; done"]}]}}
                 """.formatted(Images.PROGRAMS));
-        namespace.awaitCondition("sandbox/restart", "Ready");
+        namespace.awaitCondition("sbx/restart", "Ready");
         Duration offset = Guests.statusSeconds(namespace, "restart", "effectiveOffsetSeconds");
 
         List<Instant> dates = namespace
@@ -90,7 +90,7 @@ class OneClockIT {
     void withoutOptionsTheGuestHasTheNodesTimeAndTheStatusNoClock(TestNamespace namespace) throws IOException {
         Guests.start(namespace, "plain", "");
 
-        assertThat(namespace.get("sandbox/plain").get("status").has("clock")).isFalse();
+        assertThat(namespace.get("sbx/plain").get("status").has("clock")).isFalse();
         Guests.assertOffset(namespace, "plain", Duration.ZERO);
     }
 
@@ -98,7 +98,7 @@ class OneClockIT {
     void fractionOfASecondIsApplied(TestNamespace namespace) throws IOException {
         Guests.start(namespace, "fraction", "clock: {offset: \"-0.25\", pause: Continue}");
 
-        assertThat(namespace.get("sandbox/fraction").at("/status/clock/pause").asText())
+        assertThat(namespace.get("sbx/fraction").at("/status/clock/pause").asText())
                 .isEqualTo("continue");
         Guests.assertOffset(namespace, "fraction", Duration.ofMillis(-250));
     }

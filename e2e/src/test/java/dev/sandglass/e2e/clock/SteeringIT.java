@@ -275,14 +275,14 @@ class SteeringIT {
     @Slow
     void steadyClockWritesNothing() {
         clock.change("rate: 60");
-        JsonNode sandbox = namespace.get("sandbox/" + BOX);
+        JsonNode sandbox = namespace.get("sbx/" + BOX);
         String report = report();
 
         // An edit of the pod makes both the node and the controller look again.
         namespace.kubectl("annotate", "pod/" + BOX, "look=again").output();
 
         eventually("nothing to change").during(Duration.ofSeconds(3)).untilAsserted(() -> {
-            assertThat(namespace.get("sandbox/" + BOX)).isEqualTo(sandbox);
+            assertThat(namespace.get("sbx/" + BOX)).isEqualTo(sandbox);
             assertThat(report()).isEqualTo(report);
         });
     }

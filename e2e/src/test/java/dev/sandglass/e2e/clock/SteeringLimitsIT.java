@@ -75,7 +75,7 @@ class SteeringLimitsIT {
         assertThat(status.clock().rate()).isEqualByComparingTo("0.5");
         assertThat(status.clock().effectiveOffsetSeconds()).isNull();
         assertThat(upToDate(status)).isEqualTo("True");
-        assertThat(namespace.kubectl("get", "sandbox").output()).contains("node (0.5x)");
+        assertThat(namespace.kubectl("get", "sbx").output()).contains("node (0.5x)");
         clock.assertRunsAsReported();
 
         clock.patchSpec("clock: null");
@@ -137,7 +137,7 @@ class SteeringLimitsIT {
                 """.formatted(Guests.PROGRAMS));
         SteeredClock clock = new SteeredClock(namespace, "box");
         clock.awaitReady();
-        namespace.awaitCondition("sandbox/peer", "Ready");
+        namespace.awaitCondition("sbx/peer", "Ready");
         String address = namespace.awaitPod("box").getStatus().getPodIP();
 
         try (Dialogue echo = new Dialogue(namespace, "peer", "nc", address, "7000")) {

@@ -44,7 +44,7 @@ class CommandPageIT {
         String started = nameIn(first.get(2));
         String restored = nameIn(second.get(1));
         assertThat(namespace.exec(started, "date", "-u", "+%F")).isEqualTo("2025-03-01");
-        assertThat(namespace.get("sandbox/" + started).at("/status/clock/pause").asText())
+        assertThat(namespace.get("sbx/" + started).at("/status/clock/pause").asText())
                 .isEqualTo("continue");
         Example.assertDaysFromNow(namespace.exec(restored, "date", "-u"), -30);
         assertThat(second.get(3)).startsWith("Sat Jan  1 ").endsWith(" 2000");
@@ -74,7 +74,7 @@ class CommandPageIT {
         for (String fork : List.of("try-1", "try-2", "try-3")) {
             assertThat(namespace.exec(fork, "sh", "-c", "cat /work/year; date +%Y"))
                     .isEqualTo("2030\n2030");
-            assertThat(namespace.get("sandbox/" + fork).path("spec").properties())
+            assertThat(namespace.get("sbx/" + fork).path("spec").properties())
                     .map(Map.Entry::getKey)
                     .contains("onPodLost")
                     .doesNotContain("ttl", "startTimeout", "deleteAfterFinished");

@@ -16,7 +16,7 @@ class ExampleIT {
                 metadata: {name: y2k}
                 spec: {image: "busybox:stable", clock: {start: "2000-01-01T00:00:00Z"}}
                 """);
-        namespace.awaitCondition("sandbox/y2k", "Ready");
+        namespace.awaitCondition("sbx/y2k", "Ready");
         assertThat(namespace.exec("y2k", "date", "+%Y")).isEqualTo("2000");
     }
 }

@@ -29,6 +29,6 @@ class GettingStartedIT {
         assertThat(run.type(user)).containsExactly("Saturday");
         delete.type(user);
 
-        assertThat(namespace.names("sandboxes")).noneMatch(name -> name.endsWith("/leap-day"));
+        assertThat(namespace.names("sbx")).noneMatch(name -> name.endsWith("/leap-day"));
     }
 }

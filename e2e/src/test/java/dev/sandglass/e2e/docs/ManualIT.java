@@ -43,10 +43,7 @@ class ManualIT {
         List<Instant> nodeAndGuest = printed.get(1).lines().map(Example::date).toList();
         assertThat(nodeAndGuest.get(1))
                 .isCloseTo(nodeAndGuest.get(0).minus(Duration.ofDays(400)), within(Duration.ofMinutes(5)));
-        assertThat(namespace
-                        .get("sandbox/last-year")
-                        .at("/status/clock/frozenAt")
-                        .asText())
+        assertThat(namespace.get("sbx/last-year").at("/status/clock/frozenAt").asText())
                 .isNotEmpty();
     }
 

@@ -101,7 +101,7 @@ class ReinstallIT {
         Guests.resume(namespace, "busy");
         Guests.assertRunsAsReported(namespace, "busy");
 
-        namespace.kubectl("delete", "sandbox/busy").output();
+        namespace.kubectl("delete", "sbx/busy").output();
         awaitAgentSaying("it has 0 sandboxes and the only copy of 1 snapshots");
         namespace.kubectl("delete", "sandboxsnapshot/kept").output();
         // Helm 4 would not take back a field that kubectl has changed.

@@ -64,7 +64,7 @@ class GitOpsIT {
                 .toList();
         all.forEach(resource -> namespace.awaitCondition(resource, "Ready"));
 
-        String pod = namespace.get("sandbox/tester").at("/status/podName").asText();
+        String pod = namespace.get("sbx/tester").at("/status/podName").asText();
         assertThat(namespace.exec(pod, "sh", "-c", "cat /fixture; date -u +%F")).isEqualTo("prepared\n2028-02-29");
         assertNoDrift(namespace, overlay, how, all);
         assertHealthyForArgo(namespace, all);
@@ -115,7 +115,7 @@ class GitOpsIT {
                 .allSatisfy(resource -> assertThat(
                                 ArgoHealth.of(namespace.get(resource), checks).status())
                         .isEqualTo("Healthy"));
-        assertThat(ArgoHealth.of(namespace.get("sandbox/source"), checks).message())
+        assertThat(ArgoHealth.of(namespace.get("sbx/source"), checks).message())
                 .isEqualTo("Paused: The sandbox is paused");
     }
 
@@ -147,7 +147,7 @@ class GitOpsIT {
 
         chart.install().with("--wait").output();
 
-        assertThat(namespace.get("sandbox/paused").at("/status/phase").asText()).isEqualTo("Paused");
+        assertThat(namespace.get("sbx/paused").at("/status/phase").asText()).isEqualTo("Paused");
         assertThat(new SandboxHandle(namespace, "running").year()).isEqualTo("1999");
 
         chart.add("bad", SandboxHandle.manifest("stalled", SandboxHandle.BUSYBOX + ", clock: {offset: -100y}"));

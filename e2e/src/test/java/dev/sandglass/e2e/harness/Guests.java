@@ -46,7 +46,7 @@ public final class Guests {
     /** Applies such a Sandbox and waits until it is ready. */
     public static void start(TestNamespace namespace, String name, String fields) {
         apply(namespace, name, fields);
-        namespace.awaitCondition("sandbox/" + name, "Ready");
+        namespace.awaitCondition("sbx/" + name, "Ready");
     }
 
     /** The field of a spec that keeps its pod on one node. */
@@ -139,7 +139,7 @@ public final class Guests {
 
     /** A field of {@code .status.clock} that holds seconds. */
     public static Duration statusSeconds(TestNamespace namespace, String sandbox, String field) {
-        JsonNode seconds = namespace.get("sandbox/" + sandbox).at("/status/clock/" + field);
+        JsonNode seconds = namespace.get("sbx/" + sandbox).at("/status/clock/" + field);
         assertThat(seconds.isNumber()).as("status.clock.%s is a number", field).isTrue();
         return Duration.ofNanos(seconds.decimalValue().movePointRight(9).longValue());
     }

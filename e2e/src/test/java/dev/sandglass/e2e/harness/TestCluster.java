@@ -57,6 +57,9 @@ public final class TestCluster implements AutoCloseable {
             };
             try {
                 var opened = new TestCluster(project, cluster, tools);
+                if (backEnd.equals("local")) {
+                    opened.installNamesake();
+                }
                 // Before the chart, because the agent restarts containerd when it arrives.
                 cluster.load(images.programs());
                 cluster.load(images.jvm());
@@ -73,6 +76,20 @@ public final class TestCluster implements AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    /** Another project's kind Sandbox, which kubectl prefers to ours. So the tests, and the manual in them, must say which they mean. */
+    private void installNamesake() {
+        kubectl("create", "--filename=-").input("""
+                apiVersion: apiextensions.k8s.io/v1
+                kind: CustomResourceDefinition
+                metadata: {name: sandboxes.agents.example.com}
+                spec:
+                  group: agents.example.com
+                  scope: Namespaced
+                  names: {kind: Sandbox, plural: sandboxes, shortNames: [sandbox]}
+                  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+                """).output();
     }
 
     /** Starts a local cluster for an {@link OwnCluster} class to close, with no chart and no image but busybox. */

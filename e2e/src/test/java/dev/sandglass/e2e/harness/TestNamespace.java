@@ -17,12 +17,12 @@ import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.util.List;
 import java.util.Map;
 
-/** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sandbox/NAME}. */
+/** A namespace that is deleted after its test or class. Resources are named as for kubectl: {@code sbx/NAME}. */
 public final class TestNamespace implements AutoCloseable {
     private static final Map<String, String> PATHS = Map.of(
             "pod",
             "/api/v1/namespaces/%s/pods/%s",
-            "sandbox",
+            "sbx",
             "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxes/%s",
             "sandboxclock",
             "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxclocks/%s",
@@ -86,7 +86,7 @@ public final class TestNamespace implements AutoCloseable {
         return kubectl("exec", pod, "--").withAll(List.of(command)).run();
     }
 
-    /** The resources of these kinds, such as {@code sandboxes,pods}, as kubectl names them. */
+    /** The resources of these kinds, such as {@code sbx,pods}, as kubectl names them. */
     public List<String> names(String kinds) {
         return kubectl("get", kinds, "--output=name").output().lines().toList();
     }
@@ -138,7 +138,7 @@ public final class TestNamespace implements AutoCloseable {
 
     public String describe() {
         return kubectl("get", "pods", "--output=wide").run().output()
-                + kubectl("get", "sandboxes", "--output=yaml").run().output()
+                + kubectl("get", "sbx", "--output=yaml").run().output()
                 + kubectl("events").run().output();
     }
 

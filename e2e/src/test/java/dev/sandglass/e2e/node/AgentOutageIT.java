@@ -22,8 +22,8 @@ class AgentOutageIT {
             throws IOException {
         Guests.apply(namespace, "doomed", "");
         Guests.start(namespace, "old", "clock: {offset: -400d}");
-        namespace.awaitCondition("sandbox/doomed", "Ready");
-        JsonNode reported = namespace.get("sandbox/old").at("/status/clock");
+        namespace.awaitCondition("sbx/doomed", "Ready");
+        JsonNode reported = namespace.get("sbx/old").at("/status/clock");
         List<Long> containerds = containerdPids(cluster);
 
         cluster.agent().stop();
@@ -33,18 +33,18 @@ class AgentOutageIT {
         assertWaitsForTheAgent(namespace, "shifted");
         assertWaitsForTheAgent(namespace, "plain");
         Guests.assertOffset(namespace, "old", Duration.ofDays(-400));
-        namespace.kubectl("delete", "sandbox", "doomed", "--cascade=foreground").output();
+        namespace.kubectl("delete", "sbx", "doomed", "--cascade=foreground").output();
         // The next agent has only the sandbox itself to learn the clock from.
         namespace.kubectl("annotate", "pod", "old", "sandglass.dev/report-").output();
 
         cluster.agent().start();
 
-        namespace.awaitCondition("sandbox/shifted", "Ready");
+        namespace.awaitCondition("sbx/shifted", "Ready");
         Guests.assertOffset(namespace, "shifted", Duration.ofDays(-30));
         eventually("the report to be back").untilAsserted(() -> {
             assertThat(namespace.get("pod/old").at("/metadata/annotations").has("sandglass.dev/report"))
                     .isTrue();
-            assertThat(namespace.get("sandbox/old").at("/status/clock")).isEqualTo(reported);
+            assertThat(namespace.get("sbx/old").at("/status/clock")).isEqualTo(reported);
         });
         assertThat(containerdPids(cluster)).as("containerd was not restarted").isEqualTo(containerds);
     }
@@ -62,7 +62,7 @@ class AgentOutageIT {
         assertThat(status.get("phase").asText()).isEqualTo("Pending");
         assertThat(status.has("clock")).isFalse();
         Result ready = namespace
-                .kubectl("wait", "sandbox/" + name, "--for=condition=Ready", "--timeout=0")
+                .kubectl("wait", "sbx/" + name, "--for=condition=Ready", "--timeout=0")
                 .run();
         assertThat(ready.succeeded()).isFalse();
         assertThat(namespace.tryExec(name, "date").succeeded()).isFalse();

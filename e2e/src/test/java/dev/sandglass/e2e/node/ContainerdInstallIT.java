@@ -50,7 +50,6 @@ class ContainerdInstallIT {
         NodeReports.awaitLabel(cluster, node);
         assertThat(cluster.onNode(node, "cat", CONFIG).output()).isEqualTo(installed);
         Guests.assertOffset(namespace, "bystander", Duration.ofDays(-400));
-        assertThat(namespace.get("sandbox/bystander").at("/status/starts").asInt())
-                .isEqualTo(1);
+        assertThat(namespace.get("sbx/bystander").at("/status/starts").asInt()).isEqualTo(1);
     }
 }

@@ -63,7 +63,7 @@ class EngineIT {
             // A runsc that leaves the work to its sidecar, as releases from August 2026 on do.
             install(cluster, node, "printf '#!/bin/sh\\nexec \"${0%%/*}/gvisor-bin/gvisor_sentry\" \"$@\"\\n' > next");
             assertThat(NodeReports.awaitLabel(cluster, node).passed()).isTrue();
-            namespace.awaitCondition("sandbox/waits", "Ready");
+            namespace.awaitCondition("sbx/waits", "Ready");
             Guests.assertOffset(namespace, "waits", Duration.ofDays(-400));
             run(cluster, node, "cmp " + STOCK + " gvisor-bin/gvisor_sentry");
         } finally {

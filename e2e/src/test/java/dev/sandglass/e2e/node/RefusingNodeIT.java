@@ -110,7 +110,7 @@ class RefusingNodeIT {
             mend();
             cluster.agent().restart();
 
-            namespace.awaitCondition("sandbox/early", "Ready");
+            namespace.awaitCondition("sbx/early", "Ready");
             Guests.assertOffset(namespace, "early", Duration.ofDays(-400));
             assertThat(taints()).isEmpty();
         } finally {

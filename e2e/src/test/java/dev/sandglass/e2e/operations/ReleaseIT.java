@@ -85,11 +85,7 @@ class ReleaseIT {
 
     private List<JsonNode> states() {
         return Stream.of(
-                        "sandbox/running",
-                        "sandbox/frozen",
-                        "sandboxsnapshot/saved",
-                        "sandboxpool/pool",
-                        "sandboxclock/shared")
+                        "sbx/running", "sbx/frozen", "sandboxsnapshot/saved", "sandboxpool/pool", "sandboxclock/shared")
                 .map(resource -> kept.get(resource).get("status"))
                 .toList();
     }
@@ -154,7 +150,7 @@ class ReleaseIT {
     private void allIsPickedUp() throws IOException {
         Guests.assertOffset(kept, "running", Duration.ofDays(-400));
         Instant frozenAt = Instant.parse(
-                kept.get("sandbox/frozen").at("/status/clock/frozenAt").asText());
+                kept.get("sbx/frozen").at("/status/clock/frozenAt").asText());
         Instant asked = Instant.now();
         Guests.resume(kept, "frozen");
         try (ClockReader guest = new ClockReader(kept, "frozen")) {

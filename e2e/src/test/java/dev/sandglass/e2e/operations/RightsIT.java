@@ -57,7 +57,7 @@ class RightsIT {
                     .kubectl("create", "rolebinding", role, "--clusterrole=" + role, "--user=" + role)
                     .output();
             String writes = role.equals("view") ? "no" : "yes";
-            for (String resource : List.of("sandboxes", "sandboxpools", "sandboxsnapshots", "sandboxclocks")) {
+            for (String resource : List.of("sbx", "sandboxpools", "sandboxsnapshots", "sandboxclocks")) {
                 eventually(role + " to list " + resource)
                         .until(() -> may(namespace, role, "list", resource).equals("yes"));
                 assertThat(may(namespace, role, "create", resource)).isEqualTo(writes);
@@ -78,7 +78,7 @@ class RightsIT {
                 .kubectl("create", "rolebinding", "author", "--clusterrole=sandglass-edit", "--user=author")
                 .output();
         eventually("the role")
-                .until(() -> may(namespace, "author", "create", "sandboxes").equals("yes"));
+                .until(() -> may(namespace, "author", "create", "sbx").equals("yes"));
         String template =
                 "podTemplate: {metadata: {annotations: {%s}}, spec: {volumes: [%s], containers: [{name: main, image: 'busybox:stable'}]}}";
         Map<String, String> attempts = Map.of(

@@ -94,6 +94,6 @@ class PauseTableIT {
     }
 
     private JsonNode reportedClock(Row row) {
-        return namespace.get("sandbox/" + row.name()).at("/status/clock");
+        return namespace.get("sbx/" + row.name()).at("/status/clock");
     }
 }

@@ -53,7 +53,7 @@ class PauseThroughCrashesIT {
 
             AtomicReference<Duration> held = new AtomicReference<>();
             frozen.amid("resume", () -> Guests.ask(namespace, "frozen", "Running"), () -> {
-                namespace.awaitCondition("sandbox/frozen", "Reconciling");
+                namespace.awaitCondition("sbx/frozen", "Reconciling");
                 assertThat(status(namespace, "frozen").phase()).isEqualTo(Phase.PAUSED);
                 cluster.agent().kill();
                 held.set(Duration.between(paused, Instant.now()));

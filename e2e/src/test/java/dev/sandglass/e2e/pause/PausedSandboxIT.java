@@ -34,7 +34,7 @@ class PausedSandboxIT {
     void frozenPauseKeepsRemainingTimersAndLeavesATwinUntouched(TestNamespace namespace) throws Exception {
         Guests.apply(namespace, "twin", "clock: {offset: -30d}");
         Guests.start(namespace, "frozen", "clock: {offset: -30d}, resources: {requests: {cpu: 100m}}");
-        namespace.awaitCondition("sandbox/twin", "Ready");
+        namespace.awaitCondition("sbx/twin", "Ready");
 
         List<JsonNode> fired = timersThroughAFreeze(namespace);
         // On a slow machine they can fire before the pause lands, which shows nothing.
@@ -129,8 +129,7 @@ class PausedSandboxIT {
         assertThat(namespace.client().pods().withName("drained").evict()).isTrue();
 
         eventually("a second start")
-                .until(() ->
-                        namespace.get("sandbox/drained").at("/status/starts").asInt() == 2);
+                .until(() -> namespace.get("sbx/drained").at("/status/starts").asInt() == 2);
         Guests.awaitPhase(namespace, "drained", Phase.PAUSED);
         assertThat(Guests.statusSeconds(namespace, "drained", "frozenSeconds")).isZero();
     }
@@ -146,7 +145,7 @@ class PausedSandboxIT {
                 """);
         Guests.awaitPhase(namespace, "doomed", Phase.PAUSED);
 
-        namespace.kubectl("delete", "sandbox", "doomed").output();
+        namespace.kubectl("delete", "sbx", "doomed").output();
 
         new SandboxHandle(namespace, "doomed").awaitNoPod();
     }

@@ -50,7 +50,7 @@ class PoolClockIT {
         }
 
         Guests.pause(namespace, "first");
-        assertThat(namespace.get("sandbox/first").at("/status/clock").has("frozenAt"))
+        assertThat(namespace.get("sbx/first").at("/status/clock").has("frozenAt"))
                 .isTrue();
         Guests.resume(namespace, "first");
         assertThat(Guests.statusSeconds(namespace, "first", "frozenSeconds")).isPositive();

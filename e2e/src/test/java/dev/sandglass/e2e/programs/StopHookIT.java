@@ -26,7 +26,7 @@ class StopHookIT {
 
         cluster.agent().stop();
         assertThat(namespace.tryExec("hooked", "true").stderr()).contains("the sandbox is paused");
-        namespace.kubectl("delete", "sandbox", "hooked", "--cascade=foreground").output();
+        namespace.kubectl("delete", "sbx", "hooked", "--cascade=foreground").output();
 
         assertThat(namespace.events("hooked")).noneMatch(event -> "FailedPreStopHook".equals(event.getReason()));
         eventually("the hook's call")

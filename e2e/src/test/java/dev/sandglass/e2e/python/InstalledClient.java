@@ -13,10 +13,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 
 /** The wheel, installed in a folder beside the build's pinned packages, which takes no download. */
-record InstalledClient(Path wheel, Path interpreter, Path site, Path tests) {
+public record InstalledClient(Path wheel, Path interpreter, Path site, Path tests) {
     static final int LONGEST_MINUTES = 30;
 
-    static InstalledClient in(Path folder, TestCluster cluster) throws IOException {
+    public static InstalledClient in(Path folder, TestCluster cluster) throws IOException {
         Tools tools = cluster.clients().tools();
         var client = new InstalledClient(
                 new Distribution(cluster.project(), tools).wheel(folder),
@@ -40,7 +40,7 @@ record InstalledClient(Path wheel, Path interpreter, Path site, Path tests) {
     }
 
     /** Runs the user's {@code python} with these arguments. */
-    Command python(UserShell user, Object... arguments) {
+    public Command python(UserShell user, Object... arguments) {
         return user.bash("exec \"$0\" \"$@\"")
                 .with(interpreter)
                 .with(arguments)

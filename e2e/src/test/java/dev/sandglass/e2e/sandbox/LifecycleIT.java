@@ -37,7 +37,7 @@ class LifecycleIT {
                 .matches(
                         "NAME +PHASE +READY +CLOCK +POD +AGE +LAG +WAITING EDIT\nplain +Running +True +node +plain +\\w+");
 
-        namespace.kubectl("delete", "sandbox/plain").output();
+        namespace.kubectl("delete", "sbx/plain").output();
         sandbox.awaitNoPod();
     }
 

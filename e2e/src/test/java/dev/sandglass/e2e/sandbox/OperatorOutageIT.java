@@ -42,7 +42,7 @@ class OperatorOutageIT {
         early.await("Running");
         assertThat(condition(unreadable.await("InvalidSpec"), "Stalled", "message"))
                 .contains("ports[0].containerPort", "9876543210");
-        namespace.kubectl("delete", "sandbox/unreadable").output();
+        namespace.kubectl("delete", "sbx/unreadable").output();
 
         Pod controller = cluster.controller().pods().get(0);
         assertThat(cluster.controller().fetch(controller, 8080, "/metrics").output())

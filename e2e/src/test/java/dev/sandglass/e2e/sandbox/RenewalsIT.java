@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class RenewalsIT {
     private static final Duration TTL = Duration.ofSeconds(20);
     private static final String WITH_TTL = ", ttl: " + TTL.toSeconds() + "s";
-    private static final String SANDBOX = "sandbox/box";
+    private static final String SANDBOX = "sbx/box";
     private static final String SNAPSHOT = "sandboxsnapshot/renewed";
     private static final String POOL = "sandboxpool/renewed";
 

@@ -28,7 +28,7 @@ public record SandboxHandle(TestNamespace namespace, String name) {
     }
 
     public JsonNode get() {
-        return namespace.get("sandbox/" + name);
+        return namespace.get("sbx/" + name);
     }
 
     /** Waits until the Ready condition of the current generation has this reason, and returns the status. */

@@ -57,7 +57,7 @@ class FollowersIT {
         eventually("the follower's own status")
                 .until(
                         () -> namespace
-                                .get("sandbox/box0")
+                                .get("sbx/box0")
                                 .at("/status/clockSummary")
                                 .asText(),
                         "clock/billing (+1d)"::equals);
@@ -105,7 +105,7 @@ class FollowersIT {
                 .getResourceVersion();
 
         Guests.pause(namespace, "box0");
-        assertThat(SandboxHandle.condition(namespace.get("sandbox/box0").path("status"), "Paused", "reason"))
+        assertThat(SandboxHandle.condition(namespace.get("sbx/box0").path("status"), "Paused", "reason"))
                 .isEqualTo("ClockRunning");
         SnapshotHandle.capture(namespace, "files", "sandbox: box0, clock: {pause: freeze}");
         Guests.resume(namespace, "box0");
@@ -169,7 +169,7 @@ class FollowersIT {
             namespace.kubectl("delete", "sbxclock/billing", "--wait=false").output();
             clock.change("advance: 1y");
             assertThat(box.year()).isEqualTo("2029");
-            namespace.kubectl("delete", "sandbox/box").output();
+            namespace.kubectl("delete", "sbx/box").output();
             eventually("the clock to go").until(() -> clock.get() == null);
         }
     }

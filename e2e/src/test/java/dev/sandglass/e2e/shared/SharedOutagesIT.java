@@ -118,7 +118,7 @@ class SharedOutagesIT {
         eventually("the finalizer").until(() -> !clock.get().getFinalizers().isEmpty());
         cluster.agent().stop();
 
-        namespace.kubectl("delete", "sandboxes", "--all").output();
+        namespace.kubectl("delete", "sbx", "--all").output();
 
         assertThat(clock.change("advance: 1d, step: 1m").followers()).isZero();
         eventually("the finalizer to go")

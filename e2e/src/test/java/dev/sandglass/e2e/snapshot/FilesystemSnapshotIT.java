@@ -51,7 +51,7 @@ class FilesystemSnapshotIT {
         assertThat(snapshot.status().sizeBytes())
                 .as("bytes, without the image's")
                 .isLessThan(100_000);
-        namespace.kubectl("delete", "sandbox", "source").output();
+        namespace.kubectl("delete", "sbx", "source").output();
 
         SandboxHandle child = snapshot.restore("child", "clock: {start: '2040-01-01T00:00:00Z'}");
 
@@ -158,7 +158,7 @@ class FilesystemSnapshotIT {
         sentry.awaitMark("halted");
 
         if (deleted) {
-            namespace.kubectl("delete", "sandbox", "source").output();
+            namespace.kubectl("delete", "sbx", "source").output();
         } else {
             sentry.kill();
         }

@@ -45,7 +45,7 @@ class InterruptedRestoreIT {
         String node = source.await("Running").get("nodeName").asText();
         Ticker before = Ticker.next(source);
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: memory");
-        namespace.kubectl("delete", "sandbox/source", "configmap/gate").output();
+        namespace.kubectl("delete", "sbx/source", "configmap/gate").output();
         eventually("the source to go").until(() -> source.pod() == null);
 
         SandboxHandle copy = snapshot.restore("copy", "clock: {offset: -30d}");

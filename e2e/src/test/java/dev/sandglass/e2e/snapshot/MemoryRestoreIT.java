@@ -59,7 +59,7 @@ class MemoryRestoreIT {
         afterCapture = Instant.now();
         Ticker.nextAt(source, "main", Duration.ofDays(5)).assertGoesOnFrom(before);
         sourceStatus = source.get().path("status");
-        namespace.kubectl("delete", "sandbox", "source").output();
+        namespace.kubectl("delete", "sbx", "source").output();
         CLOCKS.forEach(snapshot::restore);
     }
 

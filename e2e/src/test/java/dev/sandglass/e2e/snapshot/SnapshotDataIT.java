@@ -23,7 +23,7 @@ class SnapshotDataIT {
     private static SnapshotHandle capture(TestNamespace namespace, String type) {
         SandboxHandle.create(namespace, "source", Ticker.SPEC).await("Running");
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "saved", "sandbox: source, type: " + type);
-        namespace.kubectl("delete", "sandbox", "source", "--wait=false").output();
+        namespace.kubectl("delete", "sbx", "source", "--wait=false").output();
         return snapshot;
     }
 
@@ -50,7 +50,7 @@ class SnapshotDataIT {
         assertThat(snapshot.await("DataUnavailable")).contains(file);
         awaitNothingLeft(cluster, snapshot, sandbox);
 
-        namespace.kubectl("delete", "sandbox", "victim").output();
+        namespace.kubectl("delete", "sbx", "victim").output();
         inDataFolder(cluster, snapshot, "mv " + backup + " " + file);
         snapshot.await("Captured");
         snapshot.restore("mended", "").await("Running");

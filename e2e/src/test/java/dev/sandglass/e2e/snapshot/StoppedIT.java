@@ -77,7 +77,7 @@ class StoppedIT {
         sandbox.edit(SPEC + "saveOnStop: memory").await("Running", 3);
         Ticker.nextAt(sandbox, "main", Duration.ZERO).assertGoesOnFrom(between);
 
-        namespace.kubectl("delete", "sandbox", "box").output();
+        namespace.kubectl("delete", "sbx", "box").output();
         eventually("the save to go with its Sandbox").until(() -> newer.get() == null);
     }
 

@@ -94,7 +94,7 @@ class TwoNodesIT {
         SnapshotHandle snapshot = SnapshotHandle.capture(namespace, "counters", "sandbox: source, type: memory");
         assertThat(snapshot.status().storage()).isEqualTo("Bucket");
         assertThat(cluster.sh(second, "ls /var/lib/sandglass/engines")).doesNotContain(snapshot.engineHex());
-        namespace.kubectl("delete", "sandbox", "source", "--cascade=foreground").output();
+        namespace.kubectl("delete", "sbx", "source", "--cascade=foreground").output();
         engineIsRefusedUntilItIsListed(bucket, snapshot, second);
 
         SandboxHandle copy = snapshot.restore("copy", on(second) + ", clock: {offset: -30d}");
@@ -103,7 +103,7 @@ class TwoNodesIT {
         before.forEach((container, earlier) ->
                 Ticker.nextAt(copy, container, Duration.ofDays(-30)).assertGoesOnFrom(earlier));
         assertThat(cluster.sh(second, "cat /run/sandglass/sandboxes/*/plan")).contains(snapshot.engineHex());
-        namespace.kubectl("delete", "sandbox", "copy", "--wait=false").output();
+        namespace.kubectl("delete", "sbx", "copy", "--wait=false").output();
         return snapshot;
     }
 
@@ -131,7 +131,7 @@ class TwoNodesIT {
             assertThat(cluster.sh(node, "find " + SNAPSHOTS + "/scratch -type f"))
                     .isEmpty();
         }
-        namespace.kubectl("delete", "sandbox", "large", "--wait=false").output();
+        namespace.kubectl("delete", "sbx", "large", "--wait=false").output();
     }
 
     private void captureOutlastsItsAgent(String first, String second) throws IOException {

@@ -175,7 +175,7 @@ final class Audit {
     private void checkSave(String name, JsonNode status) throws IOException {
         if (status.path("resumesSave").asBoolean()) {
             Guests.resume(namespace, name);
-            assertThat(namespace.get("sandbox/" + name).at("/status/restored/snapshot"))
+            assertThat(namespace.get("sbx/" + name).at("/status/restored/snapshot"))
                     .as(name)
                     .isEqualTo(status.get("savedSnapshot"));
             checkGuest(name);
@@ -252,6 +252,6 @@ final class Audit {
                         "from: {snapshot: %s}, clock: {offset: -%dd}".formatted(snapshot, restored.size()))
                 .await("Running");
         checkGuest(name);
-        namespace.kubectl("delete", "sandbox", name, "--wait=false").output();
+        namespace.kubectl("delete", "sbx", name, "--wait=false").output();
     }
 }

@@ -295,7 +295,7 @@ class UpgradeIT {
                 .toList();
         assertThat(sentries).isNotEmpty().allMatch(Sentry::isAlive).allMatch(this::isTaskOfContainerd);
 
-        namespace.kubectl("delete", "sandboxpools,sandboxes", "--all").output();
+        namespace.kubectl("delete", "sandboxpools,sbx", "--all").output();
 
         eventually("the pods to go").until(() -> pods().isEmpty());
         for (Sentry sentry : sentries) {
@@ -311,13 +311,13 @@ class UpgradeIT {
     /** An edit that leaves the pod alone shows that the present controller has judged this Sandbox. */
     private void awaitReconcile(SandboxHandle sandbox) {
         namespace
-                .kubectl("patch", "sandbox", sandbox.name(), "--type=merge", "--patch={\"spec\": {\"ttl\": \"1d\"}}")
+                .kubectl("patch", "sbx", sandbox.name(), "--type=merge", "--patch={\"spec\": {\"ttl\": \"1d\"}}")
                 .output();
         sandbox.await("Running");
     }
 
     private void delete(SandboxHandle sandbox) {
-        namespace.kubectl("delete", "sandbox", sandbox.name()).output();
+        namespace.kubectl("delete", "sbx", sandbox.name()).output();
         sandbox.awaitNoPod();
     }
 

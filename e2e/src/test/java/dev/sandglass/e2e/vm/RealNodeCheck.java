@@ -275,7 +275,7 @@ class RealNodeCheck {
     @Order(12)
     void documentedUninstallLeavesTheNodeAsItWas(
             @From(page = "docs/nodes.md", with = "helm uninstall") Example uninstall) {
-        namespace.kubectl("delete", "sandboxes,sandboxsnapshots", "--all").output();
+        namespace.kubectl("delete", "sbx,sandboxsnapshots", "--all").output();
         eventually("the pods to go")
                 .until(() -> namespace
                         .kubectl("get", "pods", "--output=name")
@@ -336,7 +336,7 @@ class RealNodeCheck {
     }
 
     private void delete(SandboxHandle sandbox) {
-        namespace.kubectl("delete", "sandbox", sandbox.name(), "--wait=false").output();
+        namespace.kubectl("delete", "sbx", sandbox.name(), "--wait=false").output();
     }
 
     /** What a cgroup has used, read between two readings of the node's uptime. */

@@ -186,7 +186,7 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     private Resource current() {
-        return waiter.cluster().refresh(sandbox);
+        return waiter.settled(sandbox);
     }
 
     private static String guestPath(String path) {
@@ -198,6 +198,7 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     private Guest guest() {
-        return new Guest(waiter.cluster(), sandboxes.awaitRunning(current()));
+        return new Guest(
+                waiter.cluster(), sandboxes.awaitRunning(waiter.cluster().refresh(sandbox)));
     }
 }

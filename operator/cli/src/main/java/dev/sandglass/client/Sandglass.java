@@ -42,6 +42,14 @@ public final class Sandglass implements AutoCloseable {
     }
 
     /**
+     * As {@link #create}, but it returns up to a second sooner: once the sandbox has its clock and takes commands. The
+     * handle's other methods wait for the rest. Other tools may not find the pod's address or logs yet.
+     */
+    public SandboxHandle open(SandboxRequest request) {
+        return handle(temporaries.open(request.toDraft()));
+    }
+
+    /**
      * Leases a member of a SandboxPool, with the pool's clock, until the handle or this client is closed. For another
      * clock, see {@link SandboxRequest#fromPool}.
      */

@@ -60,7 +60,9 @@ public final class RunVerb extends GuestVerb {
             Cleanup cleanup = deletingAtEnd(temporaries);
             return cleanup.after(
                     () -> {
-                        Resource sandbox = new SandboxOperations(waiter).awaitRunning(temporaries.create(draft));
+                        // The jump of a restore is known only once the sandbox is ready.
+                        Resource started = options.isFromImage() ? temporaries.open(draft) : temporaries.create(draft);
+                        Resource sandbox = new SandboxOperations(waiter).awaitRunning(started);
                         ClockNotes.ofRestore(sandbox).ifPresent(this::warn);
                         return execution.applyAsInt(new Guest(cluster, sandbox));
                     },

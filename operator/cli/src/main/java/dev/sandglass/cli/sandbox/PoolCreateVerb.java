@@ -73,7 +73,7 @@ final class PoolCreateVerb extends Verb {
         Duration timeout = timeoutOption.timeout();
         try (Cluster cluster = connect()) {
             SandboxOperations sandboxes = new SandboxOperations(waiter(cluster, timeout));
-            Resource ready = awaitReadyOrLeave(sandboxes, sandboxes.submitPool(draft, Map.of(), null));
+            Resource ready = awaitReadyOrLeave(sandboxes, sandboxes.submitPool(draft, null, Map.of()));
             output.print(out(), ready, Summaries.of(ready, Instant.now()));
             return 0;
         }

@@ -22,7 +22,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The requests to one namespace of one cluster. Each fails with a {@link SandglassException}. */
 public final class Cluster implements AutoCloseable {
@@ -97,23 +96,10 @@ public final class Cluster implements AutoCloseable {
     }
 
     Resource create(Kind kind, String name, JsonNode spec, Map<String, String> labels) {
-        return create(kind, name, spec, labels, null);
-    }
-
-    /** Kubernetes deletes the resource once its owner has gone. */
-    Resource create(Kind kind, String name, JsonNode spec, Map<String, String> labels, @Nullable Resource owner) {
         ObjectNode manifest = JsonNodeFactory.instance.objectNode();
         manifest.put("apiVersion", Kind.API_VERSION).put("kind", kind.apiName()).set("spec", spec);
         ObjectNode metadata = manifest.putObject("metadata").put("name", kind.checked(name));
         labels.forEach(metadata.putObject("labels")::put);
-        if (owner != null) {
-            metadata.putArray("ownerReferences")
-                    .addObject()
-                    .put("apiVersion", Kind.API_VERSION)
-                    .put("kind", owner.kind().apiName())
-                    .put("name", owner.name())
-                    .put("uid", owner.uid());
-        }
         return new Resource(kind, post(path(kind), manifest));
     }
 

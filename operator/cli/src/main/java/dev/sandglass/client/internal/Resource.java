@@ -67,6 +67,11 @@ public record Resource(Kind kind, JsonNode json) {
         return EnumUtils.getEnumIgnoreCase(Phase.class, text("/status/phase"), Phase.PENDING);
     }
 
+    /** Whether a sandbox runs, in the moment before the kubelet notices and it is Ready. */
+    public boolean takesCommands() {
+        return isObserved() && json.at("/status/takesCommands").asBoolean();
+    }
+
     /** Whether a sandbox's next start restores what a stop has saved. */
     public boolean resumesSave() {
         return json.at("/status/resumesSave").asBoolean();

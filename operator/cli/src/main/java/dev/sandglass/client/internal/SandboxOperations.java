@@ -36,9 +36,13 @@ public final class SandboxOperations {
     }
 
     /** Creates a pool's resource, and does not wait. */
-    public Resource submitPool(PoolDraft draft, Map<String, String> labels, @Nullable Resource owner) {
+    public Resource submitPool(PoolDraft draft, @Nullable Duration ttl, Map<String, String> labels) {
         requireSources(draft.members());
-        return cluster.create(Kind.POOL, draft.pickName(), draft.spec(), labels, owner);
+        ObjectNode spec = draft.spec().deepCopy();
+        if (ttl != null) {
+            spec.put("ttl", Durations.format(ttl));
+        }
+        return cluster.create(Kind.POOL, draft.pickName(), spec, labels);
     }
 
     /** Creates a snapshot's resource, and does not wait. */
@@ -69,8 +73,15 @@ public final class SandboxOperations {
         return waiter.untilReady(submitted);
     }
 
-    /** Waits for a sandbox that is on its way to running, and refuses any other that does not run. */
+    Resource awaitCommands(Resource submitted) {
+        return waiter.untilReadyOr(submitted, Resource::takesCommands);
+    }
+
+    /** Waits for a sandbox that is on its way to taking commands, and refuses any other that takes none. */
     public Resource awaitRunning(Resource sandbox) {
+        if (sandbox.takesCommands()) {
+            return sandbox;
+        }
         boolean wantsToRun = sandbox.json().at("/spec/state").asText("Running").equals("Running");
         boolean isComing = sandbox.phase() == Phase.PENDING
                 || (wantsToRun && List.of(Phase.PAUSED, Phase.STOPPED).contains(sandbox.phase()));

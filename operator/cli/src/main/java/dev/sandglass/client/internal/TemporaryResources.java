@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -69,6 +68,12 @@ public final class TemporaryResources implements AutoCloseable {
         return createAll(List.of(draft)).get(0);
     }
 
+    /** As {@link #create}, but it returns as soon as the sandbox takes commands. */
+    public Resource open(SandboxDraft draft) {
+        Resource submitted = register(() -> sandboxes.submit(expiring(draft), LABELS));
+        return deletingOnFailure(List.of(submitted), () -> sandboxes.awaitCommands(submitted));
+    }
+
     /** Starts the sandboxes side by side, and returns them once all are ready. If one does not get there, all are deleted. */
     List<Resource> createAll(List<SandboxDraft> drafts) {
         List<Resource> submitted = new ArrayList<>();
@@ -86,16 +91,9 @@ public final class TemporaryResources implements AutoCloseable {
                 .withLifetime("deleteAfterFinished", abandonAfter);
     }
 
-    /** Returns the pool once it is filled. A pool has no ttl, so it is owned by a clock that has one and no other use. */
+    /** Returns the pool once it is filled. */
     public Resource pool(PoolDraft draft) {
-        Resource owner = register(() -> clocks.submit(
-                SandboxDraft.uniqueName("pool-owner"),
-                new WallClock.Offset(Duration.ZERO),
-                null,
-                abandonAfter,
-                LABELS));
-        return deletingOnFailure(
-                List.of(owner), () -> readyOrDeleted(register(() -> sandboxes.submitPool(draft, LABELS, owner))));
+        return readyOrDeleted(register(() -> sandboxes.submitPool(draft, abandonAfter, LABELS)));
     }
 
     /** Returns the snapshot once it is ready. One that does not get there is deleted. */
@@ -136,19 +134,8 @@ public final class TemporaryResources implements AutoCloseable {
         return kept;
     }
 
-    /** Deletes the resource, if it is one of these, and then the clock that owns it, if it is a pool. */
+    /** Deletes the resource, if it is one of these. */
     public void delete(Resource resource) {
-        Entry owner = byUid.get(resource.text("/metadata/ownerReferences/0/uid"));
-        try {
-            deleteOnly(resource);
-        } finally {
-            if (owner != null && resource.kind() == Kind.POOL) {
-                deleteOnly(owner.resource());
-            }
-        }
-    }
-
-    private void deleteOnly(Resource resource) {
         try {
             release(resource, () -> cluster.delete(resource));
         } catch (SandglassException e) {
@@ -166,7 +153,7 @@ public final class TemporaryResources implements AutoCloseable {
             SandglassException failure = null;
             for (Entry entry : List.copyOf(byUid.values())) {
                 try {
-                    deleteOnly(entry.resource());
+                    delete(entry.resource());
                 } catch (SandglassException e) {
                     failure = failure == null ? e : failure;
                 }
@@ -188,9 +175,8 @@ public final class TemporaryResources implements AutoCloseable {
             }
             Resource created = creation.get();
             long period = abandonAfter.dividedBy(RENEWALS_PER_TTL).toMillis();
-            Future<?> renewals = created.kind() == Kind.POOL
-                    ? CompletableFuture.completedFuture(null)
-                    : scheduler.scheduleWithFixedDelay(() -> renew(created), period, period, TimeUnit.MILLISECONDS);
+            Future<?> renewals =
+                    scheduler.scheduleWithFixedDelay(() -> renew(created), period, period, TimeUnit.MILLISECONDS);
             byUid.put(created.uid(), new Entry(created, renewals));
             return created;
         } finally {

@@ -43,6 +43,12 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
                 .orElseThrow();
     }
 
+    /** Its present state, but not that of the moment between a sandbox's start and its readiness. */
+    public Resource settled(Resource known) {
+        Resource current = cluster.refresh(known);
+        return current.takesCommands() ? untilItShows(current, latest -> !latest.takesCommands()) : current;
+    }
+
     /** Returns the resource once it passes the test. */
     public Resource untilItShows(Resource known, Predicate<Resource> test) {
         return until(

@@ -95,7 +95,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
     private Resource awaitEnd() {
         try {
             return new Waiter(cluster, STATUS_DELAY, Progress.NONE)
-                    .untilItShows(sandbox, latest -> latest.phase() != Phase.RUNNING);
+                    .untilItShows(sandbox, latest -> latest.phase() != Phase.RUNNING && !latest.takesCommands());
         } catch (SandglassException e) {
             return sandbox;
         }
@@ -124,6 +124,9 @@ public record Guest(Cluster cluster, Resource sandbox) {
             if (tethered && POLICY_REFUSALS.contains(code)) {
                 return tryToRun(invocation, url, false);
             }
+            if (sandbox.takesCommands()) {
+                return onceReady().runToEnd(invocation);
+            }
             throw refused(code, invocation);
         }
 
@@ -141,6 +144,9 @@ public record Guest(Cluster cluster, Resource sandbox) {
             if (tethered && Tether.isUnknownIn(message)) {
                 return tryToRun(invocation, url, false);
             }
+            if (sandbox.takesCommands()) {
+                return onceReady().runToEnd(invocation);
+            }
             throw notStarted(invocation, message);
         } else if (outcome instanceof ExecAttempt.Broken broken) {
             throw broken(invocation, broken.cause());
@@ -151,6 +157,12 @@ public record Guest(Cluster cluster, Resource sandbox) {
                 ? ClientReason.TIMEOUT.because(
                         "%s did not end within %s, and %s".formatted(program, Durations.format(limit), fate))
                 : ClientReason.CLOSED.because("the client has been closed, and %s %s".formatted(program, fate));
+    }
+
+    /** The node may have told of the container's start before containerd had noted it. */
+    private Guest onceReady() {
+        Waiter waiter = new Waiter(cluster, Waiter.DEFAULT_TIMEOUT, Progress.NONE);
+        return new Guest(cluster, new SandboxOperations(waiter).awaitRunning(waiter.settled(sandbox)));
     }
 
     private ExecAttempt.Outcome runRegistered(ExecAttempt attempt, Duration limit) throws ExecutionException {
@@ -244,7 +256,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
     /** The sandbox's state is the better cause, if it has changed since it was read. */
     private SandglassException failed(Invocation invocation, String cause) {
         Resource now = cluster.refresh(sandbox);
-        return now.phase() == Phase.RUNNING
+        return now.phase() == Phase.RUNNING || now.takesCommands()
                 ? ClientReason.EXEC_FAILED.because(
                         "cannot run " + invocation.command().get(0) + " in " + sandbox + ": " + cause)
                 : SandboxOperations.wrongPhase(now, "run a command in");
