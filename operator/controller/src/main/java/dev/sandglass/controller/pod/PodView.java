@@ -210,6 +210,7 @@ public record PodView(Pod pod) {
     /** Whether any container has run, so that replacing the pod could lose something. */
     public boolean hasRun() {
         return !isPending()
+                || runsUnseen()
                 || containers()
                         .anyMatch(container -> state(container).getRunning() != null
                                 || lastExit(container).isPresent());

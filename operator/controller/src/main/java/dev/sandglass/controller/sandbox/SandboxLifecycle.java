@@ -67,6 +67,7 @@ final class SandboxLifecycle {
         boolean finishesStop = isLost && !desired.stops() && stops.isSavedOrSaving(previous);
         SandboxState state = finishesStop ? previous : Stops.callOffUnwanted(previous, desired, now);
         Transition next = withinLifetimes(transition(state, pod), pod);
+        Optional<Decision.Step> sweep = next.step() instanceof Decision.Rest ? sweep(next.state()) : Optional.empty();
         if (observed.refusal() != null && (next.step() instanceof Decision.Create || isUp(next))) {
             next = backOff(next.state(), observed.refusal());
         }
@@ -76,12 +77,10 @@ final class SandboxLifecycle {
                 && previous.equals(next.state())
                 && Objects.equals(renewal, sandbox.readStatus().renewal())
                 && sandbox.readStatus().observedGeneration() < status.observedGeneration();
-        Decision.Step step =
-                next.step() instanceof Decision.Rest ? sweep(next.state()).orElse(next.step()) : next.step();
         return new Decision(
                 status,
                 next.verdict(),
-                step,
+                sweep.orElse(next.step()),
                 desired.portsWith(Optional.ofNullable(pod)).orElse(null),
                 deadline(next.state()),
                 isBrief);

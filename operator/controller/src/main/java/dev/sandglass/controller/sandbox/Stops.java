@@ -49,6 +49,9 @@ record Stops(Sandbox sandbox, Observed observed) {
         if (hasNothingNew(before, pod) || desired.save() == SaveOnStop.NONE) {
             return release(before, pod, stoppedUnsaved(before, desired));
         }
+        if (pod.runsUnseen()) {
+            return before.rest(Reason.STOPPING.because("Waiting until the kubelet has seen the container, to save it"));
+        }
         String newName = saveNameFor(sandbox);
         SnapshotView save = begun(before).filter(begun -> suits(begun, desired)).orElse(own(newName));
         String name = save != null ? save.name() : Objects.requireNonNullElse(before.saving(), newName);
@@ -90,7 +93,9 @@ record Stops(Sandbox sandbox, Observed observed) {
 
     /** An agent that was rolled back leaves a report of missing files on a pod that has long been ready. */
     private static boolean hasNothingNew(SandboxState state, PodView pod) {
-        return pod.isPending() && (state.isStarting() || pod.restoring().isEmpty());
+        return pod.isPending()
+                && !pod.runsUnseen()
+                && (state.isStarting() || pod.restoring().isEmpty());
     }
 
     /** The save of this stop, whichever generation asked for it. */

@@ -152,11 +152,25 @@ class SandboxLifecycleTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            apply report stop                  | STOPPED | STOPPING | 1 | DeletePod
+            apply report started stop          | PENDING | STOPPING | 1 | Rest
+            apply report started stop run      | RUNNING | STOPPING | 1 | AskNode
+            apply report started edit          | PENDING | STARTING | 1 | Rest
+            apply report started edit run      | RUNNING | RUNNING  | 1 | Rest
+            """)
+    void keepsTheWorkOfCommandsThatRanBeforeReady(
+            String history, Phase phase, Reason reason, long starts, String step) {
+        check(history, phase, reason, starts, step);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             ports&serviceQuota                         | PENDING | STARTING        | 1 | Rest
             ports&serviceQuota report run              | RUNNING | SERVICE_REFUSED | 1 | BackOff
             ports&serviceQuota report run serviceQuota | RUNNING | RUNNING         | 1 | Rest
             ports&serviceQuota report run pause        | RUNNING | PAUSING         | 1 | AskNode
             ports&serviceQuota report run SAVED        | STOPPED | STOPPED         | 1 | Rest
+            fork&ports captured again hold serviceQuota report run | RUNNING | SERVICE_REFUSED | 1 | DeleteSnapshot
             UP recreate ports                          | RUNNING | RUNNING         | 1 | Rest
             UP recreate network=Internet               | PENDING | RESTARTING      | 1 | DeletePod
             """)
