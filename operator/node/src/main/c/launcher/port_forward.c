@@ -19,12 +19,14 @@
 
 enum { CHUNK = 64 << 10 };
 
-// Returns at the end of `from`, also if `to` has gone. The sentry knows no half-closed connection, so either end closes both.
+// As long as containerd waits for the answer to a client that has closed its sending half.
+enum { LAST_ANSWER_SECONDS = 1 };
+
+// Returns at the end of `from`, also if `to` has gone.
 static void copy(int from, int to) {
   static char chunk[CHUNK];
   for (ssize_t count; (count = read(from, chunk, sizeof chunk)) > 0;)
     if (send(to, chunk, count, MSG_NOSIGNAL) != count) shutdown(from, SHUT_WR);
-  shutdown(to, SHUT_WR);
 }
 
 // The sentry takes only a Unix socket, which runsc opens by name. An abstract name exists in the pod's namespace alone.
@@ -62,6 +64,9 @@ static void relay(int client, int guest, int cut) {
   pid_t inward = fork_or_fail();
   if (inward == 0) {
     copy(client, guest);
+    // The sentry knows no half-closed connection, so this closes both halves.
+    sleep(LAST_ANSWER_SECONDS);
+    shutdown(guest, SHUT_WR);
     _exit(0);
   }
   pid_t watcher = fork_or_fail();
@@ -72,6 +77,7 @@ static void relay(int client, int guest, int cut) {
     _exit(0);
   }
   copy(guest, client);
+  shutdown(client, SHUT_WR);
   kill(watcher, SIGKILL);
 }
 

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.http.HttpTimeoutException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -80,12 +81,19 @@ class PortsIT {
         SandboxHandle.create(namespace, "echo", ECHO).await("Running");
         eventually("the server")
                 .until(() -> namespace.exec("echo", "netstat", "-ltn").contains(":7 "));
-        byte[] data = new byte[8 << 20];
+        byte[] data = new byte[24 << 20];
         new Random(1).nextBytes(data);
 
         try (ForwardedPort port = new ForwardedPort(namespace, "pod/echo", 7);
                 Socket open = port.connect()) {
-            assertEchoes(open, data);
+            assertEchoes(open, data, Duration.ofSeconds(2));
+            eventually("an answer to a client that has closed its sending half").until(() -> {
+                try (Socket brief = port.connect()) {
+                    brief.getOutputStream().write(4);
+                    brief.shutdownOutput();
+                    return brief.getInputStream().read() == 4;
+                }
+            });
             Guests.pause(namespace, "echo");
             Guests.resume(namespace, "echo");
             assertEchoes(open, new byte[] {1});
@@ -142,7 +150,12 @@ class PortsIT {
                 .containsExactly(80);
     }
 
-    private static void assertEchoes(Socket socket, byte[] data) throws IOException {
+    private static void assertEchoes(Socket socket, byte[] data) throws Exception {
+        assertEchoes(socket, data, Duration.ZERO);
+    }
+
+    /** While nothing reads, the buffers on the way fill up. */
+    private static void assertEchoes(Socket socket, byte[] data, Duration untilReading) throws Exception {
         CompletableFuture<Void> sent = CompletableFuture.runAsync(() -> {
             try {
                 socket.getOutputStream().write(data);
@@ -150,6 +163,7 @@ class PortsIT {
                 throw new UncheckedIOException(e);
             }
         });
+        Thread.sleep(untilReading.toMillis());
         assertThat(Arrays.mismatch(socket.getInputStream().readNBytes(data.length), data))
                 .as("the first wrong byte")
                 .isEqualTo(-1);
