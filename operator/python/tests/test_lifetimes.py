@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from fake_api import FakeApi
+from fake_api import FakeApi, Json, Request
 
 from sandglass import Client, Clock, Pool, Sandbox, SandglassError
 
@@ -113,3 +113,17 @@ def test_mistake_in_a_fork_costs_no_capture(api: FakeApi, client: Client) -> Non
     with pytest.raises(TypeError, match="give a list"):
         box.fork(command="sh")
     assert len(api.sent("POST")) == 1
+
+
+def test_forks_outlive_a_capture_that_cannot_be_deleted(
+    api: FakeApi, client: Client, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    box, answer = Sandbox(client=client), api.answer
+
+    def refusing_to_delete_snapshots(request: Request) -> tuple[int, Json | str]:
+        is_refused = request.method == "DELETE" and "/sandboxsnapshots/" in request.path
+        return (403, {"message": "no"}) if is_refused else answer(request)
+
+    monkeypatch.setattr(api, "answer", refusing_to_delete_snapshots)
+
+    assert [fork.info["phase"] for fork in box.fork(2)] == ["Running", "Running"]

@@ -57,6 +57,9 @@ def test_folder_keeps_names_links_and_programs_and_gets_the_guests_date(box: San
 
     assert subprocess.run(["diff", "--recursive", "--no-dereference", source, copy]).returncode == 0
     assert os.access(copy / "program", os.X_OK)
+    for name, is_program in (("program", True), (f"{AWKWARD}/{'long' * 50}", False)):
+        box.files.download(f"{target}/{name}", tmp_path / "alone")
+        assert os.access(tmp_path / "alone", os.X_OK) == is_program
 
 
 def test_failed_copy_names_its_cause_and_leaves_the_target(box: Sandbox, tmp_path: Path) -> None:

@@ -23,7 +23,10 @@ _RECEIVE_FILE = b'mkdir -p "${1%/*}/" && cat > "$1"'
 # The files get the guest's time and user, as if it had written them.
 _RECEIVE_FOLDER = b'mkdir -p "$1" && cd "$1" && tar -x -m -o -f -'
 _SEND_FILE = b'cat "$1"'
-_SEND_EITHER = b'if [ -d "$1" ]; then printf d && cd "$1" && tar -c -f - .; else printf f && cat "$1"; fi'
+_SEND_EITHER = (
+    b'if [ -d "$1" ]; then printf d && cd "$1" && tar -c -f - .; '
+    b'elif [ -x "$1" ]; then printf x && cat "$1"; else printf f && cat "$1"; fi'
+)
 
 
 class Files:
@@ -70,13 +73,14 @@ class Files:
         with tempfile.TemporaryFile(dir=path if path.is_dir() else path.parent) as spool:
             self._copy(_SEND_EITHER, source, stdout=spool.write)
             spool.seek(0)
-            if spool.read(1) == b"d":
+            if (mark := spool.read(1)) == b"d":
                 _archives.unpack(spool, path)
             elif path.is_dir():
                 raise IsADirectoryError(errno.EISDIR, "The target is a folder; name the file to write", os.fspath(path))
             else:
                 # It may be a link that an earlier download has made.
                 path.unlink(missing_ok=True)
+                path.touch(0o777 if mark == b"x" else 0o666)
                 with path.open("wb") as file:
                     shutil.copyfileobj(spool, file)
 

@@ -9,7 +9,7 @@ from sandglass._client import Client
 from sandglass._clock import Clock
 from sandglass._errors import SandglassError
 from sandglass._handle import Handle
-from sandglass._resource import CLOCK, POOL, SNAPSHOT, Json
+from sandglass._resource import CLOCK, POOL, SANDBOX, SNAPSHOT, Json
 from sandglass._times import Length, date_text, length_text, rate_text
 
 DEFAULT_IMAGE = "busybox:stable"
@@ -120,9 +120,17 @@ def to_spec(options: Mapping[str, Any], **more: Any) -> Json:
     return spec
 
 
+_SOURCES = (
+    (SNAPSHOT, "from", "snapshot"),
+    (POOL, "from", "pool"),
+    (SANDBOX, "from", "sandbox"),
+    (CLOCK, "clock", "follow"),
+)
+
+
 def require_sources(client: Client, spec: Json) -> None:
-    """The controller would wait for a missing snapshot, pool or clock to appear, where a person has mistyped a name."""
-    for kind, parent, field in ((SNAPSHOT, "from", "snapshot"), (POOL, "from", "pool"), (CLOCK, "clock", "follow")):
+    """The controller would wait for a missing source to appear, where a person has mistyped a name."""
+    for kind, parent, field in _SOURCES:
         if name := spec.get(parent, {}).get(field):
             try:
                 client._cluster.get(kind, name)

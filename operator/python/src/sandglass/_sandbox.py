@@ -167,15 +167,17 @@ class Sandbox(Handle):
         # Before the capture, so that a mistake costs none.
         specs = [to_spec({**options, **own}, snapshot="") for own in each or [options] * count]
         forks = Forks()
+        temporaries = self._client._temporaries
+        saved = self.snapshot("memory")
         with ExitStack() as unfinished:
-            with self.snapshot("memory") as saved:
-                for spec in specs:
-                    submitted = submit(self._client, {**spec, "from": {"snapshot": saved.name}})
-                    unfinished.enter_context(self._client._temporaries.deleting_on_failure(submitted))
-                    forks.append(Sandbox._of(self._client, submitted))
-                for fork in forks:
-                    fork._ready_or_deleted()
-            return forks
+            unfinished.callback(temporaries.release_or_warn, saved._known)
+            for spec in specs:
+                submitted = submit(self._client, {**spec, "from": {"snapshot": saved.name}})
+                unfinished.enter_context(temporaries.deleting_on_failure(submitted))
+                forks.append(Sandbox._of(self._client, submitted))
+            for fork in forks:
+                fork._ready_or_deleted()
+        return forks
 
     def keep(self, ttl: Length | str | None = None) -> Self:
         """Lets it outlive this program: until it is deleted, or for the ttl."""

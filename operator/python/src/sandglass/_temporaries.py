@@ -61,11 +61,14 @@ class Temporaries:
         try:
             yield
         except BaseException:
-            try:
-                self.release(resource)
-            except SandglassError as also:
-                _log.warning("Could not delete %s, which is left to expire: %s", resource, also)
+            self.release_or_warn(resource)
             raise
+
+    def release_or_warn(self, resource: Resource) -> None:
+        try:
+            self.release(resource)
+        except SandglassError as error:
+            _log.warning("Could not delete %s, which is left to expire: %s", resource, error)
 
     def holds(self, resource: Resource) -> bool:
         return resource.uid in self._by_uid
