@@ -17,6 +17,7 @@ class Client:
     """One namespace of a cluster. Threads may share it. Closing it, or the program's end, deletes what it has created.
 
     `timeout` limits each wait and each copy. `abandon_after` is how long its resources outlive a killed program.
+    With `sessions`, a sandbox's commands may share one exec, and then do not show in the cluster's audit log.
     """
 
     def __init__(
@@ -27,11 +28,13 @@ class Client:
         namespace: str | None = None,
         timeout: Length = 300,
         abandon_after: Length = 600,
+        sessions: bool = True,
     ) -> None:
         timeout = positive_seconds("timeout", timeout)
         abandon_after = positive_seconds("abandon_after", abandon_after)
         connection = Connection(kubeconfig, context)
         self._cluster = Cluster(connection, connection.namespace if namespace is None else namespace)
+        self._cluster.sessions.enabled = sessions
         self._waiter = Waiter(self._cluster, timeout)
         self._temporaries = Temporaries(self._cluster, timeout, abandon_after)
         self._process = os.getpid()
@@ -45,6 +48,7 @@ class Client:
         # A forked child has a copy of the client, but the resources are its parent's.
         if os.getpid() != self._process:
             return
+        self._cluster.sessions.close()
         try:
             self._temporaries.close()
         finally:

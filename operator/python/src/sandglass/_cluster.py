@@ -9,6 +9,7 @@ from typing import Any
 from sandglass._connection import Connection, Query
 from sandglass._errors import SandglassError
 from sandglass._resource import API_VERSION, Json, Kind, Resource
+from sandglass._sessions import Sessions
 
 _NAME = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?")
 _STRICT: Query = [("fieldValidation", "Strict")]
@@ -29,6 +30,7 @@ class Cluster:
     def __init__(self, connection: Connection, namespace: str) -> None:
         self.connection = connection
         self.namespace = _checked("namespace", namespace)
+        self.sessions = Sessions()
 
     def get(self, kind: Kind, name: str) -> Resource:
         return self._request(kind, "GET", self._path(kind, name))

@@ -5,8 +5,8 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar, cast
 
 from websocket import ABNF, WebSocket, WebSocketException
@@ -110,6 +110,14 @@ class ExecSocket:
 
     def give_up_after(self, seconds: float) -> None:
         self._socket.deadline = min(self._socket.deadline, time.monotonic() + seconds)
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Gives up if the block takes longer."""
+        before = self._socket.deadline
+        self.give_up_after(seconds)
+        yield
+        self._socket.deadline = before
 
     def close(self) -> None:
         self._closed.set()

@@ -3,11 +3,14 @@
 import json
 import re
 from dataclasses import replace
+from functools import cached_property
 
 from sandglass._connection import Query
 from sandglass._errors import SandglassError
 from sandglass._exec_socket import PROTOCOL, ExecSocket
 from sandglass._resource import Resource
+from sandglass._session import WORD, SessionCommand
+from sandglass._sessions import Place
 from sandglass._tether import TETHERED, NotStartedError, TetheredCommand
 from sandglass._text import printable
 from sandglass._waiter import Waiter
@@ -15,8 +18,10 @@ from sandglass._words import as_utf8
 
 _ACTION = "run a command in"
 _NO_PROGRAM = re.compile("(error finding executable|failed to load) .*: no such file or directory")
+# The kubelet's and containerd's words. After any others, the command may have run.
+_TOO_EARLY = re.compile(r"container not found|container is in \w+ state")
 # The API server, the kubelet and containerd each put their words around the runtime's.
-_WRAPPING = re.compile(r"^.*OCI runtime exec failed: (executing processes for container: )?|\s*: unknown$", re.DOTALL)
+_WRAPPING = re.compile(r"(?s)^(.*OCI runtime exec failed: )?(executing processes for container: )?|\s*: unknown$")
 # What a command returns whose sandbox dies under it. The status tells why only a little later.
 _ENDS_WITH_SANDBOX = (128, 137)
 _STATUS_DELAY = 30
@@ -50,11 +55,17 @@ class Guest:
             self.sandbox = waiter.until_ready(sandbox) if is_coming or is_leaving else sandbox
             self.sandbox.require(_ACTION, "Running")
         self._waiter = waiter
-        self._container = choose_container(waiter, self.sandbox, container)
+        self._asked = container
 
-    def start(self, words: list[bytes], has_input: bool) -> TetheredCommand:
+    def start(self, words: list[bytes], has_input: bool) -> TetheredCommand | SessionCommand:
+        words, at = as_utf8(words), self.sandbox.at
+        # An early pod has no address yet by which to tell its session.
+        if not has_input and not self.sandbox.takes_commands:
+            place = Place(self.sandbox.uid, at("status.podName"), at("status.podIP"), self._asked)
+            if command := self._waiter.cluster.sessions.start(place, words, lambda: self._connect([WORD], True)):
+                return command
         try:
-            return TetheredCommand(self._connect, as_utf8(words), has_input)
+            return TetheredCommand(self._connect, words, has_input)
         except SandglassError as error:
             if self.sandbox.takes_commands and error.reason == "ServerError":
                 raise TooEarlyError(error.reason, str(error)) from None
@@ -67,7 +78,7 @@ class Guest:
         if isinstance(failure, ConnectionError):
             self.require_alive()
             cause = f"the connection ended before the command did ({cause})"
-        elif self.sandbox.takes_commands:
+        elif self.sandbox.takes_commands and _TOO_EARLY.search(cause):
             return TooEarlyError("ExecFailed", cause)
         elif TETHERED in cause:
             cause = "its node has the first release of Sandglass; upgrade the Helm chart"
@@ -106,7 +117,7 @@ class Guest:
     def _answers(self) -> bool:
         """Only a live guest can say that it lacks a program, so git's own 128 costs no wait."""
         try:
-            probe = self.start([b"/.no-program"], has_input=False)
+            probe = TetheredCommand(self._connect, [b"/.no-program"], has_input=False)
             probe.socket.give_up_after(_STATUS_DELAY)
             probe.relay(len, len)
         except NotStartedError as failure:
@@ -114,6 +125,10 @@ class Guest:
         except (SandglassError, ConnectionError):
             pass
         return False
+
+    @cached_property
+    def _container(self) -> str:
+        return choose_container(self._waiter, self.sandbox, self._asked)
 
     def _connect(self, words: list[bytes], is_tether: bool) -> ExecSocket:
         query: Query = [("container", self._container), ("stdin", "true"), ("stdout", "true"), ("stderr", "true")]

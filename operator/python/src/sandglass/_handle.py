@@ -44,11 +44,13 @@ class Handle:
 
     def close(self) -> None:
         """Deletes it, unless it is kept or attached. Does not wait for its pods to go."""
+        self._client._cluster.sessions.close(self._known.uid)
         if not self._is_attached:
             self._client._temporaries.release(self._known)
 
     def delete(self) -> None:
         """Deletes it, even if it is kept or attached."""
+        self._client._cluster.sessions.close(self._known.uid)
         self._client._cluster.delete(self._kind, self.name, self._known.uid)
         self._client._temporaries.forget(self._known)
 

@@ -94,7 +94,12 @@ class Resource:
     @property
     def takes_commands(self) -> bool:
         """Whether a sandbox runs, in the moment before the kubelet notices and it is Ready."""
-        return self.is_observed and bool(self.at("status.takesCommands"))
+        return self.is_observed and self.is_about_to_be_ready
+
+    @property
+    def is_about_to_be_ready(self) -> bool:
+        """The same, by a status that may be of an earlier spec."""
+        return bool(self.at("status.takesCommands"))
 
     def require(self, action: str, *phases: str) -> None:
         """Refuses a sandbox that is in another phase."""

@@ -16,8 +16,8 @@ from sandglass._resource import Json
 TETHERED = "sandglass:tethered"
 
 # The node sends SIGKILL two seconds after SIGTERM.
-_END_SECONDS = 30
-_KILLED = 137
+END_SECONDS = 30
+KILLED = 137
 
 
 class NotStartedError(Exception):
@@ -57,7 +57,7 @@ class TetheredCommand:
         except ConnectionError as error:
             # An exec that ends with input on its way resets the connection, which can lose the status.
             if self._is_cut and not isinstance(error, GivenUpError):
-                return _KILLED
+                return KILLED
             raise
         finally:
             self.socket.close()
@@ -67,7 +67,7 @@ class TetheredCommand:
         """Has the node end the command and its descendants, if they still run."""
         if not self._is_cut:
             self._is_cut = True
-            self.socket.give_up_after(_END_SECONDS)
+            self.socket.give_up_after(END_SECONDS)
             self._tether.close_stdin()
 
     def _await_meeting(self) -> None:

@@ -50,7 +50,9 @@ class Waiter:
     def settled(self, known: Resource) -> Resource:
         """Its present state, but not that of the moment between a sandbox's start and its readiness."""
         current = self.cluster.refresh(known)
-        return self.until(current, lambda latest: not latest.takes_commands) if current.takes_commands else current
+        if not current.is_about_to_be_ready:
+            return current
+        return self.until(current, lambda latest: not latest.is_about_to_be_ready)
 
     def until(self, known: Resource, test: Callable[[Resource], bool]) -> Resource:
         earlier, moved_at = known, self.monotonic()

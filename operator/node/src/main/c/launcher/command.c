@@ -8,7 +8,7 @@
 
 enum { EXIT_KEEPER_DIED = 128 };
 
-static void await_turn(const struct call *call, const struct plan *plan) {
+void await_turn(const struct call *call, const struct plan *plan) {
   sandbox_await_capture(call);
   if (restore_holds_commands(call, plan)) fail("the sandbox is still being restored; wait until it is ready");
   if (sandbox_stays_paused(call, plan))
@@ -59,6 +59,7 @@ int command_run(const struct call *call, const struct plan *plan) {
   tether_take(&tether, process_file);
   if (tether.kind == TETHER_ITSELF) return hand_to_shim(pid_file, tether_offer(call, &tether));
   time_zone_pass_on(call, process_file);
+  if (tether.kind == TETHER_OF_SESSION) return hand_to_shim(pid_file, session_open(call, plan, process_file, pid_file));
   int line = tether_connect(call, &tether);
   await_turn(call, plan);
   return start(call, plan, &tether, line, pid_file);

@@ -8,17 +8,25 @@
 
 #include "launcher.h"
 
-enum { TOKEN_LENGTH = 32, FRAME_HEADER = 4, FRAME_MAX = 64 * 1024 };
+enum { TOKEN_LENGTH = 32, FRAME_HEADER = 4, FRAME_MAX = 64 * 1024, REQUEST_MAX = 32000 };
 
-// What the first word of a command asks for. Tether.java is the other side.
+// What the first word of a command asks for. Tether.java and _tether.py are the other side.
 struct tether {
   enum {
     NO_TETHER,
-    TETHER_ON_STDIN,  // sandglass:tethered PROGRAM...
-    TETHER_APART,     // sandglass:tethered:TOKEN PROGRAM...
-    TETHER_ITSELF,    // sandglass:tether:TOKEN
+    TETHER_ON_STDIN,    // sandglass:tethered PROGRAM...
+    TETHER_APART,       // sandglass:tethered:TOKEN PROGRAM...
+    TETHER_ITSELF,      // sandglass:tether:TOKEN
+    TETHER_OF_SESSION,  // sandglass:session
   } kind;
   char token[TOKEN_LENGTH + 1];
+  int outputs[2];  // a session's stdout and stderr
+};
+
+// A command in a session.
+struct request {
+  size_t length;
+  char words[REQUEST_MAX];  // each ends in NUL
 };
 
 // A command's stdout or stderr, on its way to the shim.
@@ -26,13 +34,26 @@ struct output {
   int from;  // -1 after its end
   int to;    // -1 once it is closed
   bool framed;
+  bool shared;          // with a session, which keeps it open
   bool complete;        // all that is left to read belongs to other processes
   long long allowance;  // how many more bytes may be the command's
   size_t start, end;
   unsigned char buffer[FRAME_HEADER + FRAME_MAX];
 };
 
+// command.c
+void await_turn(const struct call *call, const struct plan *plan);
+
+// command_session.c
+pid_t session_open(const struct call *call, const struct plan *plan, const char *process_file, const char *pid_file);
+
+// command_request.c
+bool request_read(struct request *request, int input);
+void request_describe(const struct request *request, const char *process, const char *path);
+
 // command_keeper.c
+pid_t number_in(const char *path);
+void hang_up(int *descriptor);
 _Noreturn void keep_command(const struct call *call, const struct plan *plan, const struct tether *tether, int line,
                             int stand_in);
 
@@ -43,7 +64,7 @@ pid_t tether_offer(const struct call *call, const struct tether *tether);
 bool has_ended(int input);
 
 // command_output.c
-int output_open(struct output *output, int shims_pipe, bool framed);
+int output_open(struct output *output, int stream, const struct tether *tether);
 struct pollfd output_interest(const struct output *output);
 bool output_is_backed_up(const struct output *output);
 void output_move(struct output *output);

@@ -31,12 +31,12 @@ struct keeper {
   struct output outputs[2];
 };
 
-static pid_t number_in(const char *path) {
+pid_t number_in(const char *path) {
   char text[16];
   return read_file(path, text, sizeof text) > 0 ? atoi(text) : 0;
 }
 
-static void hang_up(int *descriptor) {
+void hang_up(int *descriptor) {
   if (*descriptor >= 0) close(*descriptor);
   *descriptor = -1;
 }
@@ -75,7 +75,7 @@ static void await_start(struct keeper *keeper, const char *runsc_file, const cha
   exit(code);  // runsc has logged why
 }
 
-static void start(struct keeper *keeper, bool framed) {
+static void start(struct keeper *keeper, const struct tether *tether) {
   char runsc_file[PATH_MAX], command_file[PATH_MAX];
   path_of(runsc_file, "%s.runsc", call_option(keeper->call, "--pid-file"));
   path_of(command_file, "%s.guest", call_option(keeper->call, "--pid-file"));
@@ -83,7 +83,7 @@ static void start(struct keeper *keeper, bool framed) {
   int guests_ends[2];
   for (int i = 0; i < 2; i++) {
     keeper->outputs[i].from = keeper->outputs[i].to = -1;
-    guests_ends[i] = terminal ? -1 : output_open(&keeper->outputs[i], STDOUT_FILENO + i, framed);
+    guests_ends[i] = terminal ? -1 : output_open(&keeper->outputs[i], i, tether);
   }
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   keeper->runsc = spawn_runsc(keeper, guests_ends, runsc_file, command_file);
@@ -191,7 +191,7 @@ void keep_command(const struct call *call, const struct plan *plan, const struct
   keeper.stand_in = stand_in;
   keeper.exit_code = RUNNING;
   keeper.linger = LINGER_MILLIS * 1000000LL;
-  start(&keeper, tether->kind != NO_TETHER);
+  start(&keeper, tether);
   reap(&keeper);
   while (has_work(&keeper) && !only_discards(&keeper)) serve_next_event(&keeper);
   // How long this goes on is up to the guest, so the pod pays for it.

@@ -2,7 +2,7 @@
 // writes to a pipe of the keeper's, and what comes after the command's own output is thrown away.
 //
 // Kubernetes reports success for a connection that breaks with output on its way. So a tethered caller gets frames: a length
-// and that many bytes, and at last -1 less the exit code, each number in four bytes. Frames.java is the other side.
+// and that many bytes, and at last -1 less the exit code, each number in four bytes. Frames.java and _frames.py are the other side.
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,14 +12,15 @@
 
 #include "command.h"
 
-// Returns the guest's end.
-int output_open(struct output *output, int shims_pipe, bool framed) {
+// The stream is 0 for stdout and 1 for stderr. Returns the guest's end.
+int output_open(struct output *output, int stream, const struct tether *tether) {
   int ends[2];
-  output->to = fcntl(shims_pipe, F_DUPFD_CLOEXEC, 0);
+  output->shared = tether->kind == TETHER_OF_SESSION;
+  output->to = output->shared ? tether->outputs[stream] : fcntl(STDOUT_FILENO + stream, F_DUPFD_CLOEXEC, 0);
   if (output->to < 0 || fcntl(output->to, F_SETFL, O_NONBLOCK) != 0 || pipe2(ends, O_CLOEXEC) != 0)
     fail("cannot open a pipe: %m");
   output->from = ends[0];
-  output->framed = framed;
+  output->framed = tether->kind != NO_TETHER;
   output->allowance = LLONG_MAX;
   return ends[1];
 }
@@ -70,6 +71,7 @@ void output_allow(struct output *output, long long beyond_waiting) {
 
 // Ends the output if all of it has been passed on. A tethered caller's stays open until it has read the last frame and let go.
 void output_settle(struct output *output, int exit_code) {
+  if (output->shared && output->complete && !output_is_backed_up(output)) output_close(output);
   if (output->complete || output->allowance > 0 || output_is_backed_up(output)) return;
   output->complete = true;
   if (output->framed)

@@ -30,7 +30,7 @@ static const char *after_token(const char *text, const char *prefix, const char 
 // Takes the first word out of the file, if that word is meant for the launcher.
 void tether_take(struct tether *tether, const char *process_file) {
   static char process[PROCESS_MAX];
-  *tether = (struct tether){NO_TETHER, ""};
+  *tether = (struct tether){.kind = NO_TETHER};
   if (read_file(process_file, process, sizeof process) < 0) fail("cannot read %s: %m", process_file);
   char *word = (char *)json_after(process, "\"args\":[");
   const char *rest;
@@ -41,6 +41,8 @@ void tether_take(struct tether *tether, const char *process_file) {
     tether->kind = TETHER_APART;
   else if ((rest = after_token(word, "\"sandglass:tether:", "\"", tether->token)))
     tether->kind = TETHER_ITSELF;
+  else if ((rest = after(word, "\"sandglass:session\"")) && *rest == ']')
+    tether->kind = TETHER_OF_SESSION;
   else
     return;
 

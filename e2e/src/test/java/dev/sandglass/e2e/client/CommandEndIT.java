@@ -309,13 +309,16 @@ class CommandEndIT {
                 spec: {policyName: %1$s, validationActions: [Deny]}
                 """.formatted(namespace.name());
         namespace.apply(policy);
-        try {
+        // A session that was opened before the policy would not meet it.
+        try (Sandglass later = connect()) {
+            SandboxHandle guarded = later.attach("box");
             eventually("the policy to hold")
                     .until(() -> namespace.tryExec("box", "true").exitCode() != 0);
 
-            assertThat(box.exec(Exec.of("cat").stdin(new ByteArrayInputStream("kept".getBytes(UTF_8)))))
+            assertThat(guarded.exec(Exec.of("cat").stdin(new ByteArrayInputStream("kept".getBytes(UTF_8)))))
                     .isEqualTo(new ExecResult(0, "kept", ""));
-            assertThatThrownBy(() -> box.exec("true")).isInstanceOf(SandglassException.class);
+            assertThatThrownBy(() -> guarded.exec("true")).isInstanceOf(SandglassException.class);
+            assertThat(guarded.exec("cat")).isEqualTo(new ExecResult(0, "", ""));
         } finally {
             namespace.kubectl("delete", "--filename=-").input(policy).output();
             eventually("the policy to go")

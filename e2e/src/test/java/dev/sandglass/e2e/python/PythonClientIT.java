@@ -24,7 +24,8 @@ class PythonClientIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"test_commands.py", "test_files.py", "test_sandboxes.py", "test_pools.py"})
+    @ValueSource(
+            strings = {"test_commands.py", "test_files.py", "test_sandboxes.py", "test_pools.py", "test_sessions.py"})
     void quickTestsPass(String file, UserShell user) {
         client.assertPasses(file, "not slow", user);
     }

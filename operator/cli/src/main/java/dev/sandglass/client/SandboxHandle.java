@@ -175,6 +175,7 @@ public final class SandboxHandle implements AutoCloseable {
     /** Deletes the sandbox, unless this handle was only attached to it. It does not wait for the pod to go. */
     @Override
     public void close() {
+        waiter.cluster().commands().sessions().close(sandbox);
         if (owned) {
             temporaries.delete(sandbox);
         }

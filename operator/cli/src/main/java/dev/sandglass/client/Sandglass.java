@@ -101,6 +101,7 @@ public final class Sandglass implements AutoCloseable {
         private @Nullable String namespace;
         private Duration timeout = Waiter.DEFAULT_TIMEOUT;
         private Duration abandonAfter = TemporaryResources.DEFAULT_ABANDON_AFTER;
+        private boolean sessions = true;
 
         private Builder() {}
 
@@ -135,9 +136,21 @@ public final class Sandglass implements AutoCloseable {
             return this;
         }
 
+        /**
+         * Whether a sandbox's commands may share one exec, which is faster and the default. The cluster's audit log and
+         * admission policies see that exec, and not the commands in it.
+         */
+        public Builder sessions(boolean allowed) {
+            sessions = allowed;
+            return this;
+        }
+
         /** Reads the kubeconfig. The first request to the cluster comes later. */
         public Sandglass connect() {
             Cluster cluster = new Cluster(new Target(kubeconfig, context, namespace, false));
+            if (sessions) {
+                cluster.commands().sessions().enable();
+            }
             return new Sandglass(new Waiter(cluster, timeout, Progress.NONE), abandonAfter);
         }
 

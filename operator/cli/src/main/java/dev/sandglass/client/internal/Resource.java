@@ -69,7 +69,12 @@ public record Resource(Kind kind, JsonNode json) {
 
     /** Whether a sandbox runs, in the moment before the kubelet notices and it is Ready. */
     public boolean takesCommands() {
-        return isObserved() && json.at("/status/takesCommands").asBoolean();
+        return isObserved() && isAboutToBeReady();
+    }
+
+    /** The same, by a status that may be of an earlier spec. */
+    boolean isAboutToBeReady() {
+        return json.at("/status/takesCommands").asBoolean();
     }
 
     /** Whether a sandbox's next start restores what a stop has saved. */

@@ -46,7 +46,7 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
     /** Its present state, but not that of the moment between a sandbox's start and its readiness. */
     public Resource settled(Resource known) {
         Resource current = cluster.refresh(known);
-        return current.takesCommands() ? untilItShows(current, latest -> !latest.takesCommands()) : current;
+        return current.isAboutToBeReady() ? untilItShows(current, latest -> !latest.isAboutToBeReady()) : current;
     }
 
     /** Returns the resource once it passes the test. */

@@ -10,11 +10,12 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt to run a command: its connections, and what passes over them. */
 final class ExecAttempt implements OpenCommands.Command {
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
+    static final Duration LONGEST_SILENCE = Duration.ofSeconds(5);
 
     /** Opens an exec in the command's container. */
     interface Connector {
@@ -31,6 +32,9 @@ final class ExecAttempt implements OpenCommands.Command {
     /** Kubernetes' word on the command. */
     record Status(String json) implements Outcome {}
 
+    /** A session's word on a command, as the runtime has logged it. */
+    record NotStarted(String log) implements Outcome {}
+
     record Broken(String cause) implements Outcome {}
 
     record TimedOut() implements Outcome {}
@@ -40,14 +44,27 @@ final class ExecAttempt implements OpenCommands.Command {
     private final Invocation invocation;
     private final Connector connector;
     private final boolean tethered;
-    private final Tether tether = new Tether();
-    private final ExecSocket exec = new ExecSocket(LONGEST_SILENCE);
+    private final Tether tether;
+    private final ExecSocket exec;
+    private final @Nullable Session session;
     private boolean over;
 
     ExecAttempt(Invocation invocation, Connector connector, boolean tethered) {
         this.invocation = invocation;
         this.connector = connector;
         this.tethered = tethered;
+        tether = new Tether();
+        exec = new ExecSocket(LONGEST_SILENCE);
+        session = null;
+    }
+
+    ExecAttempt(Invocation invocation, Session session) {
+        this.invocation = invocation;
+        this.session = session;
+        connector = (command, stdin, terminal, listener) -> session.socket;
+        tethered = true;
+        tether = session.tether;
+        exec = session.exec;
     }
 
     /** Whether a whole run ends in {@link Exited}. A terminal's output does not pass through the launcher. */
@@ -68,6 +85,9 @@ final class ExecAttempt implements OpenCommands.Command {
 
     /** However this ends, a tethered command ends too. */
     Outcome run(long nanos) throws InterruptedException, ExecutionException, IOException {
+        if (session != null) {
+            return executeIn(session, nanos);
+        }
         if (!tethered) {
             return execute(invocation.words(), invocation.stdin(), nanos);
         }
@@ -127,12 +147,41 @@ final class ExecAttempt implements OpenCommands.Command {
         }
     }
 
+    /** Only a command that ends by itself leaves the session open. */
+    private Outcome executeIn(Session open, long nanos) throws InterruptedException, IOException {
+        Outcome outcome = null;
+        try {
+            open.send(invocation.words());
+            outcome = relay(open.socket, nanos);
+            if (outcome instanceof Exited exited && exited.code() == Session.NOT_STARTED) {
+                outcome = new Broken("the session has ended");
+                outcome = open.lastFailure().<Outcome>map(NotStarted::new).orElse(outcome);
+            }
+            return outcome;
+        } finally {
+            if (!(outcome instanceof Exited || outcome instanceof NotStarted)) {
+                tether.cut();
+                if (!(outcome instanceof Status || outcome instanceof Broken)) {
+                    awaitEnd(open.socket);
+                }
+            }
+        }
+    }
+
     private Outcome relay(WebSocket socket, long nanos) throws InterruptedException, IOException {
-        Frames stdout = new Frames(invocation.stdout());
-        Frames stderr = new Frames(invocation.stderr());
         long start = System.nanoTime();
         // This thread may be stuck in a write to the caller's stream when the time is up.
-        tether.cutAfter(nanos);
+        Future<Boolean> timer = tether.cutAfter(nanos);
+        try {
+            return passOutputOn(socket, start, nanos);
+        } finally {
+            timer.cancel(false);
+        }
+    }
+
+    private Outcome passOutputOn(WebSocket socket, long start, long nanos) throws InterruptedException, IOException {
+        Frames stdout = new Frames(invocation.stdout());
+        Frames stderr = new Frames(invocation.stderr());
         while (stdout.exitCode().isEmpty() || stderr.exitCode().isEmpty()) {
             ExecSocket.Event event = exec.next(socket, nanos - (System.nanoTime() - start));
             if (event instanceof ExecSocket.Message message) {

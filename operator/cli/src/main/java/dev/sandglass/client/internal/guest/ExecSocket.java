@@ -122,6 +122,11 @@ final class ExecSocket implements WebSocket.Listener {
         thread.start();
     }
 
+    /** Sends one message of stdin. False if the connection has ended. */
+    boolean write(WebSocket socket, ByteBuffer data) {
+        return send(socket, STDIN, data);
+    }
+
     void resize(WebSocket socket, Invocation.Size size) {
         send(socket, RESIZE, UTF_8.encode("{\"Width\":" + size.columns() + ",\"Height\":" + size.rows() + "}"));
     }

@@ -36,6 +36,9 @@ public record Guest(Cluster cluster, Resource sandbox) {
 
     private static final Pattern NO_PROGRAM =
             Pattern.compile("(error finding executable|failed to load) .*: no such file or directory");
+    /** The kubelet's and containerd's words. After any others, the command may have run. */
+    private static final Pattern TOO_EARLY = Pattern.compile("container not found|container is in \\w+ state");
+
     private static final Set<String> SHELLS = Set.of("sh", "/bin/sh");
     private static final Set<Integer> POLICY_REFUSALS = Set.of(400, 403, 422);
     /** What a command returns whose sandbox dies under it. The status tells why only a little later. */
@@ -102,38 +105,78 @@ public record Guest(Cluster cluster, Resource sandbox) {
     }
 
     private int runToEnd(Invocation invocation) {
+        Sessions sessions = cluster.commands().sessions();
+        Sessions.Place place = Sessions.Place.of(sandbox, invocation.container());
+        Session session;
+        try {
+            // The pod has no address yet by which to tell its session.
+            boolean suits = Session.canRun(invocation) && !sandbox.takesCommands();
+            session = suits ? sessions.take(place, () -> connector(invocation)) : null;
+        } catch (InterruptedException e) {
+            throw Failures.interrupted(e);
+        }
+        if (session == null) {
+            return tryToRun(invocation, connector(invocation), true);
+        }
+        ExecAttempt attempt = new ExecAttempt(invocation, session);
+        ExecAttempt.Outcome outcome;
+        try {
+            outcome = runRegistered(attempt, limit(invocation));
+        } catch (ExecutionException e) {
+            throw Failures.of(e, cluster.server());
+        } finally {
+            sessions.giveBack(place, session);
+        }
+        return conclude(invocation, attempt, outcome);
+    }
+
+    private ExecAttempt.Connector connector(Invocation invocation) {
         String url = new GuestPod(cluster, sandbox).url("exec", invocation.container()) + "&stdout=true";
-        return tryToRun(invocation, url, true);
+        return (command, stdin, terminal, listener) -> connect(url, command, stdin, terminal, listener);
+    }
+
+    private static Duration limit(Invocation invocation) {
+        return invocation.timeout() == null ? Durations.LIMIT : invocation.timeout();
     }
 
     /** A tether that the node or an admission policy refuses has started nothing, so the command can run without one. */
-    private int tryToRun(Invocation invocation, String url, boolean tethered) {
-        Duration limit = invocation.timeout() == null ? Durations.LIMIT : invocation.timeout();
-        ExecAttempt attempt = new ExecAttempt(
-                invocation,
-                (command, stdin, terminal, listener) -> connect(url, command, stdin, terminal, listener),
-                tethered);
+    private int tryToRun(Invocation invocation, ExecAttempt.Connector connector, boolean tethered) {
+        ExecAttempt attempt = new ExecAttempt(invocation, connector, tethered);
         ExecAttempt.Outcome outcome;
         try {
-            outcome = runRegistered(attempt, limit);
+            outcome = runRegistered(attempt, limit(invocation));
         } catch (ExecutionException e) {
             if (!(e.getCause() instanceof WebSocketHandshakeException refusal) || refusal.getResponse() == null) {
                 throw Failures.of(e, cluster.server());
             }
             int code = refusal.getResponse().code();
             if (tethered && POLICY_REFUSALS.contains(code)) {
-                return tryToRun(invocation, url, false);
+                return tryToRun(invocation, connector, false);
             }
             if (sandbox.takesCommands()) {
                 return onceReady().runToEnd(invocation);
             }
             throw refused(code, invocation);
         }
+        if (tethered && outcome instanceof ExecAttempt.Status answer) {
+            JsonNode status = parsed(answer.json());
+            if (exitCode(status).isEmpty()
+                    && Tether.isUnknownIn(status.path("message").asText())) {
+                return tryToRun(invocation, connector, false);
+            }
+        }
+        return conclude(invocation, attempt, outcome);
+    }
 
+    private JsonNode parsed(String json) {
+        return cluster.serialization().unmarshal(json, JsonNode.class);
+    }
+
+    private int conclude(Invocation invocation, ExecAttempt attempt, ExecAttempt.Outcome outcome) {
         if (outcome instanceof ExecAttempt.Exited exited) {
             return exited.code();
         } else if (outcome instanceof ExecAttempt.Status answer) {
-            JsonNode status = cluster.serialization().unmarshal(answer.json(), JsonNode.class);
+            JsonNode status = parsed(answer.json());
             OptionalInt code = exitCode(status);
             if (code.isPresent() && attempt.isFramed()) {
                 throw broken(invocation, "on its way to the node");
@@ -141,21 +184,21 @@ public record Guest(Cluster cluster, Resource sandbox) {
                 return code.getAsInt();
             }
             String message = status.path("message").asText();
-            if (tethered && Tether.isUnknownIn(message)) {
-                return tryToRun(invocation, url, false);
-            }
-            if (sandbox.takesCommands()) {
+            if (sandbox.takesCommands() && TOO_EARLY.matcher(message).find()) {
                 return onceReady().runToEnd(invocation);
             }
             throw notStarted(invocation, message);
+        } else if (outcome instanceof ExecAttempt.NotStarted failure) {
+            String entry = failure.log().lines().reduce("{}", (earlier, later) -> later);
+            throw notStarted(invocation, parsed(entry).path("msg").asText("the node has not said why"));
         } else if (outcome instanceof ExecAttempt.Broken broken) {
             throw broken(invocation, broken.cause());
         }
         String program = invocation.command().get(0);
         String fate = (attempt.isOver() ? "has been ended in " : "may still be running in ") + sandbox;
         throw outcome instanceof ExecAttempt.TimedOut
-                ? ClientReason.TIMEOUT.because(
-                        "%s did not end within %s, and %s".formatted(program, Durations.format(limit), fate))
+                ? ClientReason.TIMEOUT.because("%s did not end within %s, and %s"
+                        .formatted(program, Durations.format(limit(invocation)), fate))
                 : ClientReason.CLOSED.because("the client has been closed, and %s %s".formatted(program, fate));
     }
 
@@ -237,7 +280,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
     private SandglassException notStarted(Invocation invocation, String message) {
         // The API server, the kubelet and containerd each put their words around the runtime's.
         String cause = message.replaceFirst(
-                        "(?s)^.*OCI runtime exec failed: (executing processes for container: )?", "")
+                        "(?s)^(.*OCI runtime exec failed: )?(executing processes for container: )?", "")
                 .replaceFirst("\\s*: unknown$", "");
         return NO_PROGRAM.matcher(cause).find() ? noProgram(invocation.words().get(0)) : failed(invocation, cause);
     }

@@ -18,7 +18,12 @@ public final class OpenCommands {
     }
 
     private final Set<Command> open = new HashSet<>();
+    private final Sessions sessions = new Sessions();
     private boolean closed;
+
+    public Sessions sessions() {
+        return sessions;
+    }
 
     public synchronized void add(Command command) {
         if (closed) {
@@ -35,6 +40,7 @@ public final class OpenCommands {
     /** Ends them all, and waits a little for that. */
     public synchronized void close() {
         closed = true;
+        sessions.close();
         open.forEach(Command::abandon);
         long deadline = System.nanoTime() + END_TIMEOUT.toNanos();
         try {

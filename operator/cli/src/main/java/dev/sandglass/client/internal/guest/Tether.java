@@ -20,7 +20,6 @@ final class Tether implements Invocation.Feed {
     private static final int KEEP_ALIVE_SECONDS = 5;
 
     private final CountDownLatch cut = new CountDownLatch(1);
-    private final CompletableFuture<Boolean> timer = new CompletableFuture<>();
     private final String token = UUID.randomUUID().toString().replace("-", "");
 
     /** For a command whose own stdin is the tether. */
@@ -56,11 +55,17 @@ final class Tether implements Invocation.Feed {
 
     void cut() {
         cut.countDown();
-        timer.cancel(false);
     }
 
-    void cutAfter(long nanos) {
+    boolean isCut() {
+        return cut.getCount() == 0;
+    }
+
+    /** Unless the result is cancelled first. */
+    CompletableFuture<Boolean> cutAfter(long nanos) {
+        CompletableFuture<Boolean> timer = new CompletableFuture<>();
         var unused = timer.completeOnTimeout(true, nanos, TimeUnit.NANOSECONDS).thenRun(this::cut);
+        return timer;
     }
 
     private static List<String> prefixed(String word, List<String> command) {

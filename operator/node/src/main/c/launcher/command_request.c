@@ -1,0 +1,57 @@
+// Turns a session's request into the file that describes a command to runsc.
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "command.h"
+
+static bool read_exactly(int input, void *buffer, size_t size) {
+  for (size_t done = 0; done < size;) {
+    ssize_t count = read(input, (char *)buffer + done, size - done);
+    if (count > 0)
+      done += count;
+    else if (count == 0 || errno != EINTR)
+      return false;
+  }
+  return true;
+}
+
+// A length in four bytes, and then that many bytes of words, each ending in NUL. False for anything else.
+bool request_read(struct request *request, int input) {
+  uint32_t number;
+  if (!read_exactly(input, &number, sizeof number)) return false;
+  request->length = ntohl(number);
+  return request->length > 0 && request->length <= REQUEST_MAX && read_exactly(input, request->words, request->length) &&
+         request->words[request->length - 1] == '\0';
+}
+
+static void print_words(const struct request *request, FILE *file) {
+  fputc('"', file);
+  for (size_t i = 0; i + 1 < request->length; i++) {
+    unsigned char byte = request->words[i];
+    if (byte == '\0')
+      fputs("\",\"", file);
+    else if (byte < ' ' || byte == '"' || byte == '\\')
+      fprintf(file, "\\u%04x", byte);
+    else
+      fputc(byte, file);
+  }
+  fputc('"', file);
+}
+
+// `process` is the session's own description, whose list of arguments is empty. All else in it holds for the command.
+void request_describe(const struct request *request, const char *process, const char *path) {
+  const char *arguments = json_after(process, "\"args\":[");
+  if (!arguments) fail("the session's process has no arguments");
+  mode_t mask = umask(0077);  // the environment may hold secrets
+  FILE *file = fopen(path, "we");
+  umask(mask);
+  if (!file) fail("cannot write %s: %m", path);
+  fwrite(process, 1, arguments - process, file);
+  print_words(request, file);
+  fputs(arguments, file);
+  bool failed = ferror(file);
+  if (fclose(file) != 0 || failed) fail("cannot write %s: %m", path);
+}
