@@ -70,11 +70,12 @@ def test_sandbox_passes_on_ports_network_and_volumes(client: Client) -> None:
     assert (spec["image"], spec["network"], spec["volumeClaimTemplates"]) == ("web", "Internet", [CLAIM])
 
 
-def test_pool_sets_nothing_but_an_image_unasked(client: Client) -> None:
+def test_pool_sets_nothing_but_an_image_and_a_ttl_unasked(client: Client) -> None:
     pool = Pool(size=3, ports=[80], network="None", resources={"requests": {"cpu": 0.5}}, client=client)
 
     assert pool.resource["spec"] == {
         "size": 3,
+        "ttl": "600s",
         "image": "busybox:stable",
         "ports": [{"port": 80}],
         "network": "None",
