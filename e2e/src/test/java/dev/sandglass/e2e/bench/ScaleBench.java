@@ -14,7 +14,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -36,9 +35,9 @@ class ScaleBench {
     void scale(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
         cluster.controller().restart();
         fill(namespace, "warm-up", 500);
-        clear(namespace);
+        Simulation.clear(namespace);
         Samples thousand = fill(namespace, "1,000", 1000);
-        clear(namespace);
+        Simulation.clear(namespace);
         results.add(
                 fill(namespace, "each of 10,000 Sandboxes, simulated kubelets", 10_000),
                 thousand,
@@ -61,7 +60,7 @@ class ScaleBench {
                         "MiB"),
                 null,
                 Goal.atMost(512));
-        clear(namespace);
+        Simulation.clear(namespace);
     }
 
     /** The time until all are ready, for each. */
@@ -106,20 +105,6 @@ class ScaleBench {
             @Override
             public void onDelete(T resource, boolean unknown) {}
         };
-    }
-
-    /** The garbage collector would take minutes. A request that runs out of time has still deleted its share. */
-    private static void clear(TestNamespace namespace) {
-        for (String path : List.of(
-                "/apis/sandglass.dev/v1alpha1/namespaces/%s/sandboxes",
-                "/api/v1/namespaces/%s/pods", "/api/v1/namespaces/%s/events")) {
-            eventually("the deletion")
-                    .atMost(Duration.ofMinutes(10))
-                    .until(() -> namespace
-                            .kubectl("delete", "--raw", path.formatted(namespace.name()))
-                            .run()
-                            .succeeded());
-        }
     }
 
     private static double writes(TestCluster cluster) {

@@ -28,18 +28,17 @@ public final class ServerJson {
 
     private ServerJson() {}
 
-    /** For every client that reads from the API server. */
+    /** It knows no kinds by name, since loading the classes of all costs time and megabytes. Register any that is watched. */
     public static KubernetesSerialization serialization() {
-        return new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), true);
+        KubernetesSerialization plain = new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), false);
+        // A watch tells by a Status that it has fallen behind.
+        plain.registerKubernetesResource(Status.class);
+        return plain;
     }
 
-    /**
-     * For a client that holds many objects. It trims all that it reads of these types, and nothing that it writes.
-     *
-     * <p>It knows no other kinds by name, since loading the classes of all costs megabytes. Register any that is watched.
-     */
+    /** For a client that holds many objects. It knows these types, and trims all that it reads of them, but nothing that it writes. */
     public static KubernetesSerialization trimming(Map<Class<?>, Consumer<ObjectNode>> trims) {
-        KubernetesSerialization whole = new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), false);
+        KubernetesSerialization whole = serialization();
         ObjectMapper mapper = new ObjectMapper(new ShallowFactory()).registerModule(new TrimmingModule(trims));
         KubernetesSerialization trimming = new KubernetesSerialization(mapper, false) {
             // Fabric8 sends a copy of what it is given.
@@ -48,7 +47,6 @@ public final class ServerJson {
                 return whole.clone(resource);
             }
         };
-        // A watch tells by a Status that it has fallen behind.
         trimming.registerKubernetesResource(Status.class);
         trims.keySet().forEach(type -> trimming.registerKubernetesResource(type.asSubclass(KubernetesResource.class)));
         return trimming;

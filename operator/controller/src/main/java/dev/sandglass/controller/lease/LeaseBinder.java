@@ -9,7 +9,6 @@ import dev.sandglass.controller.kube.Writes;
 import dev.sandglass.controller.pod.PodView;
 import dev.sandglass.controller.pool.Member;
 import dev.sandglass.controller.pool.PoolCache;
-import dev.sandglass.controller.pool.PoolState;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
 import io.fabric8.kubernetes.api.model.Condition;
@@ -19,13 +18,18 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.javaoperatorsdk.operator.processing.event.ResourceID;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Hands members to leases. It runs in the lease's own reconcile, so leases are served side by side and before refills. */
 public final class LeaseBinder {
     private final Caches caches;
     private final PoolCache pools;
     private final SharedCache.Index<Pod> membersByLease;
+
+    /** The latest of each pool. A new one for each lease would read all the pool's members each time. */
+    private final Map<ResourceID, LeaseMatcher> matchers = new ConcurrentHashMap<>();
 
     /** What a lease gets. */
     public sealed interface Outcome {}
@@ -65,18 +69,35 @@ public final class LeaseBinder {
      */
     public Outcome serve(Sandbox lease) {
         ResourceID id = sibling(lease, PoolCache.poolOf(lease));
-        PoolState state = pools.getListed(id).orElse(null);
-        if (state == null) {
-            return waiting(lease, noPool(id));
+        LeaseMatcher matcher = matchers.get(id);
+        if (matcher == null || !stillHasOffer(matcher, lease)) {
+            matcher = pools.getListed(id).map(LeaseMatcher::new).orElse(null);
+            if (matcher == null) {
+                return waiting(lease, noPool(id));
+            }
+            matchers.put(id, matcher);
         }
-        LeaseMatcher matcher = new LeaseMatcher(state);
         Member offer = matcher.offerTo(lease).orElse(null);
         if (offer == null) {
-            return memberOf(lease).<Outcome>map(Served::new).orElseGet(() -> waiting(lease, matcher.explain(lease)));
+            Verdict verdict = matcher.explain(lease);
+            return memberOf(lease).<Outcome>map(Served::new).orElseGet(() -> waiting(lease, verdict));
         }
         // A lease that follows an edit gets no old member.
-        pools.fetchEditsBefore(lease, state);
-        return pools.isOutdated(state) ? serve(lease) : claim(offer, lease);
+        pools.fetchEditsBefore(lease, id);
+        return pools.isOutdated(matcher.state()) ? serve(lease) : claim(offer, lease);
+    }
+
+    private boolean stillHasOffer(LeaseMatcher matcher, Sandbox lease) {
+        if (pools.isOutdated(matcher.state()) || memberOf(lease).isPresent()) {
+            return false;
+        }
+        if (matcher.offerTo(lease).isEmpty()) {
+            matcher.extendTo(
+                    pools.leasesOf(matcher.state().id())
+                            .filter(other -> memberOf(other).isEmpty()),
+                    pools::isUnchanged);
+        }
+        return matcher.offerTo(lease).filter(pools::isUnchanged).isPresent();
     }
 
     // The write is locked to the version of the pod, so of two claims on one member only one succeeds.
@@ -97,6 +118,9 @@ public final class LeaseBinder {
     /** Only those with something to do or to tell, since thousands may wait. */
     private void wakeLeases(ResourceID pool) {
         LeaseMatcher matcher = pools.get(pool).map(LeaseMatcher::new).orElse(null);
+        if (matcher == null) {
+            matchers.remove(pool);
+        }
         pools.leasesOf(pool)
                 .filter(lease -> matcher == null
                         ? !isTold(lease, noPool(pool))

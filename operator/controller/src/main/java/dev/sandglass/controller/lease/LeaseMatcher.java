@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -38,10 +39,16 @@ public final class LeaseMatcher {
     /** The leases at the front, for which the pool's size has room. */
     private final Set<String> admitted = new HashSet<>();
 
+    /** What the leases have left, for those that come later. */
+    private final Queue<Member> warm = new PriorityQueue<>(Member.OLDEST_FIRST);
+
+    private long slots;
+
     LeaseMatcher(PoolState state) {
         this.state = state;
         if (state.desired() instanceof Desired.Valid desired && !state.waiting().isEmpty()) {
-            match(desired.size() - membersIn(State.LEASED).count());
+            slots = desired.size() - membersIn(State.LEASED).count();
+            match();
         }
     }
 
@@ -55,12 +62,29 @@ public final class LeaseMatcher {
         return Objects.requireNonNullElseGet(lease.readStatus().ticket(), () -> PoolCache.versionOf(lease));
     }
 
-    Optional<Member> offerTo(Sandbox lease) {
+    PoolState state() {
+        return state;
+    }
+
+    synchronized Optional<Member> offerTo(Sandbox lease) {
         return Optional.ofNullable(offers.get(lease.uid()));
     }
 
+    /** Pairs later leases as a new matcher would, for as long as the next member is as it was. */
+    synchronized void extendTo(Stream<Sandbox> waiting, Predicate<Member> isUnchanged) {
+        if (warm.isEmpty() || admitted.size() >= slots) {
+            return;
+        }
+        Queue<Sandbox> leases = heap(waiting.filter(lease -> !admitted.contains(lease.uid())), IN_ORDER);
+        while (admitted.size() < slots && !leases.isEmpty() && !warm.isEmpty() && isUnchanged.test(warm.element())) {
+            String lease = leases.remove().uid();
+            admitted.add(lease);
+            offers.put(lease, warm.remove());
+        }
+    }
+
     /** Why the lease has no offer. No message has its place in the queue, which would be a write at each step. */
-    Verdict explain(Sandbox lease) {
+    synchronized Verdict explain(Sandbox lease) {
         String subject = "The SandboxPool " + state.id().getName();
         if (state.desired() instanceof Desired.Invalid invalid) {
             return Reason.POOL_STALLED.because(
@@ -76,10 +100,10 @@ public final class LeaseMatcher {
                 .orElse(Reason.STARTING.because(subject + " is starting a member"));
     }
 
-    // Heaps, since only the front of each order matters, and each lease of a burst matches anew.
-    private void match(long slots) {
+    // Heaps, since only the front of each order matters.
+    private void match() {
         Queue<Sandbox> leases = heap(state.waiting().stream(), IN_ORDER);
-        Queue<Member> warm = heap(membersIn(State.WARM), Member.OLDEST_FIRST);
+        membersIn(State.WARM).forEach(warm::add);
         Queue<Member> exited = heap(membersIn(State.EXITED), Member.OLDEST_FIRST.reversed());
         while (admitted.size() < slots && !leases.isEmpty()) {
             Sandbox lease = leases.remove();

@@ -82,7 +82,8 @@ public final class PoolCache {
         Set<ResourceID> pending = ConcurrentHashMap.newKeySet();
         Consumer<ResourceID> changed = pool -> {
             if (!pool.getName().isEmpty() && pending.add(pool)) {
-                delayed.execute(() -> {
+                PoolState last = lastStates.get(pool);
+                after(last == null ? 1 : last.bulk(), () -> {
                     pending.remove(pool);
                     listener.accept(pool);
                 });
@@ -123,13 +124,23 @@ public final class PoolCache {
      * Makes sure that the cache has every edit of the pool that came before the lease, since the pools' watch may be behind
      * that of the leases. One read does for all leases that wait, which spares a burst most of its reads.
      */
-    public void fetchEditsBefore(Sandbox lease, PoolState state) {
-        if (versionOf(lease) > readAfter.getOrDefault(state.id(), -1L)) {
-            fetchPool(state.id());
-            long latest =
-                    state.waiting().stream().mapToLong(PoolCache::versionOf).reduce(-1, Math::max);
-            readAfter.computeIfPresent(state.id(), (id, before) -> Math.max(before, latest));
+    public void fetchEditsBefore(Sandbox lease, ResourceID pool) {
+        if (versionOf(lease) > readAfter.getOrDefault(pool, -1L)) {
+            long latest = leasesOf(pool).mapToLong(PoolCache::versionOf).reduce(-1, Math::max);
+            fetchPool(pool);
+            readAfter.computeIfPresent(pool, (id, before) -> Math.max(before, latest));
         }
+    }
+
+    /** Whether the cache still has its pod as it was judged. */
+    public boolean isUnchanged(Member member) {
+        Pod judged = member.pod().pod();
+        return caches.members
+                .get(ResourceID.fromResource(judged))
+                .filter(pod -> pod.getMetadata()
+                        .getResourceVersion()
+                        .equals(judged.getMetadata().getResourceVersion()))
+                .isPresent();
     }
 
     /** Whether the cache has learnt of an edit or the deletion of the pool since. */
@@ -152,6 +163,10 @@ public final class PoolCache {
         ServerLists.get(caches.client, path, query, new TypeReference<PodList>() {})
                 .getItems()
                 .forEach(caches.members::remember);
+    }
+
+    private void after(int delays, Runnable task) {
+        delayed.execute(delays == 1 ? task : () -> after(delays - 1, task));
     }
 
     // A cache cannot be told of a deletion, so the reconcile ends here and the watch starts the next.

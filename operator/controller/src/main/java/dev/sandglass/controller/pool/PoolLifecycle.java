@@ -77,7 +77,11 @@ final class PoolLifecycle {
             var reserve = PoolStatuses.Reserve.none(observed.state().pool().readStatus());
             PoolStatus status = PoolStatuses.next(observed, reserve, invalid.verdict(), invalid.verdict(), now);
             return new Decision(
-                    status, invalid.verdict(), invalid.verdict(), deletions(observed.releasedMembers()), null);
+                    status,
+                    invalid.verdict(),
+                    invalid.verdict(),
+                    deletions(observed.state(), observed.releasedMembers()),
+                    null);
         }
         return new PoolLifecycle(observed, (Desired.Valid) desired, now).decide();
     }
@@ -110,18 +114,20 @@ final class PoolLifecycle {
         List<Decision.Step> steps = new ArrayList<>();
         starting.stream()
                 .filter(member -> member.is(State.UNSETTLED))
-                .limit(BATCH)
+                .limit(batch(state))
                 .forEach(member -> steps.add(new Decision.Settle(member, desired.idle())));
         Pod pod = template.pod();
         if (pod != null && toCreate > 0) {
-            steps.addAll(Collections.nCopies(Math.min(toCreate, BATCH), new Decision.Create(pod)));
+            steps.addAll(Collections.nCopies(Math.min(toCreate, batch(state)), new Decision.Create(pod)));
         }
-        steps.addAll(deletions(Stream.of(
-                        observed.releasedMembers(),
-                        outdated(),
-                        failed.stream().filter(any -> retryIsDue),
-                        surplus(toSpare).stream())
-                .flatMap(members -> members)));
+        steps.addAll(deletions(
+                state,
+                Stream.of(
+                                observed.releasedMembers(),
+                                outdated(),
+                                failed.stream().filter(any -> retryIsDue),
+                                surplus(toSpare).stream())
+                        .flatMap(members -> members)));
         return steps;
     }
 
@@ -185,10 +191,14 @@ final class PoolLifecycle {
         return byUse.subList(byUse.size() - count, byUse.size());
     }
 
-    private static List<Decision.Step> deletions(Stream<Member> members) {
+    private static int batch(PoolState state) {
+        return BATCH * state.bulk();
+    }
+
+    private static List<Decision.Step> deletions(PoolState state, Stream<Member> members) {
         Set<String> uids = new HashSet<>();
         return members.filter(member -> uids.add(member.uid()))
-                .limit(BATCH)
+                .limit(batch(state))
                 .<Decision.Step>map(Decision.Delete::new)
                 .toList();
     }

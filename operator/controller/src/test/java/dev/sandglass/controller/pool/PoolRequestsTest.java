@@ -46,6 +46,27 @@ class PoolRequestsTest {
     }
 
     @Test
+    void laterLeasesPassOverAMemberThatHasFailed() {
+        cluster.apply("size: 3, warm: 3");
+        controller.settle(true);
+        cluster.lease("");
+        serveLeases();
+        Pod failed = cluster.pods.all().stream()
+                .filter(pod -> SimulatedCluster.leaseOf(pod).isEmpty())
+                .findFirst()
+                .orElseThrow();
+        cluster.setStatus(failed, "phase: Failed, reason: Evicted");
+        api.watchOf("pods").catchUp();
+
+        cluster.lease("");
+        serveLeases();
+        cluster.lease("");
+        serveLeases();
+
+        assertThat(phases()).containsExactlyInAnyOrder(Phase.RUNNING, Phase.RUNNING, Phase.PENDING);
+    }
+
+    @Test
     void leaseGetsNoOldMemberWhileThePoolsWatchIsBehind() {
         cluster.apply("");
         controller.settle(true);

@@ -141,7 +141,8 @@ class SandboxLifecycleTest {
             apply readinessProbe report started      |
             apply sidecar report started             |
             pause report started                     |
-            apply report started edit                |
+            apply report started edit                | true
+            recreate report started edit             |
             apply report started terminate           |
             clock.advance=1d halfway started         |
             clock.advance=1d steered started         | true
