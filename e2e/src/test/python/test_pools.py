@@ -91,7 +91,7 @@ def test_all_that_a_killed_program_leaves_expires() -> None:
         if "ownerReferences" not in resource["metadata"]:
             shorter = {field: "1s" for field in ("ttl", "deleteAfterFinished") if resource["spec"].get(field)}
             assert "ttl" in shorter
-            name = f"{resource['kind']}/{resource['metadata']['name']}"
+            name = f"{resource['kind']}.sandglass.dev/{resource['metadata']['name']}"
             kubectl("patch", name, "--type=merge", "--patch", json.dumps({"spec": shorter}))
 
 

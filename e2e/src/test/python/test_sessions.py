@@ -1,15 +1,17 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from namespace import eventually
+from namespace import PATIENCE, eventually, kubectl
 
 from sandglass import Client, CommandTimeoutError, Result, Sandbox, SandglassError
 from sandglass._connection import Connection, Query
 
 
 @pytest.fixture
-def execs(monkeypatch: pytest.MonkeyPatch) -> list[str | bytes]:
+def execs(box: Sandbox, monkeypatch: pytest.MonkeyPatch) -> list[str | bytes]:
     """The first word of each exec, which is what the API server gets to see."""
+    # Until then, each command has an exec of its own.
+    kubectl("wait", f"sbx/{box.name}", "--for=condition=Ready", f"--timeout={PATIENCE}s")
     seen: list[str | bytes] = []
     connect = Connection.websocket
 

@@ -82,7 +82,7 @@ class RefusalsIT {
             clock: {advance: 1d, step: 1mo}                  | spec.clock.step   | ambiguous; write days
             clock: {onRestore: Later}                        | spec.clock.onRestore | write Restart or Continue
             clock: {timeZone: "+02:00"}                      | spec.clock.timeZone | write a name such as Europe/Berlin
-            network: Host                                    | spec.network      | "Cluster", "None"
+            network: Host                                    | spec.network      | "Cluster", "Internet", "None"
             podTemplate: {spec: {containers: [{name: a, image: b}]}} | spec      | exactly one of image, podTemplate
             """)
     void applyRefusesEvenWithoutValidation(String fields, String field, String cause) {

@@ -66,7 +66,8 @@ class LauncherSessionTest {
 
     @Test
     void commandsDifferFromTheSessionOnlyInTheirWords() throws IOException {
-        scriptRunsc(STARTS + "cat - \"$5\"; printf err >&2; exit 7");
+        // As runsc does, it reads the description before it tells of the start, after which the file goes.
+        scriptRunsc("cat - \"$5\"; " + STARTS + "printf err >&2; exit 7");
 
         for (List<String> words : List.of(
                 List.of("a", "", "\"],\"user\":{\"uid\":0},\"x\":[\"", "\\", "\n\1 grüße ☃"),
