@@ -98,7 +98,7 @@ e2e: $(if $(filter up,$(CLUSTER)),,build) ## Run the end-to-end tests alone, or 
 	$(E2E) $(if $(TEST),-Dit.test='$(TEST)',-Dsandglass.tags='$(if $(filter old,$(STACK)),$(OLD_STACK_TAGS),!old-stack-only)')
 
 bench: $(if $(filter up,$(CLUSTER)),,build) ## Run the benchmarks, or CASE=pause,freeze
-	scripts/bootstrap.sh $(NEEDS)
+	scripts/bootstrap.sh $(NEEDS) system python
 	rm -rf $(dir $(FIGURES))
 	$(E2E) --quiet -Dit.test='*Bench' -Dsandglass.cases='$(CASE)'
 	cat $(FIGURES)

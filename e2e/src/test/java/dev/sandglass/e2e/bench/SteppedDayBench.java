@@ -26,7 +26,7 @@ class SteppedDayBench {
         assertThat(day.runs()).hasSize(SteppedDay.JOBS);
         int workers = day.workers();
         Duration cron = day.timeOfAJob(TIMED_JOBS).multipliedBy(SteppedDay.JOBS);
-        Duration worker = day.timeOfAWorker(TIMED_JOBS);
+        Duration worker = day.timeOfAWorker(Duration.ofSeconds(15));
         Duration jobs = cron.plus(worker.multipliedBy(workers));
         results.add(
                 Samples.of("each of its %,d autovacuum workers".formatted(workers), (double) worker.toMillis(), "ms"),

@@ -1,14 +1,15 @@
 package dev.sandglass.e2e.programs;
 
-import static dev.sandglass.e2e.harness.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.harness.clock.SteeredClock;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** PostgreSQL, Redis and cron in one Sandbox, with a job that adds a row every ten minutes. */
@@ -20,6 +21,8 @@ public final class SteppedDay {
 
     private static final String LOG = "$(echo /var/log/postgresql/*.log)";
     private static final String WORKER = "autovacuum: processing database";
+    private static final Pattern WORKERS_LIFE =
+            Pattern.compile("(?m)^([0-9.]+) .*pmsignal.*\\n.*" + WORKER + ".*\\n([0-9.]+) .*exited");
 
     private final Workbench bench;
     private final SteeredClock clock;
@@ -49,26 +52,19 @@ public final class SteppedDay {
         return Integer.parseInt(bench.sh("grep -c '%s' %s || true".formatted(WORKER, LOG)));
     }
 
-    /** The mean time from a worker's first line in the log to its last, over that many, on a clock that runs. It leaves out the fork. */
-    public Duration timeOfAWorker(int runs) {
-        configure("log_line_prefix = '%n %p '", "log_min_messages = debug3", "autovacuum_naptime = 1");
+    /** The mean time from the request for a worker until the server sees its exit, on a clock that runs for that long. */
+    public Duration timeOfAWorker(Duration span) {
+        configure("log_line_prefix = '%n '", "log_min_messages = debug2", "autovacuum_naptime = 1");
         bench.sh(": >" + LOG);
-        eventually("the workers").until(() -> workers() > runs + 1);
-        return Duration.ofMillis(Math.round(bench
-                .sh("grep '^[0-9.]* [0-9]* DEBUG' " + LOG)
-                .lines()
-                .collect(Collectors.groupingBy(line -> line.split(" ", -1)[1]))
-                .values()
-                .stream()
-                .filter(lines -> lines.stream().anyMatch(line -> line.contains(WORKER))
-                        && lines.get(lines.size() - 1).endsWith("exit(0)"))
-                .mapToDouble(lines -> 1000 * (secondsOf(lines.get(lines.size() - 1)) - secondsOf(lines.get(0))))
-                .average()
-                .orElseThrow()));
-    }
-
-    private static double secondsOf(String line) {
-        return Double.parseDouble(line.split(" ", -1)[0]);
+        // A look into the guest would slow the workers down.
+        bench.sh("sleep " + span.toSeconds());
+        DoubleSummaryStatistics seconds = WORKERS_LIFE
+                .matcher(bench.sh("grep -E 'pmsignal|%s|exited' %s".formatted(WORKER, LOG)))
+                .results()
+                .mapToDouble(life -> Double.parseDouble(life.group(2)) - Double.parseDouble(life.group(1)))
+                .summaryStatistics();
+        assertThat(seconds.getCount()).as("workers timed").isGreaterThan(span.toSeconds());
+        return Duration.ofNanos(Math.round(1e9 * seconds.getAverage()));
     }
 
     private void configure(String... settings) {

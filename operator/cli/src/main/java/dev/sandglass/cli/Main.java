@@ -43,7 +43,15 @@ public final class Main {
         if (exitCode == 0) {
             approveClassArchive();
         }
+        endSelectors();
         System.exit(exitCode);
+    }
+
+    /** The JVM's exit waits 300 ms for a thread in native code, and Java 17's HTTP client has no way to close it. */
+    private static void endSelectors() {
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().endsWith("-SelectorManager"))
+                .forEach(Thread::interrupt);
     }
 
     /** Returns the exit code. */
