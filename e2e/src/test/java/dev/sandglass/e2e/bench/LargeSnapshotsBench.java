@@ -28,7 +28,8 @@ class LargeSnapshotsBench {
     private static final int WARM_UP = 1;
     private static final int FILES = 50_000;
     private static final String MAKE_FILES = """
-            mkdir -p $0; cd $0; for d in $(seq $(($1 / 500))); do mkdir $d; head -c 512000 /dev/urandom | (cd $d; split -a 3 -b 1024); done""";
+            mkdir -p $0; cd $0; text=$(head -c 768 /dev/urandom | base64)
+            for d in $(seq $(($1 / 500))); do mkdir $d; for f in $(seq 500); do echo "$d $f $text" >$d/$f; done; done""";
 
     @Test
     void gibibyteOfMemory(TestCluster cluster, TestNamespace namespace, UserShell user, Results results)
@@ -116,6 +117,7 @@ class LargeSnapshotsBench {
             }
             results.add(files.get(1), files.get(0), Goal.ratioAtMost(1.3));
 
+            cluster.upgrade("snapshots.maxSize=12Gi");
             List<Samples> times = new ArrayList<>();
             List<Samples> peaks = new ArrayList<>();
             for (int gibibytes : List.of(1, 10)) {

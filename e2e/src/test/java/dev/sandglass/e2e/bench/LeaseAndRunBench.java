@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Benchmark
 class LeaseAndRunBench {
     private static final int WARM = 3;
-    private static final int WARM_UP = 5;
+    private static final int WARM_UP = 15;
     private static final int ROUNDS = WARM_UP + 15;
     private static final int PROCESS_WARM_UP = 2;
     private static final int PROCESS_ROUNDS = PROCESS_WARM_UP + 7;
@@ -50,8 +50,9 @@ class LeaseAndRunBench {
     void fromEachClient(
             @TempDir Path folder, TestCluster cluster, TestNamespace namespace, UserShell user, Results results)
             throws Exception {
-        PoolHandle pool =
-                PoolHandle.create(namespace, "pool", "size: 10, warm: %d, image: '%s'".formatted(WARM, Images.BUSYBOX));
+        // With no room to spare, the refill begins after the release. The baseline starts no pod either.
+        PoolHandle pool = PoolHandle.create(
+                namespace, "pool", "size: %d, warm: %d, image: '%s'".formatted(WARM, WARM, Images.BUSYBOX));
         pool.awaitCounts(WARM, 0, 0);
         Samples java = Samples.times("lease, run, release: Java");
         Samples python = Samples.times("lease, run, release: Python");
@@ -85,6 +86,7 @@ class LeaseAndRunBench {
                     DirectExec.runTrue(namespace, plain);
                     baseline.release(last);
                 });
+                rest.run();
                 java.time(() -> {
                     try (SandboxHandle lease = client.lease("pool")) {
                         assertThat(lease.exec("true").exitCode()).isZero();

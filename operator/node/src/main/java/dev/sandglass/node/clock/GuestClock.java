@@ -25,6 +25,8 @@ public final class GuestClock implements Closeable {
     /** Each look walks the threads of runsc's processes, and takes the processor from their start. */
     private static final Duration POLL = Duration.ofMillis(5);
 
+    private static final Duration LONGEST_POLL = Duration.ofMillis(50);
+
     private static final Duration ARMING_TIMEOUT = Duration.ofSeconds(90);
     private static final Duration EXEC_TIMEOUT = Duration.ofSeconds(5);
 
@@ -57,6 +59,7 @@ public final class GuestClock implements Closeable {
         Deadline deadline = Deadline.after(ARMING_TIMEOUT);
         // The process in the pid file has no control page until it has exec'd the sentry.
         Deadline forExec = Deadline.after(EXEC_TIMEOUT);
+        Duration pause;
         do {
             boolean creating = create.filter(HostProcess::alive).isPresent();
             List<HostProcess> candidates = creating ? create.orElseThrow().descendants() : namedIn(pidFile);
@@ -76,7 +79,10 @@ public final class GuestClock implements Closeable {
             } else if (candidates.isEmpty() || forExec.hasPassed()) {
                 throw new IOException("runsc create ended without a sentry that asked for its clock");
             }
-        } while (deadline.sleepBeforeRetry(POLL));
+            // On a crowded node a start is slow, and frequent looks would slow it further.
+            pause = Collections.max(
+                    List.of(POLL, ARMING_TIMEOUT.minus(deadline.left()).dividedBy(8)));
+        } while (deadline.sleepBeforeRetry(Collections.min(List.of(pause, LONGEST_POLL))));
         throw new IOException("no sentry asked for its clock within " + ARMING_TIMEOUT.toSeconds() + " s");
     }
 
