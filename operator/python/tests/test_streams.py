@@ -1,6 +1,7 @@
 """The exec protocol, against a node that a test plays over a pair of sockets."""
 
 import json
+import os
 import socket
 from collections.abc import Iterator
 
@@ -80,3 +81,21 @@ def test_silent_node_is_not_taken_for_a_kill(sockets: tuple[socket.socket, Tethe
     command.socket.give_up_after(0)
     with pytest.raises(ConnectionError, match="did not answer"):
         command.relay(len, len)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_forked_child_keeps_no_connection_open(sockets: tuple[socket.socket, TetheredCommand]) -> None:
+    node, command = sockets
+    held, release = os.pipe()
+    if (child := os.fork()) == 0:
+        os.close(release)
+        os.read(held, 1)
+        os._exit(0)
+    try:
+        command.socket.close()
+        node.settimeout(30)
+        assert node.recv(1) == b""
+    finally:
+        os.close(held)
+        os.close(release)
+        os.waitpid(child, 0)

@@ -1,10 +1,12 @@
 """One exec's connection, in Kubernetes' streaming protocol: each message begins with its channel's number."""
 
+import os
 import selectors
 import socket
 import ssl
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar, cast
@@ -22,6 +24,18 @@ _TICK_SECONDS = 0.5
 
 _T = TypeVar("_T")
 
+_sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+
+
+def _close_inherited() -> None:
+    """A child's copy would keep the connection open, and its command running, after the parent has ended."""
+    for inherited in list(_sockets):
+        inherited.close()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_close_inherited)
+
 
 class GivenUpError(ConnectionError):
     """This side has ended the connection."""
@@ -32,6 +46,7 @@ class _SharedSocket:
 
     def __init__(self, connected: socket.socket) -> None:
         connected.setblocking(False)
+        _sockets.add(connected)
         self._socket = connected
         self._lock = threading.Lock()
         self.deadline = float("inf")

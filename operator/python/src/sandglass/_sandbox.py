@@ -91,8 +91,10 @@ class Sandbox(Handle):
         words, limit = command_words(command, cwd, env), _limit(timeout)
         stdin = None if input is None else to_bytes(input)
         waiter = self._client._waiter
+        # Input needs a second connection, and too early a start could refuse just one of the two.
+        guest = Guest(waiter, self._known, container, may_be_early=stdin is None)
         try:
-            return _run.run(Guest(waiter, self._known, container, may_be_early=True), words, stdin, limit, check)
+            return _run.run(guest, words, stdin, limit, check)
         except TooEarlyError:
             return _run.run(Guest(waiter, self._known, container), words, stdin, limit, check)
 

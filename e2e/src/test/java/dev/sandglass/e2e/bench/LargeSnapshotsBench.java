@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
 /** Snapshots of much memory and of many files: how long the source stands, and how soon a copy prints. */
@@ -96,44 +97,46 @@ class LargeSnapshotsBench {
         }
     }
 
-    /** For each unit of work, ten times as much may take no longer than the usual amount, but for noise. */
     @Test
     void tenTimesAsMuch(TestCluster cluster, TestNamespace namespace, UserShell user, Results results)
             throws Exception {
+        cluster.upgrade("snapshots.maxSize=12Gi");
         try (Sandglass client = Sandglass.builder()
                 .kubeconfig(user.kubeconfig())
                 .timeout(Duration.ofMinutes(20))
                 .connect()) {
-            List<Samples> files = new ArrayList<>();
-            for (int count : List.of(10_000, 100_000)) {
-                try (SandboxHandle source = client.create(SandboxRequest.fromImage(Images.BUSYBOX))) {
-                    namespace.exec(source.name(), "sh", "-ec", MAKE_FILES, "/files", Integer.toString(count));
-                    Duration time = roundTrip(client, source, SnapshotType.FILESYSTEM);
-                    files.add(Samples.of(
-                            "capture and restore, each of %,d files".formatted(count),
-                            time.toNanos() / 1e3 / count,
-                            "us"));
-                }
-            }
-            results.add(files.get(1), files.get(0), Goal.ratioAtMost(1.3));
+            Growth growth = new Growth(cluster, client, results);
+            growth.measure(SnapshotType.FILESYSTEM, 10, "thousand files", thousands -> {
+                SandboxHandle source = client.create(SandboxRequest.fromImage(Images.BUSYBOX));
+                namespace.exec(source.name(), "sh", "-ec", MAKE_FILES, "/files", Integer.toString(1000 * thousands));
+                return source;
+            });
+            growth.measure(SnapshotType.MEMORY, 1, "GiB", gibibytes -> filled(client, 1 + (gibibytes << 10)));
+        }
+    }
 
-            cluster.upgrade("snapshots.maxSize=12Gi");
+    private record Growth(TestCluster cluster, Sandglass client, Results results) {
+        /** Beyond the time of an empty sandbox, each unit of ten times the usual size may take no longer, but for noise. */
+        void measure(SnapshotType type, int usual, String unit, IntFunction<SandboxHandle> sources)
+                throws Exception {
+            cluster.agent().restart();
+            // The warm-up.
+            roundTrip(client, sources.apply(usual), type);
+            Duration empty = roundTrip(client, sources.apply(0), type);
             List<Samples> times = new ArrayList<>();
             List<Samples> peaks = new ArrayList<>();
-            for (int gibibytes : List.of(1, 10)) {
-                cluster.agent().restart();
-                try (SandboxHandle source = filled(client, gibibytes << 10)) {
-                    String node = Sentry.of(cluster, namespace, source.name()).node();
-                    Duration time = roundTrip(client, source, SnapshotType.MEMORY);
-                    times.add(Samples.of(
-                            "capture and restore, each of %d GiB".formatted(gibibytes),
-                            time.toMillis() / (double) gibibytes,
-                            "ms"));
-                    peaks.add(Samples.of(
-                            "agent's peak, %d GiB".formatted(gibibytes),
-                            Footprint.of(cluster, node, cluster.agent()).peakMiB(),
-                            "MiB"));
-                }
+            for (int size : List.of(usual, 10 * usual)) {
+                Duration time = roundTrip(client, sources.apply(size), type).minus(empty);
+                times.add(Samples.of(
+                        "capture and restore, each of %d %s".formatted(size, unit),
+                        time.toMillis() / (double) size,
+                        "ms"));
+                double peak = cluster.nodes().stream()
+                        .mapToDouble(node ->
+                                Footprint.of(cluster, node, cluster.agent()).peakMiB())
+                        .max()
+                        .orElseThrow();
+                peaks.add(Samples.of("agent's peak, %d %s".formatted(size, unit), peak, "MiB"));
             }
             results.add(times.get(1), times.get(0), Goal.ratioAtMost(1.3));
             results.add(peaks.get(1), peaks.get(0), Goal.ratioAtMost(1.2));

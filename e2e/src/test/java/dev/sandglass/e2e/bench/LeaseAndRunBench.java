@@ -83,7 +83,7 @@ class LeaseAndRunBench {
                 rest.run();
                 direct.time(() -> {
                     baseline.lease(name, plain, status);
-                    DirectExec.runTrue(namespace, plain);
+                    DirectExec.runTrue(namespace, "plain");
                     baseline.release(last);
                 });
                 rest.run();

@@ -8,12 +8,13 @@ import dev.sandglass.e2e.bench.fixtures.Simulation;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** A burst of leases on a full pool of a thousand and of ten thousand, with simulated kubelets. */
+/** A burst of leases of a thousand and of ten thousand, on a full pool and on a small one, with simulated kubelets. */
 @Benchmark
 @Isolated("so that it comes last, since it leaves the API server and the controller large")
 class LeaseScaleBench {
@@ -46,5 +47,17 @@ class LeaseScaleBench {
         results.add(fills.get(2), fills.get(1), Goal.ratioAtMost(1.3));
         results.add(leases.get(2), leases.get(1), Goal.ratioAtMost(1.3));
         results.add(peaks.get(2), peaks.get(1), Goal.atMost(512));
+    }
+
+    @Test
+    void tenTimesAsLongAQueue(TestNamespace namespace, Results results) throws Exception {
+        SimulatedPool pool = SimulatedPool.create(namespace, 10);
+        List<Samples> leases = new ArrayList<>();
+        for (int count : List.of(300, 1000, 10_000)) {
+            Duration time = pool.queue("of" + count + "-", count);
+            leases.add(Samples.of("each of %,d queued leases".formatted(count), time.toNanos() / 1e6 / count, "ms"));
+            Simulation.clear(namespace);
+        }
+        results.add(leases.get(2), leases.get(1), Goal.ratioAtMost(1.3));
     }
 }

@@ -131,7 +131,7 @@ class PeerBench {
         awaitPods(namespace, 0);
     }
 
-    /** Each side refills meanwhile, as it would for a user. */
+    /** Each lease finds a pool that has refilled and is at rest. */
     private void warmLeases(TestNamespace namespace, Side side, Samples times) throws InterruptedException {
         String pool = fill(namespace, side, RESERVE);
         for (int i = 0; i < RESERVE; i++) {

@@ -28,6 +28,7 @@ class SteppedDayBench {
         Duration cron = day.timeOfAJob(TIMED_JOBS).multipliedBy(SteppedDay.JOBS);
         Duration worker = day.timeOfAWorker(Duration.ofSeconds(15));
         Duration jobs = cron.plus(worker.multipliedBy(workers));
+        assertThat(jobs).isLessThan(whole);
         results.add(
                 Samples.of("each of its %,d autovacuum workers".formatted(workers), (double) worker.toMillis(), "ms"),
                 null,

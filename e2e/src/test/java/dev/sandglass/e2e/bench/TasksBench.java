@@ -79,13 +79,13 @@ class TasksBench {
         }
     }
 
-    private Duration runBare(TestNamespace namespace, StockRuntime runtime) throws InterruptedException {
+    private Duration runBare(TestNamespace namespace, StockRuntime runtime) throws Exception {
         String name = "bare-" + names.incrementAndGet();
         try (Changes<Pod> changes = Changes.of(namespace, Pod.class, name)) {
             long began = System.nanoTime();
             namespace.client().resource(runtime.pod(name)).create();
             Pod pod = changes.await(Readiness::isPodReady);
-            DirectExec.runTrue(namespace, pod);
+            DirectExec.runTrue(namespace, name);
             Duration time = Duration.ofNanos(System.nanoTime() - began);
             namespace.client().resource(pod).withGracePeriod(0).delete();
             return time;

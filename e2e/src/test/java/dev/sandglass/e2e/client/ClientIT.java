@@ -134,6 +134,10 @@ class ClientIT {
             assertThat(early.phase()).isEqualTo(Phase.RUNNING);
             assertThat(early.logs()).isEmpty();
         }
+        try (SandboxHandle early = client.open(BUSYBOX)) {
+            Exec cat = Exec.of("cat").stdin(new ByteArrayInputStream(new byte[] {'i', 'n'}));
+            assertThat(early.exec(cat).stdout()).isEqualTo("in");
+        }
     }
 
     @Test

@@ -45,7 +45,7 @@ public final class SteppedDay {
 
     /** From now on, PostgreSQL logs each worker of its autovacuum, which is a job of every minute. */
     public void logWorkers() {
-        configure("log_min_messages = debug1");
+        configure("log_min_messages = debug2");
     }
 
     public int workers() {
@@ -54,7 +54,7 @@ public final class SteppedDay {
 
     /** The mean time from the request for a worker until the server sees its exit, on a clock that runs for that long. */
     public Duration timeOfAWorker(Duration span) {
-        configure("log_line_prefix = '%n '", "log_min_messages = debug2", "autovacuum_naptime = 1");
+        configure("log_line_prefix = '%n '", "autovacuum_naptime = 1");
         bench.sh(": >" + LOG);
         // A look into the guest would slow the workers down.
         bench.sh("sleep " + span.toSeconds());

@@ -28,7 +28,7 @@ public final class LeaseBinder {
     private final PoolCache pools;
     private final SharedCache.Index<Pod> membersByLease;
 
-    /** The latest of each pool. A new one for each lease would read all the pool's members each time. */
+    /** The latest of each pool. A new one for each lease would read all the pool's members and leases each time. */
     private final Map<ResourceID, LeaseMatcher> matchers = new ConcurrentHashMap<>();
 
     /** What a lease gets. */
@@ -70,7 +70,7 @@ public final class LeaseBinder {
     public Outcome serve(Sandbox lease) {
         ResourceID id = sibling(lease, PoolCache.poolOf(lease));
         LeaseMatcher matcher = matchers.get(id);
-        if (matcher == null || !stillHasOffer(matcher, lease)) {
+        if (matcher == null || !stillHolds(matcher, lease)) {
             matcher = pools.getListed(id).map(LeaseMatcher::new).orElse(null);
             if (matcher == null) {
                 return waiting(lease, noPool(id));
@@ -87,9 +87,13 @@ public final class LeaseBinder {
         return pools.isOutdated(matcher.state()) ? serve(lease) : claim(offer, lease);
     }
 
-    private boolean stillHasOffer(LeaseMatcher matcher, Sandbox lease) {
+    private boolean stillHolds(LeaseMatcher matcher, Sandbox lease) {
         if (pools.isOutdated(matcher.state()) || memberOf(lease).isPresent()) {
             return false;
+        }
+        // If a place has come free since, that change wakes the lease whose turn it is.
+        if (matcher.queues(lease)) {
+            return true;
         }
         if (matcher.offerTo(lease).isEmpty()) {
             matcher.extendTo(
@@ -118,9 +122,8 @@ public final class LeaseBinder {
     /** Only those with something to do or to tell, since thousands may wait. */
     private void wakeLeases(ResourceID pool) {
         LeaseMatcher matcher = pools.get(pool).map(LeaseMatcher::new).orElse(null);
-        if (matcher == null) {
-            matchers.remove(pool);
-        }
+        // The first must come from serve, which lists the pool.
+        matchers.computeIfPresent(pool, (id, last) -> matcher);
         pools.leasesOf(pool)
                 .filter(lease -> matcher == null
                         ? !isTold(lease, noPool(pool))

@@ -70,6 +70,11 @@ public final class LeaseMatcher {
         return Optional.ofNullable(offers.get(lease.uid()));
     }
 
+    /** Whether the pool has no room for the lease, and others already wait for room. */
+    synchronized boolean queues(Sandbox lease) {
+        return state.waiting().size() > admitted.size() && !admitted.contains(lease.uid());
+    }
+
     /** Pairs later leases as a new matcher would, for as long as the next member is as it was. */
     synchronized void extendTo(Stream<Sandbox> waiting, Predicate<Member> isUnchanged) {
         if (warm.isEmpty() || admitted.size() >= slots) {

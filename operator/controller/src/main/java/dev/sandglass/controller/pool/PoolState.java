@@ -24,9 +24,9 @@ public record PoolState(SandboxPool pool, Desired desired, List<Member> members,
                 .flatMap(trouble -> Verdict.of(trouble.cause()));
     }
 
-    /** Each look at a pool reads all its members, so a large one gets this many times fewer looks, and larger batches. */
+    /** Each look at a pool reads all its members and waiting leases, so a large one gets this many times fewer looks, and larger batches. */
     int bulk() {
-        return Math.max(1, members.size() / 1000);
+        return Math.max(1, (members.size() + waiting.size()) / 1000);
     }
 
     /** How many members count toward the size. */

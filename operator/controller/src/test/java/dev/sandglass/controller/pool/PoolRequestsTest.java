@@ -152,6 +152,22 @@ class PoolRequestsTest {
     }
 
     @Test
+    void leaseThatJoinsAQueueAsItClearsIsServed() {
+        cluster.apply("size: 1, warm: 1");
+        cluster.lease("");
+        cluster.lease("");
+        controller.settle(true);
+        assertThat(phases()).containsExactlyInAnyOrder(Phase.RUNNING, Phase.PENDING);
+
+        cluster.leases.all().forEach(cluster.leases::remove);
+        cluster.lease("");
+        serveLeases();
+        controller.settle(true);
+
+        assertThat(phases()).containsExactly(Phase.RUNNING);
+    }
+
+    @Test
     void memberStaysWithALeaseThatTheWatchHasYetToShow() {
         cluster.apply("");
         controller.settle(true);

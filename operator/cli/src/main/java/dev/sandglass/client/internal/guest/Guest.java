@@ -105,6 +105,10 @@ public record Guest(Cluster cluster, Resource sandbox) {
     }
 
     private int runToEnd(Invocation invocation) {
+        // An early command may have to be sent again, and its input cannot be.
+        if (sandbox.takesCommands() && (invocation.stdin() != null || invocation.terminal() != null)) {
+            return onceReady().runToEnd(invocation);
+        }
         Sessions sessions = cluster.commands().sessions();
         Sessions.Place place = Sessions.Place.of(sandbox, invocation.container());
         Session session;
