@@ -117,8 +117,7 @@ class LargeSnapshotsBench {
 
     private record Growth(TestCluster cluster, Sandglass client, Results results) {
         /** Beyond the time of an empty sandbox, each unit of ten times the usual size may take no longer, but for noise. */
-        void measure(SnapshotType type, int usual, String unit, IntFunction<SandboxHandle> sources)
-                throws Exception {
+        void measure(SnapshotType type, int usual, String unit, IntFunction<SandboxHandle> sources) throws Exception {
             cluster.agent().restart();
             // The warm-up.
             roundTrip(client, sources.apply(usual), type);

@@ -9,6 +9,8 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,9 +24,15 @@ import java.util.stream.Stream;
  * file servers. gVisor's own count of running tasks would miss one that waits for the disk, or is just being woken.
  */
 public final class CgroupActivity implements ClockSteering.Idleness, Closeable {
+    private static final int MOST_SUSPECTS = 12;
+
     private final Path list;
     private final String monitor;
     private final Map<String, ThreadFiles> threads = new HashMap<>();
+
+    /** Those last seen at work. They are asked first, since a look at all takes CPU time that a busy guest needs. */
+    private final Deque<ThreadFiles> suspects = new ArrayDeque<>();
+
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(64);
 
     /** They stay open, since opening one takes longer than all the rest. */
@@ -78,20 +86,44 @@ public final class CgroupActivity implements ClockSteering.Idleness, Closeable {
     /** A thread that wakes another and sleeps again, unseen between two looks, still shows in its statistics. */
     @Override
     public boolean isIdle() throws IOException {
+        if (suspects.stream().anyMatch(this::isStillBusy)) {
+            return false;
+        }
         Set<String> ids = ids();
         try {
             watch(ids);
             String before = statistics();
             for (ThreadFiles thread : threads.values()) {
-                String stat = read(thread.stat);
-                // It runs, waits for a CPU, or waits for a disk.
-                if ("RD".indexOf(stat.charAt(stat.lastIndexOf(')') + 2)) >= 0) {
+                if (isBusy(thread)) {
+                    suspect(thread);
                     return false;
                 }
             }
             return statistics().equals(before) && ids().equals(ids);
         } catch (IOException oneHasJustEnded) {
             return false;
+        }
+    }
+
+    /** It runs, waits for a CPU, or waits for a disk. */
+    private boolean isBusy(ThreadFiles thread) throws IOException {
+        String stat = read(thread.stat);
+        return "RD".indexOf(stat.charAt(stat.lastIndexOf(')') + 2)) >= 0;
+    }
+
+    private boolean isStillBusy(ThreadFiles thread) {
+        try {
+            return isBusy(thread);
+        } catch (IOException ended) {
+            return false;
+        }
+    }
+
+    private void suspect(ThreadFiles thread) {
+        suspects.remove(thread);
+        suspects.addFirst(thread);
+        if (suspects.size() > MOST_SUSPECTS) {
+            suspects.removeLast();
         }
     }
 
@@ -104,7 +136,9 @@ public final class CgroupActivity implements ClockSteering.Idleness, Closeable {
     private void watch(Set<String> ids) throws IOException {
         for (String known : List.copyOf(threads.keySet())) {
             if (!ids.contains(known)) {
-                Objects.requireNonNull(threads.remove(known)).close();
+                ThreadFiles ended = Objects.requireNonNull(threads.remove(known));
+                suspects.remove(ended);
+                ended.close();
             }
         }
         for (String id : ids) {
