@@ -115,7 +115,7 @@ static _Noreturn void serve(const struct call *call, const struct plan *plan, in
 
 // It ends with its sandbox. Where the node cannot do this, the sandbox runs all the same, and kubectl's connections are refused.
 void port_forward_start(const struct call *call, const struct plan *plan) {
-  if (fork() != 0) return;
+  if (!sandbox_has(call, "forwards-ports") || fork() != 0) return;
   release_stdio();
   setsid();
   int sentry = (int)syscall(SYS_pidfd_open, plan->sentry, 0), namespace = open_pod_network(call);

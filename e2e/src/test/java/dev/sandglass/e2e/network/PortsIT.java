@@ -4,11 +4,14 @@ import static dev.sandglass.e2e.harness.Eventually.eventually;
 import static dev.sandglass.e2e.sandbox.SandboxHandle.BUSYBOX;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.sandglass.devtool.local.Stack;
 import dev.sandglass.e2e.harness.AlsoOnOldStack;
 import dev.sandglass.e2e.harness.EndToEnd;
 import dev.sandglass.e2e.harness.Guests;
+import dev.sandglass.e2e.harness.OnlyOnOldStack;
 import dev.sandglass.e2e.harness.TestCluster;
 import dev.sandglass.e2e.harness.TestNamespace;
 import dev.sandglass.e2e.pool.PoolHandle;
@@ -47,14 +50,8 @@ class PortsIT {
                         .tryExec("user", "timeout", "5", "wget", "-qO-", address + "/page")
                         .stdout()
                         .equals("hello\n"));
-        try (ForwardedPort byService = new ForwardedPort(namespace, "service/web", 80);
-                ForwardedPort toLoopback = new ForwardedPort(namespace, "pod/web", 9000);
-                ForwardedPort toNothing = new ForwardedPort(namespace, "pod/web", 9001)) {
-            assertThat(byService.date()).contains("01 Jun 2031");
-            assertThat(toLoopback.get("/page").body()).asString().isEqualTo("hello\n");
-            assertThatThrownBy(toNothing::date)
-                    .isInstanceOf(IOException.class)
-                    .isNotInstanceOf(HttpTimeoutException.class);
+        if (TestCluster.stack() != Stack.OLD) {
+            assertForwarding(namespace);
         }
 
         namespace.client().services().withName("web").delete();
@@ -76,8 +73,25 @@ class PortsIT {
     }
 
     @Test
+    @OnlyOnOldStack
+    void gvisorThatALargeAnswerWouldCrashGetsNoForwardedConnection(TestNamespace namespace) throws Exception {
+        SandboxHandle.create(namespace, "web", SERVER).await("Running");
+        namespace.exec("web", "sh", "-c", "head -c 1000000 /dev/zero >/tmp/page; httpd -p 9000 -h /tmp");
+
+        try (ForwardedPort port = new ForwardedPort(namespace, "pod/web", 9000)) {
+            assertThatThrownBy(() -> port.get("/page"))
+                    .isInstanceOf(IOException.class)
+                    .isNotInstanceOf(HttpTimeoutException.class);
+        }
+
+        assertThat(namespace.exec("web", "sh", "-c", "wget -qO- 127.0.0.1:9000/page | wc -c"))
+                .isEqualTo("1000000");
+    }
+
+    @Test
     void forwardedConnectionCarriesMuchBothWaysOutlastsAPauseAndGivesWayToACapture(TestNamespace namespace)
             throws Exception {
+        assumeTrue(TestCluster.stack() != Stack.OLD, "gVisor 20240729 gets no forwarded connections");
         SandboxHandle.create(namespace, "echo", ECHO).await("Running");
         eventually("the server")
                 .until(() -> namespace.exec("echo", "netstat", "-ltn").contains(":7 "));
@@ -148,6 +162,18 @@ class PortsIT {
         assertThat(service(namespace, "taken").getSpec().getPorts())
                 .extracting(ServicePort::getPort)
                 .containsExactly(80);
+    }
+
+    private static void assertForwarding(TestNamespace namespace) throws Exception {
+        try (ForwardedPort byService = new ForwardedPort(namespace, "service/web", 80);
+                ForwardedPort toLoopback = new ForwardedPort(namespace, "pod/web", 9000);
+                ForwardedPort toNothing = new ForwardedPort(namespace, "pod/web", 9001)) {
+            assertThat(byService.date()).contains("01 Jun 2031");
+            assertThat(toLoopback.get("/page").body()).asString().isEqualTo("hello\n");
+            assertThatThrownBy(toNothing::date)
+                    .isInstanceOf(IOException.class)
+                    .isNotInstanceOf(HttpTimeoutException.class);
+        }
     }
 
     private static void assertEchoes(Socket socket, byte[] data) throws Exception {

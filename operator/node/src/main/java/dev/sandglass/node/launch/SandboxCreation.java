@@ -6,6 +6,7 @@ import dev.sandglass.api.node.RuntimeRequest;
 import dev.sandglass.node.clock.GuestClock;
 import dev.sandglass.node.engine.Engine;
 import dev.sandglass.node.engine.Platform;
+import dev.sandglass.node.engine.Release;
 import dev.sandglass.node.engine.SandboxFlags;
 import dev.sandglass.node.process.Host;
 import dev.sandglass.node.sandbox.LaunchPlan;
@@ -110,6 +111,9 @@ public final class SandboxCreation {
             record = record.runOn(engine, chosen, restore == null ? null : restore.origin());
             sandboxes.save(record, new LaunchPlan(engine, chosen, null));
             applySettings(record, config, Optional.ofNullable(restore).flatMap(Restore::features));
+            if (Release.of(engine.version()).forwardsPortsSafely()) {
+                sandboxes.extrasOf(record).allowForwarding();
+            }
             ClockRequest clock = request.clock();
             ZoneId zone = restore == null ? clock.timeZone() : restore.timeZone(clock.timeZone());
             if (zone != null) {

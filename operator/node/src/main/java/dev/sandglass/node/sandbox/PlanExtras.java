@@ -37,6 +37,11 @@ public final class PlanExtras {
         Files.writeString(folder.resolve("memory-loan"), Long.toString(bytes));
     }
 
+    /** {@code port_forward.c} is the other side. */
+    public void allowForwarding() throws IOException {
+        Files.writeString(folder.resolve("forwards-ports"), "1");
+    }
+
     /** The launcher writes this one. */
     boolean hasStartedAContainer() {
         return Files.exists(folder.resolve("started"));
