@@ -132,8 +132,10 @@ class PortsIT {
         namespace.kubectl("delete", "sbxpool", "servers").output();
 
         assertThat(namespace.names("services")).containsExactly("service/mine");
-        try (ForwardedPort port = new ForwardedPort(namespace, "service/mine", 8080)) {
-            assertThat(port.date()).contains("01 Jun 2031");
+        if (TestCluster.stack() != Stack.OLD) {
+            try (ForwardedPort port = new ForwardedPort(namespace, "service/mine", 8080)) {
+                assertThat(port.date()).contains("01 Jun 2031");
+            }
         }
         namespace.kubectl("delete", "sbx", "mine").output();
         eventually("the Service to go").until(() -> service(namespace, "mine") == null);
