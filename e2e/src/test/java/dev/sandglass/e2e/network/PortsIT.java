@@ -75,6 +75,7 @@ class PortsIT {
     @Test
     @OnlyOnOldStack
     void gvisorThatALargeAnswerWouldCrashGetsNoForwardedConnection(TestNamespace namespace) throws Exception {
+        assumeTrue(TestCluster.stack() == Stack.OLD, "later releases do not crash");
         SandboxHandle.create(namespace, "web", SERVER).await("Running");
         namespace.exec("web", "sh", "-c", "head -c 1000000 /dev/zero >/tmp/page; httpd -p 9000 -h /tmp");
 
