@@ -769,6 +769,9 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              container:
+                description: "That pod's container, if it has only one."
+                type: string
               exitCode:
                 description: "Once finished: the exit code of the first container that failed, or 0."
                 type: integer

@@ -31,6 +31,8 @@ class FakeApi(ThreadingHTTPServer):
         self.requests: list[Request] = []
         # Each is the answer to one request, before any other.
         self.refusals: list[tuple[int, Json | str]] = []
+        ready = {"type": "Ready", "status": "True"}
+        self.first_status: Json = {"observedGeneration": 1, "phase": "Running", "conditions": [ready]}
         self.changed = threading.Condition()
 
     def sent(self, method: str) -> list[Request]:
@@ -42,8 +44,8 @@ class FakeApi(ThreadingHTTPServer):
         if self.refusals:
             return self.refusals.pop(0)
         if request.method == "POST":
-            status = {"observedGeneration": 1, "phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
-            created = merged(request.body, {"metadata": {"uid": uuid.uuid4().hex, "generation": 1}, "status": status})
+            metadata = {"uid": uuid.uuid4().hex, "generation": 1}
+            created = merged(request.body, {"metadata": metadata, "status": self.first_status})
             self.objects[f"{request.path}/{created['metadata']['name']}"] = created
             return 201, created
         if request.path not in self.objects:

@@ -46,3 +46,20 @@ def test_state_is_told_once_it_is_ready_also_after_an_edit(
     monkeypatch.setattr(client._cluster, "watch", watch)
 
     assert box.info["phase"] == "Running"
+
+
+def test_command_with_input_waits_until_it_is_ready(
+    api: FakeApi, client: Client, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    ready = api.first_status
+    api.first_status = EARLY
+    box = Sandbox(client=client)
+    later = Resource(box._known.kind, {**box._known.json, "status": ready})
+    monkeypatch.setattr(client._cluster, "watch", lambda *_: iter([later]))
+    monkeypatch.setattr("sandglass._run.run", lambda guest, *_: phases.append(guest.sandbox.phase))
+    phases: list[str] = []
+
+    box.run("cat")
+    box.run("cat", input="text")
+
+    assert phases == ["Pending", "Running"]

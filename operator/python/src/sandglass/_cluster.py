@@ -35,6 +35,15 @@ class Cluster:
     def get(self, kind: Kind, name: str) -> Resource:
         return self._request(kind, "GET", self._path(kind, name))
 
+    def require(self, kind: Kind, name: str) -> None:
+        """The controller would wait for a missing source to appear, where a person has mistyped a name."""
+        try:
+            self.get(kind, name)
+        except SandglassError as error:
+            # To use a source needs no right to read it.
+            if error.reason != "Forbidden":
+                raise
+
     def refresh(self, known: Resource) -> Resource:
         """The same object again, and never a later one of its name."""
         try:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +39,15 @@ def _load_kubeconfig(files: str, context: str | None, settings: Configuration) -
     return loader.current_context["context"].get("namespace") or "default"
 
 
+def _lines_of(answer: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+    try:
+        with suppress(urllib3.exceptions.HTTPError):
+            yield from answer
+    finally:
+        answer.close()
+        answer.release_conn()
+
+
 class Connection:
     def __init__(self, kubeconfig: str | os.PathLike[str] | None, context: str | None) -> None:
         """Reads the configuration, and sends nothing yet."""
@@ -63,15 +74,17 @@ class Connection:
             return self._send(method, path, body, query).data
 
     def lines(self, path: str, query: Query) -> Iterator[bytes]:
-        """The lines of an answer as they come, until it ends or breaks."""
+        """The lines of an answer as they come, until it ends or breaks. The server must end it soon."""
         with self._translating():
             answer = self._send("GET", path, None, query)
+        lines = _lines_of(answer)
         try:
-            with suppress(urllib3.exceptions.HTTPError):
-                yield from answer
-        finally:
-            answer.close()
-            answer.release_conn()
+            for line in lines:  # noqa: UP028, since `yield from` would close them
+                yield line
+        except GeneratorExit:
+            # An answer that is read to its end leaves its connection open, which spares a later request a handshake.
+            threading.Thread(target=deque, args=(lines, 0), name="sandglass-watch-end", daemon=True).start()
+            raise
 
     def websocket(self, path: str, query: Query, protocol: str) -> websocket.WebSocket:
         """The package's `stream` is of no use here: it patches a client that threads share, and buffers all output."""

@@ -29,6 +29,8 @@ _STATUS_DELAY = 30
 
 def choose_container(waiter: Waiter, sandbox: Resource, asked: str | None) -> str:
     """Chooses as kubectl does."""
+    if (only := sandbox.at("status.container")) and asked in (None, only):
+        return str(only)
     pod = json.loads(waiter.cluster.connection.request("GET", waiter.cluster.pod_path(sandbox)))
     names: list[str] = [found["name"] for found in pod["spec"]["containers"] + pod["spec"].get("initContainers", [])]
     if asked is not None and asked not in names:
@@ -42,9 +44,17 @@ class TooEarlyError(SandglassError):
 
 
 class Guest:
-    def __init__(self, waiter: Waiter, known: Resource, container: str | None, *, may_be_early: bool = False) -> None:
+    def __init__(
+        self,
+        waiter: Waiter,
+        known: Resource,
+        container: str | None,
+        *,
+        may_be_early: bool = False,
+        is_fresh: bool = False,
+    ) -> None:
         """Waits for a sandbox that is on its way to running, and refuses any other that does not run."""
-        sandbox = waiter.cluster.refresh(known)
+        sandbox = known if is_fresh else waiter.cluster.refresh(known)
         wants_to_run = sandbox.at("spec.state", "Running") == "Running"
         is_coming = sandbox.phase == "Pending" or (wants_to_run and sandbox.phase in ("Paused", "Stopped"))
         # A command that began now would hang as soon as the pause took hold.

@@ -1,5 +1,7 @@
 """What sandboxes, pools, snapshots and clocks have in common."""
 
+import math
+import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any, ClassVar
@@ -7,7 +9,10 @@ from typing import Any, ClassVar
 from typing_extensions import Self
 
 from sandglass._client import Client, or_default
-from sandglass._resource import Kind, Resource
+from sandglass._resource import POOL, Kind, Resource
+
+# About what it takes to read a sandbox and start a command, so a state this old is as good as a new one.
+_FRESH_SECONDS = 0.02
 
 
 class Handle:
@@ -19,6 +24,7 @@ class Handle:
         self._client = client
         self._known = known
         self._is_attached = False
+        self._fresh_until = -math.inf
 
     @classmethod
     def attach(cls, name: str, *, client: Client | None = None) -> Self:
@@ -44,12 +50,14 @@ class Handle:
 
     def close(self) -> None:
         """Deletes it, unless it is kept or attached. Does not wait for its pods to go."""
+        self._spend_freshness()
         self._client._cluster.sessions.close(self._known.uid)
         if not self._is_attached:
             self._client._temporaries.release(self._known)
 
     def delete(self) -> None:
         """Deletes it, even if it is kept or attached."""
+        self._spend_freshness()
         self._client._cluster.sessions.close(self._known.uid)
         self._client._cluster.delete(self._kind, self.name, self._known.uid)
         self._client._temporaries.forget(self._known)
@@ -74,9 +82,19 @@ class Handle:
         return self._client._cluster.refresh(self._known)
 
     def _ready_or_deleted(self, is_enough: Callable[[Resource], bool] = lambda _: False) -> Self:
+        waiter = self._client._waiter
         with self._client._temporaries.deleting_on_failure(self._known):
-            self._client._waiter.until_ready(self._known, is_enough)
+            answered = waiter.until_ready(self._known, lambda latest: is_enough(latest) or latest.lacks_pool)
+            if answered.lacks_pool:
+                self._client._cluster.require(POOL, answered.at("spec.from.pool"))
+                answered = waiter.until_ready(answered, is_enough)
+        self._known, self._fresh_until = answered, time.monotonic() + _FRESH_SECONDS
         return self
+
+    def _spend_freshness(self) -> bool:
+        """Whether it has become ready a moment ago, and this is its first use."""
+        until, self._fresh_until = self._fresh_until, -math.inf
+        return time.monotonic() < until
 
 
 def close_all(handles: Iterable[Handle]) -> None:

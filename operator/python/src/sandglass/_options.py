@@ -7,9 +7,8 @@ from typing import Any, Literal, TypedDict
 
 from sandglass._client import Client
 from sandglass._clock import Clock
-from sandglass._errors import SandglassError
 from sandglass._handle import Handle
-from sandglass._resource import CLOCK, POOL, SANDBOX, SNAPSHOT, Json
+from sandglass._resource import CLOCK, SANDBOX, SNAPSHOT, Json
 from sandglass._times import Length, date_text, length_text, rate_text
 
 DEFAULT_IMAGE = "busybox:stable"
@@ -122,19 +121,13 @@ def to_spec(options: Mapping[str, Any], **more: Any) -> Json:
 
 _SOURCES = (
     (SNAPSHOT, "from", "snapshot"),
-    (POOL, "from", "pool"),
     (SANDBOX, "from", "sandbox"),
     (CLOCK, "clock", "follow"),
 )
 
 
 def require_sources(client: Client, spec: Json) -> None:
-    """The controller would wait for a missing source to appear, where a person has mistyped a name."""
+    """A missing pool is found by the wait for its lease, which spares each lease a read."""
     for kind, parent, field in _SOURCES:
         if name := spec.get(parent, {}).get(field):
-            try:
-                client._cluster.get(kind, name)
-            except SandglassError as error:
-                # To use a source needs no right to read it.
-                if error.reason != "Forbidden":
-                    raise
+            client._cluster.require(kind, name)

@@ -97,6 +97,10 @@ class Resource:
         return self.is_observed and self.is_about_to_be_ready
 
     @property
+    def lacks_pool(self) -> bool:
+        return self.reason == "WaitingForPool"
+
+    @property
     def is_about_to_be_ready(self) -> bool:
         """The same, by a status that may be of an earlier spec."""
         return bool(self.at("status.takesCommands"))

@@ -92,7 +92,7 @@ class Sandbox(Handle):
         stdin = None if input is None else to_bytes(input)
         waiter = self._client._waiter
         # Input needs a second connection, and too early a start could refuse just one of the two.
-        guest = Guest(waiter, self._known, container, may_be_early=stdin is None)
+        guest = Guest(waiter, self._known, container, may_be_early=stdin is None, is_fresh=self._spend_freshness())
         try:
             return _run.run(guest, words, stdin, limit, check)
         except TooEarlyError:
@@ -187,6 +187,7 @@ class Sandbox(Handle):
         return self
 
     def _current(self) -> Resource:
+        self._spend_freshness()
         return self._client._waiter.settled(self._known)
 
     def _in_phase(self, action: str, other_phase: str) -> Resource:
@@ -223,8 +224,7 @@ class Forks(list[Sandbox]):
 
 def submit(client: Client, spec: Json, name: str | None = None, owner: Resource | None = None) -> Resource:
     """Creates a Sandbox, and does not wait."""
-    if owner is None or "clock" in spec:
-        require_sources(client, spec)
+    require_sources(client, spec)
     # A program would not notice that its guest and its files had been replaced.
     return client._temporaries.submit(SANDBOX, {"onPodLost": "Fail", **spec}, name, owner=owner)
 

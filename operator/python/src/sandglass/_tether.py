@@ -5,6 +5,7 @@ its own for input. A word in front of the command asks for that. command_tether.
 """
 
 import json
+import threading
 import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -52,7 +53,6 @@ class TetheredCommand:
                 elif channel == STATUS and data:
                     return self._early_exit_code(json.loads(data))
             self.has_exited = True
-            self._await_end()
             return code
         except ConnectionError as error:
             # An exec that ends with input on its way resets the connection, which can lose the status.
@@ -60,8 +60,13 @@ class TetheredCommand:
                 return KILLED
             raise
         finally:
-            self.socket.close()
-            self._tether.close()
+            if not self.has_exited:
+                self._close()
+            elif self.socket is self._tether:
+                # Nothing of the command is left in the guest, and the caller need not wait while containerd tidies up.
+                threading.Thread(target=self._close_at_end, name="sandglass-exec-end", daemon=True).start()
+            else:
+                self._close_at_end()
 
     def cut(self) -> None:
         """Has the node end the command and its descendants, if they still run."""
@@ -76,12 +81,18 @@ class TetheredCommand:
             while not self._tether.receive()[1]:
                 pass
 
-    def _await_end(self) -> None:
-        """So that the caller's next step, such as a capture, does not meet the exec."""
-        self.cut()
-        with suppress(ConnectionError):
-            while self.socket.receive()[0] != STATUS:
-                pass
+    def _close_at_end(self) -> None:
+        try:
+            self.cut()
+            with suppress(ConnectionError):
+                while self.socket.receive()[0] != STATUS:
+                    pass
+        finally:
+            self._close()
+
+    def _close(self) -> None:
+        self.socket.close()
+        self._tether.close()
 
     def _early_exit_code(self, status: Json) -> int:
         codes = [

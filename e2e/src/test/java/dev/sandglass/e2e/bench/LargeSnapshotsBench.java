@@ -130,11 +130,7 @@ class LargeSnapshotsBench {
                         "capture and restore, each of %d %s".formatted(size, unit),
                         time.toMillis() / (double) size,
                         "ms"));
-                double peak = cluster.nodes().stream()
-                        .mapToDouble(node ->
-                                Footprint.of(cluster, node, cluster.agent()).peakMiB())
-                        .max()
-                        .orElseThrow();
+                double peak = Footprint.agentsPeakMiB(cluster);
                 peaks.add(Samples.of("agent's peak, %d %s".formatted(size, unit), peak, "MiB"));
             }
             results.add(times.get(1), times.get(0), Goal.ratioAtMost(1.3));

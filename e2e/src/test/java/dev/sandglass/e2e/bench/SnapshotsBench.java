@@ -82,11 +82,7 @@ class SnapshotsBench {
             snapshot.delete();
         }
         remove(namespace, "source");
-        return cluster.nodes().stream()
-                .mapToDouble(
-                        node -> Footprint.of(cluster, node, cluster.agent()).peakMiB())
-                .max()
-                .orElseThrow();
+        return Footprint.agentsPeakMiB(cluster);
     }
 
     private static void change(TestNamespace namespace, String sandbox, int mebibytes) {

@@ -31,6 +31,7 @@ public final class Main {
         System.setProperty("slf4j.internal.verbosity", "ERROR");
         // Java would keep a proxy's password back, which kubectl sends.
         System.getProperties().putIfAbsent(Proxies.WITHHELD_SCHEMES, "");
+        WarmUp.begin();
         // System.out would hide a closed pipe.
         Shell shell = new Shell(
                 System.getProperty("sandglass.name", "sandglass"),
@@ -57,7 +58,7 @@ public final class Main {
     /** Returns the exit code. */
     public static int run(Shell shell, List<String> arguments) {
         Stdout stdout = new Stdout(shell.stdout());
-        CommandLine parser = parser(shell).setOut(stdout.writer());
+        CommandLine parser = parser(shell, arguments).setOut(stdout.writer());
         try {
             int exitCode = parser.execute(arguments.toArray(String[]::new));
             return stdout.failure().map(cause -> lostOutput(parser, cause)).orElse(exitCode);
@@ -67,8 +68,8 @@ public final class Main {
         }
     }
 
-    private static CommandLine parser(Shell shell) {
-        CommandLine parser = new CommandLine(new RootCommand(shell))
+    private static CommandLine parser(Shell shell, List<String> words) {
+        CommandLine parser = RootCommand.parser(shell, words)
                 .setCommandName(shell.name())
                 .registerConverter(ResourceName.class, ResourceName::parse)
                 .registerConverter(Kind.class, ResourceName::kind)

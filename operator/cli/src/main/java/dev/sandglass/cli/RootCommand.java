@@ -12,6 +12,7 @@ import dev.sandglass.cli.sandbox.SnapshotVerb;
 import dev.sandglass.cli.sandbox.StateVerb;
 import dev.sandglass.client.internal.Target;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,11 @@ import picocli.CommandLine.Spec;
         description = "Runs gVisor sandboxes on Kubernetes, each with its own wall clock.",
         synopsisSubcommandLabel = "COMMAND",
         abbreviateSynopsis = true,
-        versionProvider = RootCommand.Version.class,
-        subcommands = {
+        addMethodSubcommands = false,
+        versionProvider = RootCommand.Version.class)
+@SuppressWarnings({"NullAway.Init", "UnusedVariable"}) // picocli sets the fields, and reads those for help.
+final class RootCommand implements Callable<Integer> {
+    private static final List<Class<?>> VERBS = List.of(
             CreateVerb.class,
             RunVerb.class,
             ExecVerb.class,
@@ -48,10 +52,8 @@ import picocli.CommandLine.Spec;
             ForkVerb.class,
             PoolVerb.class,
             DeleteVerb.class,
-            DoctorVerb.class
-        })
-@SuppressWarnings({"NullAway.Init", "UnusedVariable"}) // picocli sets the fields, and reads those for help.
-final class RootCommand implements Callable<Integer> {
+            DoctorVerb.class);
+
     private final Shell shell;
 
     @Spec
@@ -88,8 +90,23 @@ final class RootCommand implements Callable<Integer> {
     @Option(names = "--version", versionHelp = true, description = "Shows the command's version.")
     private boolean version;
 
-    RootCommand(Shell shell) {
+    private RootCommand(Shell shell) {
         this.shell = shell;
+    }
+
+    /** It has only the verb with which the line begins, if any, since reading the options of all slows every start. */
+    static CommandLine parser(Shell shell, List<String> arguments) {
+        List<Class<?>> named = VERBS.stream()
+                .filter(verb ->
+                        arguments.indexOf(verb.getAnnotation(Command.class).name()) == 0)
+                .toList();
+        CommandLine parser = new CommandLine(new RootCommand(shell));
+        if (named.isEmpty()) {
+            VERBS.forEach(parser::addSubcommand);
+            parser.getCommandSpec().addMethodSubcommands();
+        }
+        named.forEach(parser::addSubcommand);
+        return parser;
     }
 
     Shell shell() {

@@ -18,10 +18,12 @@ import dev.sandglass.client.internal.guest.OutputBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,11 +31,16 @@ import org.slf4j.LoggerFactory;
 public final class SandboxHandle implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(SandboxHandle.class);
 
+    /** About what it takes to read a sandbox and start a command, so a state this old is as good as a new one. */
+    private static final Duration FRESH = Duration.ofMillis(20);
+
     private final Waiter waiter;
     private final SandboxOperations sandboxes;
     private final TemporaryResources temporaries;
     private final Resource sandbox;
     private final boolean owned;
+    private final long createdAt = System.nanoTime();
+    private final AtomicBoolean unused = new AtomicBoolean(true);
 
     SandboxHandle(Waiter waiter, TemporaryResources temporaries, Resource sandbox, boolean owned) {
         this.waiter = waiter;
@@ -175,6 +182,7 @@ public final class SandboxHandle implements AutoCloseable {
     /** Deletes the sandbox, unless this handle was only attached to it. It does not wait for the pod to go. */
     @Override
     public void close() {
+        unused.set(false);
         waiter.cluster().commands().sessions().close(sandbox);
         if (owned) {
             temporaries.delete(sandbox);
@@ -187,6 +195,7 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     private Resource current() {
+        unused.set(false);
         return waiter.settled(sandbox);
     }
 
@@ -199,7 +208,8 @@ public final class SandboxHandle implements AutoCloseable {
     }
 
     private Guest guest() {
-        return new Guest(
-                waiter.cluster(), sandboxes.awaitRunning(waiter.cluster().refresh(sandbox)));
+        boolean isFresh = unused.getAndSet(false) && System.nanoTime() - createdAt < FRESH.toNanos();
+        Resource latest = isFresh ? sandbox : waiter.cluster().refresh(sandbox);
+        return new Guest(waiter.cluster(), sandboxes.awaitRunning(latest));
     }
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
-/** An API server on loopback that gives set answers, and the command aimed at it. It cannot watch. */
+/** An API server on loopback that gives set answers, and the command aimed at it. A watch gets one event at most. */
 public final class FakeCluster implements AutoCloseable {
     public static final String RESOURCES = "/apis/sandglass.dev/v1alpha1/namespaces/team/";
 
@@ -135,7 +135,7 @@ public final class FakeCluster implements AutoCloseable {
             requests.add(request);
             Answer answer = answers.getOrDefault(path, any -> refusal(404, "the server could not find the resource"))
                     .apply(request);
-            byte[] body = answer.body().getBytes(UTF_8);
+            byte[] body = (answer.body() + "\n").getBytes(UTF_8);
             exchange.sendResponseHeaders(answer.code(), body.length);
             exchange.getResponseBody().write(body);
         }

@@ -89,7 +89,7 @@ public final class Main implements Callable<Integer> {
         Operator operator = new Operator(settings -> settings.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withLeaderElectionConfiguration(leadership.configuration())
-                .withConcurrentReconciliationThreads(Reconcilers.THREADS)
+                .withExecutorService(Reconcilers.threads())
                 // The first lists come in small pages. The chart's startup probe waits as long.
                 .withCacheSyncTimeout(Duration.ofMinutes(5))
                 .withReconciliationTerminationTimeout(Duration.ofSeconds(10))

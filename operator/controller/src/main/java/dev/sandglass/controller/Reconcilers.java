@@ -26,7 +26,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
 
 /** Builds the reconcilers of each scope around one set of caches, and registers them. */
@@ -35,6 +39,13 @@ record Reconcilers(KubernetesClient client, NodeWatch nodes, MeterRegistry meter
 
     /** The reconcilers of all scopes share their threads, and refills must leave most of them to the hand-overs. */
     static final int REFILLS_AT_ONCE = 4;
+
+    /** They end when there is no work, and give their stacks back. */
+    static ExecutorService threads() {
+        var threads = new ThreadPoolExecutor(THREADS, THREADS, 20, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        threads.allowCoreThreadTimeOut(true);
+        return threads;
+    }
 
     /** The executor must run each task after {@link PoolCache#DELAY}. The generator names the members. */
     void register(Operator operator, List<Scope> scopes, Executor delayed, RandomGenerator random) {

@@ -26,6 +26,9 @@ public record SandboxStatus(
         @JsonPropertyDescription("The pod, for kubectl exec, logs and cp. Absent between starts.") @Nullable
         String podName,
 
+        @JsonPropertyDescription("That pod's container, if it has only one.") @Nullable
+        String container,
+
         @JsonPropertyDescription("The UID of the pod of the latest start.") @Nullable
         String podUid,
 
@@ -131,8 +134,8 @@ public record SandboxStatus(
 
     /** The status of a Sandbox that the controller has not seen. */
     public static final SandboxStatus UNSEEN = new SandboxStatus(
-            null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null, null,
-            null, null, null, null, null, null, null, null, null, -1, List.of());
+            null, null, null, null, null, null, null, null, 0, null, null, null, null, null, null, null, null, null,
+            null, null, null, null, null, null, null, null, null, null, -1, List.of());
 
     public SandboxStatus {
         conditions = conditions == null ? List.of() : List.copyOf(conditions);

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,26 +31,33 @@ public final class ServerJson {
 
     /** It knows no kinds by name, since loading the classes of all costs time and megabytes. Register any that is watched. */
     public static KubernetesSerialization serialization() {
-        KubernetesSerialization plain = new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), false);
-        // A watch tells by a Status that it has fallen behind.
-        plain.registerKubernetesResource(Status.class);
-        return plain;
+        return forWatches(new KubernetesSerialization(new ObjectMapper(new ShallowFactory()), false));
     }
 
     /** For a client that holds many objects. It knows these types, and trims all that it reads of them, but nothing that it writes. */
     public static KubernetesSerialization trimming(Map<Class<?>, Consumer<ObjectNode>> trims) {
-        KubernetesSerialization whole = serialization();
         ObjectMapper mapper = new ObjectMapper(new ShallowFactory()).registerModule(new TrimmingModule(trims));
         KubernetesSerialization trimming = new KubernetesSerialization(mapper, false) {
-            // Fabric8 sends a copy of what it is given.
+            // Fabric8 sends a copy of what it is given. A second mapper for that would hold megabytes of its own.
             @Override
             public <T> T clone(T resource) {
-                return whole.clone(resource);
+                try {
+                    return mapper.readerFor(resource.getClass())
+                            .withAttribute(TrimmingModule.KEEP_WHOLE, true)
+                            .readValue(mapper.writeValueAsBytes(resource));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
             }
         };
-        trimming.registerKubernetesResource(Status.class);
         trims.keySet().forEach(type -> trimming.registerKubernetesResource(type.asSubclass(KubernetesResource.class)));
-        return trimming;
+        return forWatches(trimming);
+    }
+
+    /** A watch tells by a Status that it has fallen behind. */
+    private static KubernetesSerialization forWatches(KubernetesSerialization serialization) {
+        serialization.registerKubernetesResource(Status.class);
+        return serialization;
     }
 
     @SuppressWarnings("serial")

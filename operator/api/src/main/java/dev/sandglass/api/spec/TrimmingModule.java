@@ -17,6 +17,9 @@ import java.util.function.Consumer;
 /** Edits the JSON of each object of some types just before it is bound, one object of a list at a time. */
 @SuppressWarnings("serial")
 final class TrimmingModule extends SimpleModule {
+    /** The key of an attribute with which a reader trims nothing. */
+    static final Object KEEP_WHOLE = new Object();
+
     TrimmingModule(Map<Class<?>, Consumer<ObjectNode>> trims) {
         setDeserializerModifier(new BeanDeserializerModifier() {
             @Override
@@ -43,6 +46,9 @@ final class TrimmingModule extends SimpleModule {
 
         @Override
         public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            if (context.getAttribute(KEEP_WHOLE) != null) {
+                return super.deserialize(parser, context);
+            }
             JsonNode tree = context.readTree(parser);
             Trims.edit(tree, trim);
             try (JsonParser trimmed = tree.traverse(parser.getCodec())) {

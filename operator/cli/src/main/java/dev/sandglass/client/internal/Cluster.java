@@ -27,6 +27,7 @@ import java.util.function.Supplier;
 public final class Cluster implements AutoCloseable {
     private final Connection connection;
     private final OpenCommands commands = new OpenCommands();
+    private final Answers answers = new Answers();
 
     /** Reads the configuration, and sends nothing yet. */
     public Cluster(Target target) {
@@ -177,6 +178,11 @@ public final class Cluster implements AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    /** See {@link Answers#watch}. */
+    CompletableFuture<?> watchAnswers(Resource written, Consumer<Optional<Resource>> listener) {
+        return answers.watch(client(), server() + path(written.kind()), written, listener);
     }
 
     /** Tells the object's present state and each later one, or empty once it has gone, until the result is cancelled. */

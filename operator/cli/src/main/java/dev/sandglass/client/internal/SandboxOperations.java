@@ -11,9 +11,11 @@ import dev.sandglass.client.SandglassException;
 import dev.sandglass.client.internal.draft.PoolDraft;
 import dev.sandglass.client.internal.draft.SandboxDraft;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What can be asked of a sandbox. Each request for a state returns once that state is reached. */
@@ -32,6 +34,13 @@ public final class SandboxOperations {
     /** Creates the resource, and does not wait. */
     public Resource submit(SandboxDraft draft, Map<String, String> labels) {
         requireSources(draft);
+        return cluster.create(Kind.SANDBOX, draft.pickName(), draft.spec(), labels);
+    }
+
+    /** For one that is deleted if the wait for it fails. That wait finds a missing pool, which spares each lease a read. */
+    Resource submitTemporary(SandboxDraft draft, Map<String, String> labels) {
+        draft.source(Kind.POOL).ifPresent(Kind.POOL::checked);
+        requireSources(draft, EnumSet.complementOf(EnumSet.of(Kind.POOL)));
         return cluster.create(Kind.SANDBOX, draft.pickName(), draft.spec(), labels);
     }
 
@@ -70,11 +79,24 @@ public final class SandboxOperations {
 
     /** A sandbox whose command has already completed counts as ready. */
     public Resource awaitReady(Resource submitted) {
-        return waiter.untilReady(submitted);
+        return await(submitted, any -> false);
     }
 
     Resource awaitCommands(Resource submitted) {
-        return waiter.untilReadyOr(submitted, Resource::takesCommands);
+        return await(submitted, Resource::takesCommands);
+    }
+
+    private Resource await(Resource submitted, Predicate<Resource> isEnough) {
+        Resource answered = waiter.untilReadyOr(submitted, isEnough.or(SandboxOperations::lacksPool));
+        if (!lacksPool(answered)) {
+            return answered;
+        }
+        requireExistence(Kind.POOL, answered.text("/spec/from/pool"));
+        return waiter.untilReadyOr(answered, isEnough);
+    }
+
+    private static boolean lacksPool(Resource sandbox) {
+        return sandbox.reason().equals("WaitingForPool");
     }
 
     /** Waits for a sandbox that is on its way to taking commands, and refuses any other that takes none. */
@@ -178,7 +200,11 @@ public final class SandboxOperations {
     }
 
     private void requireSources(SandboxDraft draft) {
-        for (Kind kind : Kind.values()) {
+        requireSources(draft, EnumSet.allOf(Kind.class));
+    }
+
+    private void requireSources(SandboxDraft draft, Set<Kind> kinds) {
+        for (Kind kind : kinds) {
             draft.source(kind).ifPresent(name -> requireExistence(kind, name));
         }
     }

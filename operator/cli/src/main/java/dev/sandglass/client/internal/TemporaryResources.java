@@ -70,7 +70,7 @@ public final class TemporaryResources implements AutoCloseable {
 
     /** As {@link #create}, but it returns as soon as the sandbox takes commands. */
     public Resource open(SandboxDraft draft) {
-        Resource submitted = register(() -> sandboxes.submit(expiring(draft), LABELS));
+        Resource submitted = register(() -> sandboxes.submitTemporary(expiring(draft), LABELS));
         return deletingOnFailure(List.of(submitted), () -> sandboxes.awaitCommands(submitted));
     }
 
@@ -78,7 +78,7 @@ public final class TemporaryResources implements AutoCloseable {
     List<Resource> createAll(List<SandboxDraft> drafts) {
         List<Resource> submitted = new ArrayList<>();
         return deletingOnFailure(submitted, () -> {
-            drafts.forEach(draft -> submitted.add(register(() -> sandboxes.submit(expiring(draft), LABELS))));
+            drafts.forEach(draft -> submitted.add(register(() -> sandboxes.submitTemporary(expiring(draft), LABELS))));
             return submitted.stream().map(sandboxes::awaitReady).toList();
         });
     }

@@ -104,7 +104,8 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
 
     private Optional<Resource> until(Resource known, Goal goal) {
         BlockingQueue<Optional<Resource>> changes = new LinkedBlockingQueue<>();
-        CompletableFuture<?> watch = cluster.watch(known, changes::add);
+        CompletableFuture<?> watch = CompletableFuture.completedFuture(true);
+        boolean awaitsAnswer = !known.isObserved();
         Optional<Resource> latest = Optional.of(known);
         long start = System.nanoTime();
         long reasonSince = start;
@@ -114,6 +115,11 @@ public record Waiter(Cluster cluster, Duration timeout, Progress progress) {
                 Resource resource = latest.orElse(known);
                 if (changes.isEmpty() && watch.isDone()) {
                     watch.get();
+                    watch = awaitsAnswer
+                            ? cluster.watchAnswers(known, changes::add)
+                            : cluster.watch(known, changes::add);
+                    awaitsAnswer = false;
+                    continue;
                 }
                 if (changes.isEmpty() && since(steppedAt).compareTo(timeout) >= 0) {
                     throw timedOut(resource);

@@ -164,16 +164,19 @@ public record PodView(Pod pod) {
         return restoreFrom() != null && (isPending() || restoring().isPresent() || (isRunning() && report().isEmpty()));
     }
 
+    /** Empty if it has several, of which init containers count too. */
+    public Optional<Container> onlyContainer() {
+        List<Container> containers = RecordedTemplate.containers(pod.getSpec()).toList();
+        return containers.size() == 1 ? Optional.of(containers.get(0)) : Optional.empty();
+    }
+
     /** Whether the pod will be ready at the kubelet's next look, unless its container has ended by then. */
     public boolean runsUnseen() {
-        List<Container> containers = RecordedTemplate.containers(pod.getSpec()).toList();
         return isPending()
-                && containers.size() == 1
-                && Stream.of(
-                                containers.get(0).getReadinessProbe(),
-                                containers.get(0).getStartupProbe(),
-                                containers.get(0).getLifecycle())
-                        .allMatch(Objects::isNull)
+                && onlyContainer()
+                        .filter(only -> Stream.of(only.getReadinessProbe(), only.getStartupProbe(), only.getLifecycle())
+                                .allMatch(Objects::isNull))
+                        .isPresent()
                 && report().filter(report -> report.started() && report.restoring() == null)
                         .isPresent();
     }

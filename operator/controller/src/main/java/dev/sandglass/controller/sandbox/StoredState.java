@@ -14,6 +14,7 @@ import dev.sandglass.controller.sandbox.SandboxState.Transition;
 import dev.sandglass.controller.status.Conditions;
 import dev.sandglass.controller.status.Reason;
 import dev.sandglass.controller.status.Verdict;
+import io.fabric8.kubernetes.api.model.Container;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -120,6 +121,9 @@ final class StoredState {
         return new SandboxStatus(
                 state.phase(),
                 guest.podName(),
+                guest.podName() != null && pod != null && state.isOf(pod)
+                        ? pod.onlyContainer().map(Container::getName).orElse(null)
+                        : null,
                 state.start().podUid(),
                 state.start().sandboxId(),
                 guest.podIP(),

@@ -152,6 +152,12 @@ class SandboxLifecycleTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"apply, main", "apply report ready, main", "apply sidecar report ready,", "stop,"})
+    void namesTheContainerOnlyIfThereIsNoOther(String history, String container) {
+        assertThat(new Story().play(history).status().container()).isEqualTo(container);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             apply report stop                  | STOPPED | STOPPING | 1 | DeletePod
             apply report started stop          | PENDING | STOPPING | 1 | Rest

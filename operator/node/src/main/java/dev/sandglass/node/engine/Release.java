@@ -18,6 +18,11 @@ public record Release(int date) {
         return new Release(date.find() ? Integer.parseInt(date.group()) : 0);
     }
 
+    /** It takes every network namespace of a new kernel for the node's own. */
+    public boolean refusesNewKernelsNetworks() {
+        return date == 20240729;
+    }
+
     /** Earlier sentries panic when a forwarded connection has more than 16 KiB for them to read. */
     public boolean forwardsPortsSafely() {
         return date >= FIRST_WITH_SAFE_FORWARDING;

@@ -1,15 +1,13 @@
 package dev.sandglass.node.launch;
 
 import dev.sandglass.node.engine.Engine;
+import dev.sandglass.node.engine.Release;
 import dev.sandglass.node.process.HostProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/**
- * gVisor 20240729 refuses every network namespace of a new kernel, taking it for the node's own.
- * {@code pod_network_2024.c} is the other side.
- */
+/** For a gVisor that {@link Release#refusesNewKernelsNetworks}. {@code pod_network_2024.c} is the other side. */
 final class PodNetwork2024 {
     private PodNetwork2024() {}
 
@@ -19,7 +17,7 @@ final class PodNetwork2024 {
      */
     static boolean hidesSysctls(Engine engine, HostProcess sentry, Path podsNamespace) throws IOException {
         Path namespace = sentry.file("ns/net");
-        return engine.version().contains("20240729")
+        return Release.of(engine.version()).refusesNewKernelsNetworks()
                 && Files.isSameFile(namespace, podsNamespace)
                 && !Files.isSameFile(namespace, Path.of("/proc/1/ns/net"));
     }

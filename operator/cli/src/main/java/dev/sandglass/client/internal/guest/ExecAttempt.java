@@ -3,12 +3,14 @@ package dev.sandglass.client.internal.guest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fabric8.kubernetes.client.http.WebSocket;
+import io.fabric8.kubernetes.client.utils.Utils;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +49,8 @@ final class ExecAttempt implements OpenCommands.Command {
     private final Tether tether;
     private final ExecSocket exec;
     private final @Nullable Session session;
-    private boolean over;
+    private volatile boolean over;
+    private CompletableFuture<?> closing = CompletableFuture.completedFuture(true);
 
     ExecAttempt(Invocation invocation, Connector connector, boolean tethered) {
         this.invocation = invocation;
@@ -75,6 +78,11 @@ final class ExecAttempt implements OpenCommands.Command {
     /** Whether the command is known to have ended, once {@link #run} has returned. */
     boolean isOver() {
         return over;
+    }
+
+    /** Call it once {@link #run} has returned, after which the connection may take a moment longer. */
+    void onceClosed(Runnable task) {
+        var unused = closing.whenComplete((any, failure) -> task.run());
     }
 
     @Override
@@ -127,7 +135,7 @@ final class ExecAttempt implements OpenCommands.Command {
     private Outcome execute(List<String> command, Invocation.@Nullable Feed stdin, long nanos)
             throws InterruptedException, ExecutionException, IOException {
         WebSocket socket = connector.connect(command, stdin != null, invocation.terminal() != null, exec);
-        boolean connected = true;
+        Outcome outcome = null;
         try {
             if (invocation.terminal() != null) {
                 invocation.terminal().reportSize(size -> exec.resize(socket, size));
@@ -135,16 +143,29 @@ final class ExecAttempt implements OpenCommands.Command {
             if (stdin != null) {
                 exec.feed(socket, stdin);
             }
-            Outcome outcome = relay(socket, nanos);
-            connected = !(outcome instanceof Status || outcome instanceof Broken);
+            outcome = relay(socket, nanos);
             return outcome;
         } finally {
             tether.cut();
-            if (tethered && connected) {
-                awaitEnd(socket);
+            if (outcome instanceof Exited && invocation.stdin() == null) {
+                closeInBackground(socket);
+            } else {
+                if (tethered && !(outcome instanceof Status || outcome instanceof Broken)) {
+                    awaitEnd(socket);
+                }
+                exec.close(socket);
             }
-            exec.close(socket);
         }
+    }
+
+    /** Nothing of the command is left in the guest, and the caller need not wait while containerd tidies up. */
+    private void closeInBackground(WebSocket socket) {
+        closing = CompletableFuture.runAsync(
+                () -> {
+                    awaitEnd(socket);
+                    exec.close(socket);
+                },
+                task -> Utils.daemonThreadFactory(this).newThread(task).start());
     }
 
     /** Only a command that ends by itself leaves the session open. */

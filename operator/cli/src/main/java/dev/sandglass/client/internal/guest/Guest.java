@@ -221,7 +221,7 @@ public record Guest(Cluster cluster, Resource sandbox) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
-            cluster.commands().remove(attempt);
+            attempt.onceClosed(() -> cluster.commands().remove(attempt));
         }
     }
 

@@ -22,8 +22,10 @@ record GuestPod(Cluster cluster, Resource sandbox) {
 
     /** The URL of a subresource for one container, to which more of a query can be added. */
     String url(String subresource, @Nullable String container) {
+        String only = sandbox.text("/status/container");
+        boolean isKnown = !only.isEmpty() && (container == null || container.equals(only));
         return cluster.server() + path() + "/" + subresource + "?container="
-                + URLEncoder.encode(choose(cluster.read(path()), container), StandardCharsets.UTF_8);
+                + URLEncoder.encode(isKnown ? only : choose(cluster.read(path()), container), StandardCharsets.UTF_8);
     }
 
     /** Whether the container runs, or has run. */

@@ -25,6 +25,7 @@ class ExecAttemptTest {
     private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
     private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
     private final List<List<String>> dialed = new ArrayList<>();
+    private final List<ExecSocket> listeners = new ArrayList<>();
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 5, 100})
@@ -43,6 +44,19 @@ class ExecAttemptTest {
     }
 
     @Test
+    void exitIsToldBeforeKubernetesHasEndedTheExec() throws Exception {
+        ExecAttempt attempt = attempt(null, List.of("\1" + EXIT_7, "\2" + EXIT_7));
+        CountDownLatch closed = new CountDownLatch(1);
+
+        assertThat(attempt.run(Long.MAX_VALUE)).isEqualTo(new ExecAttempt.Exited(7));
+        attempt.onceClosed(closed::countDown);
+        listeners.get(0).onMessage(new Sink(), ISO_8859_1.encode(SUCCESS));
+        closed.await();
+
+        assertThat(attempt.isOver()).as("the status was still read").isTrue();
+    }
+
+    @Test
     void successBeforeTheEndOfTheOutputIsNoExit() throws Exception {
         assertThat(run(null, List.of("\2" + EXIT_7, "\1\0\0\0\3abc", SUCCESS))).isInstanceOf(ExecAttempt.Status.class);
     }
@@ -58,16 +72,21 @@ class ExecAttemptTest {
         assertThat(read.await(200, TimeUnit.MILLISECONDS)).as("read").isFalse();
     }
 
-    /** Each connection gets the messages. */
     private ExecAttempt.Outcome run(Invocation.@Nullable Feed stdin, List<String> messages) throws Exception {
+        return attempt(stdin, messages).run(Long.MAX_VALUE);
+    }
+
+    /** Each connection gets the messages. */
+    private ExecAttempt attempt(Invocation.@Nullable Feed stdin, List<String> messages) {
         ExecAttempt.Connector server = (command, withStdin, terminal, listener) -> {
             dialed.add(command);
+            listeners.add(listener);
             WebSocket socket = new Sink();
             messages.forEach(message -> listener.onMessage(socket, ISO_8859_1.encode(message)));
             return socket;
         };
         Invocation cat = new Invocation(List.of("cat"), Surroundings.NONE, null, stdin, stdout, stderr, null, null);
-        return new ExecAttempt(cat, server, true).run(Long.MAX_VALUE);
+        return new ExecAttempt(cat, server, true);
     }
 
     private static final class Sink implements WebSocket {
