@@ -26,18 +26,7 @@ class IdleSandboxBench {
             cd /proc; for pid in [0-9]*; do echo $pid $(sed -n 's/^Pss: *\\([0-9]*\\).*/\\1/p' $pid/smaps_rollup 2>/dev/null) 0; done""";
 
     @Test
-    @Timeout(value = 2, unit = TimeUnit.HOURS)
     void memory(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
-        // That shim lowers its OOM score, and ends if it may not, as in a container without CAP_SYS_RESOURCE.
-        if (cluster.onNode(cluster.nodes().get(0), "sh", "-c", "echo -999 >/proc/self/oom_score_adj")
-                .run()
-                .succeeded()) {
-            compare(cluster, namespace, results);
-            return;
-        }
-    }
-
-    private static void compare(TestCluster cluster, TestNamespace namespace, Results results) throws Exception {
         Guests.start(namespace, "model", "");
         Sentry model = Sentry.of(cluster, namespace, "model");
         Samples own = Samples.in("idle sandbox: memory", "MiB");
