@@ -37,7 +37,8 @@ static int start(const struct call *call, const struct plan *plan, const struct 
   if (keeper < 0) fail("cannot start the command's keeper: %m");
   if (keeper == 0) {
     close(ends[0]);
-    keep_command(call, plan, tether, line, ends[1]);
+    keeper_spawn_runsc(call, plan, tether);
+    keep_command(line, ends[1]);
   }
   close(ends[1]);
   if (line >= 0) close(line);

@@ -49,13 +49,18 @@ pid_t session_open(const struct call *call, const struct plan *plan, const char 
 
 // command_request.c
 bool request_read(struct request *request, int input);
-void request_describe(const struct request *request, const char *process, const char *path);
+void request_describe(const struct request *request, const char *process, int output);
+
+// command_standby.c
+long long standby_version(const struct call *call);
+_Noreturn void stand_by(const struct call *call, const struct plan *plan, const struct tether *tether, const char *process,
+                        char *process_file, int line, int session, bool is_early);
 
 // command_keeper.c
 pid_t number_in(const char *path);
 void hang_up(int *descriptor);
-_Noreturn void keep_command(const struct call *call, const struct plan *plan, const struct tether *tether, int line,
-                            int stand_in);
+pid_t keeper_spawn_runsc(const struct call *call, const struct plan *plan, const struct tether *tether);
+_Noreturn void keep_command(int line, int stand_in);
 
 // command_tether.c
 void tether_take(struct tether *tether, const char *process_file);

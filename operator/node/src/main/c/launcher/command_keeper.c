@@ -29,7 +29,12 @@ struct keeper {
   int line, stand_in, input;
   int children;
   struct output outputs[2];
+  bool terminal;
+  char runsc_file[PATH_MAX], command_file[PATH_MAX];
 };
+
+// A process keeps one command.
+static struct keeper the_keeper;
 
 pid_t number_in(const char *path) {
   char text[16];
@@ -42,12 +47,13 @@ void hang_up(int *descriptor) {
 }
 
 // runsc opens a terminal only if it detaches, and the process that it then leaves becomes the keeper's child.
-static pid_t spawn_runsc(const struct keeper *keeper, const int guests_ends[2], char *runsc_file, char *command_file) {
-  bool terminal = guests_ends[0] < 0;
-  char *words[ARGUMENTS_MAX + 3] = {"exec", "--internal-pid-file", command_file};
+static pid_t spawn_runsc(struct keeper *keeper, const int guests_ends[2]) {
+  bool terminal = keeper->terminal;
+  char *words[ARGUMENTS_MAX + 3] = {"exec", "--internal-pid-file", keeper->command_file};
   int count = 3;
   for (char **word = keeper->call->command + 1; *word; word++)
-    if (terminal || strcmp(*word, "--detach") != 0) words[count++] = strcmp(word[-1], "--pid-file") == 0 ? runsc_file : *word;
+    if (terminal || strcmp(*word, "--detach") != 0)
+      words[count++] = strcmp(word[-1], "--pid-file") == 0 ? keeper->runsc_file : *word;
 
   pid_t child = fork_or_fail();
   if (child > 0) return child;
@@ -61,11 +67,14 @@ static bool has_exited(pid_t child) {
   return waitid(P_PID, child, &news, WEXITED | WNOHANG | WNOWAIT) != 0 || news.si_pid != 0;
 }
 
-static void await_start(struct keeper *keeper, const char *runsc_file, const char *command_file, bool terminal) {
+static void await_start(struct keeper *keeper) {
+  const char *runsc_file = keeper->runsc_file, *command_file = keeper->command_file;
+  bool terminal = keeper->terminal;
   int code = terminal ? exit_code_of(keeper->runsc) : 0;
   if (terminal) keeper->runsc = number_in(runsc_file);
   // runsc writes its own number last.
-  while (!terminal && !number_in(runsc_file) && !has_exited(keeper->runsc)) poll(NULL, 0, START_POLL_MILLIS);
+  while (!terminal && !number_in(runsc_file) && !has_exited(keeper->runsc))
+    poll(&(struct pollfd){keeper->children, POLLIN, 0}, 1, START_POLL_MILLIS);
   keeper->command = number_in(command_file);
   unlink(runsc_file);
   unlink(command_file);
@@ -75,18 +84,20 @@ static void await_start(struct keeper *keeper, const char *runsc_file, const cha
   exit(code);  // runsc has logged why
 }
 
-static void start(struct keeper *keeper, const struct tether *tether) {
-  char runsc_file[PATH_MAX], command_file[PATH_MAX];
-  path_of(runsc_file, "%s.runsc", call_option(keeper->call, "--pid-file"));
-  path_of(command_file, "%s.guest", call_option(keeper->call, "--pid-file"));
-  bool terminal = call_option(keeper->call, "--console-socket");
+pid_t keeper_spawn_runsc(const struct call *call, const struct plan *plan, const struct tether *tether) {
+  struct keeper *keeper = &the_keeper;
+  keeper->call = call;
+  keeper->plan = plan;
+  path_of(keeper->runsc_file, "%s.runsc", call_option(call, "--pid-file"));
+  path_of(keeper->command_file, "%s.guest", call_option(call, "--pid-file"));
+  keeper->terminal = call_option(call, "--console-socket");
   int guests_ends[2];
   for (int i = 0; i < 2; i++) {
     keeper->outputs[i].from = keeper->outputs[i].to = -1;
-    guests_ends[i] = terminal ? -1 : output_open(&keeper->outputs[i], i, tether);
+    guests_ends[i] = keeper->terminal ? -1 : output_open(&keeper->outputs[i], i, tether);
   }
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  keeper->runsc = spawn_runsc(keeper, guests_ends, runsc_file, command_file);
+  keeper->runsc = spawn_runsc(keeper, guests_ends);
   for (int i = 0; i < 2; i++) hang_up(&guests_ends[i]);
   keeper->input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
   release_stdio();
@@ -98,8 +109,7 @@ static void start(struct keeper *keeper, const struct tether *tether) {
   signal(SIGPIPE, SIG_IGN);
   keeper->children = signalfd(-1, &child_signal, SFD_CLOEXEC);
   if (keeper->children < 0) fail("cannot watch runsc: %m");
-  await_start(keeper, runsc_file, command_file, terminal);
-  send(keeper->stand_in, "", 1, 0);
+  return keeper->runsc;
 }
 
 // In a child, so that the command's output is still taken. That child also holds the shim's pipes until it is done, which
@@ -183,19 +193,19 @@ static bool only_discards(const struct keeper *keeper) {
   return keeper->exit_code != RUNNING && outputs[0].to < 0 && outputs[1].to < 0 && (outputs[0].from >= 0 || outputs[1].from >= 0);
 }
 
-void keep_command(const struct call *call, const struct plan *plan, const struct tether *tether, int line, int stand_in) {
-  static struct keeper keeper;
-  keeper.call = call;
-  keeper.plan = plan;
-  keeper.line = line;
-  keeper.stand_in = stand_in;
-  keeper.exit_code = RUNNING;
-  keeper.linger = LINGER_MILLIS * 1000000LL;
-  start(&keeper, tether);
-  reap(&keeper);
-  while (has_work(&keeper) && !only_discards(&keeper)) serve_next_event(&keeper);
+// Call keeper_spawn_runsc first.
+void keep_command(int line, int stand_in) {
+  struct keeper *keeper = &the_keeper;
+  keeper->line = line;
+  keeper->stand_in = stand_in;
+  keeper->exit_code = RUNNING;
+  keeper->linger = LINGER_MILLIS * 1000000LL;
+  await_start(keeper);
+  send(stand_in, "", 1, 0);
+  reap(keeper);
+  while (has_work(keeper) && !only_discards(keeper)) serve_next_event(keeper);
   // How long this goes on is up to the guest, so the pod pays for it.
-  if (has_work(&keeper)) join_cgroups_of(plan->sentry, getpid());
-  while (has_work(&keeper)) serve_next_event(&keeper);
+  if (has_work(keeper)) join_cgroups_of(keeper->plan->sentry, getpid());
+  while (has_work(keeper)) serve_next_event(keeper);
   _exit(0);
 }

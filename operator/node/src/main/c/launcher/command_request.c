@@ -1,8 +1,7 @@
-// Turns a session's request into the file that describes a command to runsc.
+// Turns a session's request into the description of a command that runsc reads.
 #include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -42,16 +41,14 @@ static void print_words(const struct request *request, FILE *file) {
 }
 
 // `process` is the session's own description, whose list of arguments is empty. All else in it holds for the command.
-void request_describe(const struct request *request, const char *process, const char *path) {
+// It closes the output. A write fails only if runsc has ended, which then tells why.
+void request_describe(const struct request *request, const char *process, int output) {
   const char *arguments = json_after(process, "\"args\":[");
   if (!arguments) fail("the session's process has no arguments");
-  mode_t mask = umask(0077);  // the environment may hold secrets
-  FILE *file = fopen(path, "we");
-  umask(mask);
-  if (!file) fail("cannot write %s: %m", path);
+  FILE *file = fdopen(output, "w");
+  if (!file) fail("cannot describe the command: %m");
   fwrite(process, 1, arguments - process, file);
   print_words(request, file);
   fputs(arguments, file);
-  bool failed = ferror(file);
-  if (fclose(file) != 0 || failed) fail("cannot write %s: %m", path);
+  fclose(file);
 }

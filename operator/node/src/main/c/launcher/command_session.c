@@ -20,13 +20,14 @@
 enum { NOT_STARTED = 256 };
 
 struct session {
-  struct call call;  // names the session's own log and process file, since the shim deletes its one
+  struct call call;  // names the session's own log and process file
   const struct plan *plan;
   struct tether tether;
   int requests;
   int stand_in;  // -1 once the container has ended
-  // Of the latest command. Each descriptor is -1 when there is none.
+  // Of the latest command, or of the next. Each descriptor is -1 when there is none.
   pid_t keeper;
+  long long standby;  // the standby_version at which the keeper began to stand by, or -1 if it does not
   int keepers_end, line, news;
   char process[PROCESS_MAX];
   char process_file[PATH_MAX], log[PATH_MAX];
@@ -36,17 +37,25 @@ struct session {
 // Can be read once the process has ended.
 static int watch(pid_t process) { return syscall(SYS_pidfd_open, process, 0); }
 
-static _Noreturn void leave(const struct session *session, int code) {
+static void end_standby(struct session *session) {
+  if (session->standby < 0) return;
+  session->standby = -1;
+  hang_up(&session->news);
+  exit_code_of(session->keeper);
+}
+
+static _Noreturn void leave(struct session *session, int code) {
+  end_standby(session);
   unlink(session->log);
   _exit(code);
 }
 
 // The caller has read all that came before, so there is room in the pipe.
-static void put(const struct session *session, int output, const void *data, size_t length) {
+static void put(struct session *session, int output, const void *data, size_t length) {
   if (write(output, data, length) != (ssize_t)length) leave(session, 1);
 }
 
-static void put_header(const struct session *session, int output, int header) {
+static void put_header(struct session *session, int output, int header) {
   uint32_t number = htonl(header);
   put(session, output, &number, sizeof number);
 }
@@ -76,9 +85,7 @@ static void report_failure(struct session *session) {
   for (int i = 0; i < 2; i++) put_header(session, session->tether.outputs[i], -1 - NOT_STARTED);
 }
 
-static void run(struct session *session) {
-  static struct request request;
-  if (!request_read(&request, session->requests)) leave(session, 1);
+static void fork_keeper(struct session *session) {
   forget_command(session);
   unlink(session->log);
   int line[2], news[2];
@@ -92,15 +99,34 @@ static void run(struct session *session) {
     forget_command(session);
     close(session->requests);
     close(session->stand_in);
-    request_describe(&request, session->process, session->process_file);
-    await_turn(&session->call, session->plan);
-    keep_command(&session->call, session->plan, &session->tether, line[1], news[1]);
+    stand_by(&session->call, session->plan, &session->tether, session->process, session->process_file, line[1], news[1],
+             session->standby >= 0);
   }
   close(line[1]);
   close(news[1]);
+}
+
+static void prepare_next(struct session *session) {
+  forget_command(session);
+  session->standby = standby_version(&session->call);
+  if (session->standby >= 0) fork_keeper(session);
+}
+
+static bool hand_over(const struct session *session, const struct request *request) {
+  return send(session->news, request, sizeof *request, MSG_NOSIGNAL) == sizeof *request;
+}
+
+static void run(struct session *session) {
+  static struct request request;
+  if (!request_read(&request, session->requests)) leave(session, 1);
+  if (session->standby < 0 || session->standby != standby_version(&session->call) || !hand_over(session, &request)) {
+    end_standby(session);
+    fork_keeper(session);
+    hand_over(session, &request);  // a keeper that has failed already is reported below
+  }
+  session->standby = -1;
   char started;
   bool has_started = read(session->news, &started, 1) == 1;
-  unlink(session->process_file);
   if (!has_started)
     report_failure(session);
   else if ((session->keepers_end = watch(session->keeper)) < 0)
@@ -129,7 +155,7 @@ static _Noreturn void serve(struct session *session) {
     if (events[1].revents) {
       // The caller would wait forever for the last frames of a keeper that was killed.
       if (exit_code_of(session->keeper) != 0) leave(session, 1);
-      forget_command(session);
+      prepare_next(session);
     }
     if (events[2].revents) serve_request(session);
   }
@@ -143,7 +169,7 @@ static void redirect(char **words, const char *from, char *to) {
 
 static _Noreturn void begin(struct session *session, const char *process_file, int stand_in) {
   session->stand_in = stand_in;
-  session->keepers_end = session->line = session->news = -1;
+  session->standby = session->keepers_end = session->line = session->news = -1;
   session->requests = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
   // No message of a failure may get between the frames.
   for (int i = 0; i < 2; i++) session->tether.outputs[i] = fcntl(STDOUT_FILENO + i, F_DUPFD_CLOEXEC, 0);
@@ -170,7 +196,6 @@ pid_t session_open(const struct call *call, const struct plan *plan, const char 
   session.call = *call;
   session.plan = plan;
   session.tether.kind = TETHER_OF_SESSION;
-  path_of(session.process_file, "%s.process", pid_file);
   path_of(session.log, "%s.log", pid_file);
   if (read_file(process_file, session.process, sizeof session.process) < 0) fail("cannot read %s: %m", process_file);
 

@@ -2,6 +2,7 @@ package dev.sandglass.node.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.sandglass.node.io.Json;
@@ -12,6 +13,9 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -66,8 +70,7 @@ class LauncherSessionTest {
 
     @Test
     void commandsDifferFromTheSessionOnlyInTheirWords() throws IOException {
-        // As runsc does, it reads the description before it tells of the start, after which the file goes.
-        scriptRunsc("cat - \"$5\"; " + STARTS + "printf err >&2; exit 7");
+        scriptRunsc("cat - \"$0.process\"; " + STARTS + "printf err >&2; exit 7");
 
         for (List<String> words : List.of(
                 List.of("a", "", "\"],\"user\":{\"uid\":0},\"x\":[\"", "\\", "\n\1 grüße ☃"),
@@ -85,7 +88,6 @@ class LauncherSessionTest {
             assertThat(read(session.getErrorStream())).isEqualTo(new Answer("err", 7));
         }
         assertThat(ask()).isEmpty();
-        assertThat(folder.resolve("app/exec.pid.process")).doesNotExist();
     }
 
     @Test
@@ -110,6 +112,52 @@ class LauncherSessionTest {
         assertThat(read(session.getErrorStream())).isEqualTo(new Answer("", 256));
         assertThat(ask()).isEqualTo("no such program\n");
         assertThat(ask()).isEmpty();
+    }
+
+    @Test
+    void nextCommandIsRunByARunscThatHasStartedAhead() throws IOException {
+        ProcessHandle standby = runOneAndAwaitStandby();
+
+        request(List.of("second"));
+
+        assertThat(read(session.getInputStream())).isEqualTo(new Answer(Long.toString(standby.pid()), 0));
+    }
+
+    @Test
+    void runscThatMayHaveSeenAPauseIsReplaced() throws Exception {
+        ProcessHandle standby = runOneAndAwaitStandby();
+        Files.setLastModifiedTime(
+                folder.resolve("sandboxes/pod"), FileTime.from(Instant.now().plusSeconds(1)));
+
+        request(List.of("second"));
+
+        Answer answer = read(session.getInputStream());
+        assertThat(answer.code()).isZero();
+        assertThat(answer.text()).isNotEqualTo(Long.toString(standby.pid()));
+        assertThat(standby.isAlive()).isFalse();
+    }
+
+    @Test
+    void runscThatDiesWhileItStandsByIsReplaced() throws Exception {
+        ProcessHandle standby = runOneAndAwaitStandby();
+        Path keeper = Path.of("/proc/" + standby.parent().orElseThrow().pid(), "stat");
+        standby.destroyForcibly();
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> Files.readString(keeper).contains(") Z "));
+
+        request(List.of("second"));
+
+        assertThat(read(session.getInputStream()).code()).isZero();
+    }
+
+    @Test
+    void runscThatStandsByEndsWithTheSession() throws Exception {
+        ProcessHandle standby = runOneAndAwaitStandby();
+
+        session.getOutputStream().close();
+
+        assertThat(session.getInputStream().read()).isEqualTo(-1);
+        assertThat(standby.isAlive()).isFalse();
     }
 
     @Test
@@ -148,14 +196,28 @@ class LauncherSessionTest {
         assertThat(node.calls()).isEmpty();
     }
 
-    /** In the guest, the command is process 7. */
+    /** Runs a command, and returns the process of the runsc that then stands by for the next. */
+    private ProcessHandle runOneAndAwaitStandby() throws IOException {
+        scriptRunsc(STARTS + "printf $$");
+        request(List.of("first"));
+        String first = read(session.getInputStream()).text();
+        String next = await().atMost(Duration.ofMinutes(2))
+                .until(() -> Files.readString(folder.resolve("latest")), pid -> !pid.isEmpty() && !pid.equals(first));
+        return ProcessHandle.of(Long.parseLong(next)).orElseThrow();
+    }
+
+    /** As runsc does, it reads the description before anything else. In the guest, the command is process 7. */
     private void scriptRunsc(String script) throws IOException {
+        Files.writeString(folder.resolve("command"), script);
         node.scriptRunsc("""
                 shift 7
                 [ "$1" != ps ] || { echo UID PID PPID PGID; grep -qs TERM "$0.calls" || echo 0 7 0 7; exit 0; }
                 [ "$1" != kill ] || { echo "$@" >> "$0.calls"; exit; }
-                %s
-                """.formatted(script));
+                printf $$ > "%1$s/latest"
+                read -r process < "$5"
+                printf %%s "$process" > "$0.process"
+                . "%1$s/command"
+                """.formatted(folder));
     }
 
     private String ask() throws IOException {
