@@ -91,6 +91,7 @@ class Sandbox(Handle):
         words, limit = command_words(command, cwd, env), _limit(timeout)
         stdin = None if input is None else to_bytes(input)
         waiter = self._client._waiter
+        waiter.cluster.sessions.ask_ahead(self._known.uid)
         # Input needs a second connection, and too early a start could refuse just one of the two.
         guest = Guest(waiter, self._known, container, may_be_early=stdin is None, is_fresh=self._spend_freshness())
         try:

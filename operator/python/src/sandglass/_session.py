@@ -18,6 +18,8 @@ _NOT_STARTED = 256
 _PATIENCE_SECONDS = 5
 # The cluster checks a user's rights only when a connection opens.
 _LONGEST_USE_SECONDS = 300
+# An answer to an older question says too little about the connection.
+_OLDEST_QUESTION_SECONDS = 1
 
 
 def fits(words: list[bytes]) -> bool:
@@ -28,11 +30,20 @@ class Session:
     def __init__(self, socket: ExecSocket) -> None:
         self.socket = socket
         self._opened = time.monotonic()
+        self._asked_at: float | None = None
+
+    def ask(self) -> None:
+        """Sends the question of `is_usable` or `last_failure`, unless it is on its way."""
+        if self._asked_at is None:
+            self.socket.write_stdin(memoryview(b"?"))
+            self._asked_at = time.monotonic()
 
     def is_usable(self) -> bool:
         """Asked before each command, since one that is sent over a dead connection cannot be sent again."""
         with suppress(ConnectionError):
             if time.monotonic() - self._opened < _LONGEST_USE_SECONDS:
+                if self._asked_at is not None and time.monotonic() - self._asked_at > _OLDEST_QUESTION_SECONDS:
+                    self.last_failure()
                 self.last_failure()
                 return True
         return False
@@ -42,7 +53,8 @@ class Session:
         log = bytearray()
         frames = Frames(log.extend)
         with self.socket.within(_PATIENCE_SECONDS):
-            self.socket.write_stdin(memoryview(b"?"))
+            self.ask()
+            self._asked_at = None
             while frames.exit_code is None:
                 channel, data = self.socket.receive()
                 if channel == STDOUT:

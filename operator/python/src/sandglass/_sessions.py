@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,6 +40,14 @@ class Sessions:
         self._lock = threading.Lock()
         self._is_sweeping = False
         self._process = os.getpid()
+
+    def ask_ahead(self, sandbox: str) -> None:
+        """Asks its idle sessions whether they still answer, so that the answer travels while the Sandbox is read."""
+        if self._are_ours():
+            with self._lock, suppress(ConnectionError):
+                for place, slot in self._slots.items():
+                    if slot.idle and not slot.is_taken and place.sandbox == sandbox:
+                        slot.idle.ask()
 
     def start(self, place: Place, words: list[bytes], connect: Callable[[], ExecSocket]) -> SessionCommand | None:
         """None if the command needs an exec of its own."""

@@ -81,6 +81,7 @@ public final class SandboxHandle implements AutoCloseable {
     public ExecResult exec(Exec command) {
         OutputBuffer stdout = new OutputBuffer();
         OutputBuffer stderr = new OutputBuffer();
+        waiter.cluster().commands().sessions().askAhead(sandbox);
         int exitCode = guest().run(command.toInvocation(stdout, stderr));
         return new ExecResult(exitCode, stdout.text(), stderr.text());
     }

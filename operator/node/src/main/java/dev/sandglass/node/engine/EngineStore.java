@@ -69,6 +69,8 @@ public final class EngineStore {
             return digest;
         } finally {
             FileTree.delete(staged);
+            // Only a collection ends the graft's mapping, which holds 20 MiB of memory and the deleted draft.
+            System.gc();
         }
     }
 

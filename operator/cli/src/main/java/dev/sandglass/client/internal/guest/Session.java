@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 
 /** An exec over which the node runs one command after another. command_session.c is the other side. */
@@ -23,11 +24,14 @@ final class Session {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     /** The cluster checks a user's rights only when a connection opens. */
     private static final Duration LONGEST_USE = Duration.ofMinutes(5);
+    /** An answer to an older question says too little about the connection. */
+    private static final Duration OLDEST_QUESTION = Duration.ofSeconds(1);
 
     final ExecSocket exec = new ExecSocket(ExecAttempt.LONGEST_SILENCE);
     final Tether tether = new Tether();
     final WebSocket socket;
     private final long opened = System.nanoTime();
+    private OptionalLong askedAt = OptionalLong.empty();
 
     Session(ExecAttempt.Connector connector) throws InterruptedException, ExecutionException {
         socket = connector.connect(List.of(WORD), true, false, exec);
@@ -42,9 +46,19 @@ final class Session {
 
     /** Asked before each command, since one that is sent over a dead connection cannot be sent again. */
     boolean isUsable() throws InterruptedException {
+        boolean asksAgain = askedAt.isPresent() && System.nanoTime() - askedAt.getAsLong() > OLDEST_QUESTION.toNanos();
         return !tether.isCut()
                 && System.nanoTime() - opened < LONGEST_USE.toNanos()
-                && lastFailure().isPresent();
+                && lastFailure().isPresent()
+                && (!asksAgain || lastFailure().isPresent());
+    }
+
+    /** Sends the question of {@link #isUsable} or {@link #lastFailure}, unless it is on its way. False if it cannot. */
+    boolean ask() {
+        if (askedAt.isEmpty() && exec.write(socket, UTF_8.encode("?"))) {
+            askedAt = OptionalLong.of(System.nanoTime());
+        }
+        return askedAt.isPresent();
     }
 
     void send(List<String> command) {
@@ -60,9 +74,10 @@ final class Session {
 
     /** The runtime's log of a command that has not started. Absent if the node does not answer. */
     Optional<String> lastFailure() throws InterruptedException {
-        if (!exec.write(socket, UTF_8.encode("?"))) {
+        if (!ask()) {
             return Optional.empty();
         }
+        askedAt = OptionalLong.empty();
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         Frames frames = new Frames(log);
         try {

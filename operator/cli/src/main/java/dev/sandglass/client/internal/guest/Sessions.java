@@ -46,6 +46,15 @@ public final class Sessions {
         enabled = true;
     }
 
+    /** Asks a sandbox's idle sessions whether they still answer, so that the answer travels while the Sandbox is read. */
+    public synchronized void askAhead(Resource sandbox) {
+        slots.forEach((place, slot) -> {
+            if (slot.idle != null && place.sandbox().equals(sandbox.uid())) {
+                slot.idle.ask();
+            }
+        });
+    }
+
     /** Null if the command needs an exec of its own. Otherwise {@link #giveBack} must follow. */
     @Nullable
     Session take(Place place, Supplier<ExecAttempt.Connector> connector) throws InterruptedException {
