@@ -152,7 +152,7 @@ class SandboxLifecycleTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"apply, main", "apply report ready, main", "apply sidecar report ready,", "stop,"})
+    @CsvSource({"apply, main", "apply report run, main", "apply sidecar report run,", "apply report run gone,"})
     void namesTheContainerOnlyIfThereIsNoOther(String history, String container) {
         assertThat(new Story().play(history).status().container()).isEqualTo(container);
     }
