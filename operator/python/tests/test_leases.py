@@ -1,5 +1,8 @@
 """What the client sends for a lease."""
 
+import threading
+from collections.abc import Iterator
+
 import pytest
 from fake_api import FakeApi
 
@@ -39,3 +42,29 @@ def test_only_container_needs_no_read_of_the_pod(api: FakeApi, client: Client) -
     assert not api.requests
     with pytest.raises(SandglassError):
         choose_container(client._waiter, sandbox, "other")
+
+
+def test_only_a_few_watches_stay_open_after_their_waits(client: Client, monkeypatch: pytest.MonkeyPatch) -> None:
+    server_ends = threading.Event()
+    closed = threading.Semaphore(0)
+
+    class Answer:
+        def __iter__(self) -> Iterator[bytes]:
+            yield b"first"
+            server_ends.wait()
+
+        def close(self) -> None:
+            closed.release()
+
+        def release_conn(self) -> None:
+            pass
+
+    connection = client._cluster.connection
+    monkeypatch.setattr(connection, "_send", lambda *_: Answer())
+
+    for _ in range(20):
+        assert next(connection.lines("/watch", [])) == b"first"
+
+    assert sum(closed.acquire(blocking=False) for _ in range(20)) == 12
+    server_ends.set()
+    assert all(closed.acquire(timeout=60) for _ in range(8))

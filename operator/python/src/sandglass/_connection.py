@@ -4,7 +4,7 @@ import json
 import os
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ Query = list[tuple[str, str | bytes]]
 _POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _TIMEOUT = urllib3.Timeout(connect=10, read=60)
 _CONNECTIONS = 100
+_DRAINS_AT_ONCE = 8
 
 
 def _load_kubeconfig(files: str, context: str | None, settings: Configuration) -> str:
@@ -39,7 +40,7 @@ def _load_kubeconfig(files: str, context: str | None, settings: Configuration) -
     return loader.current_context["context"].get("namespace") or "default"
 
 
-def _lines_of(answer: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
+def _lines_of(answer: urllib3.BaseHTTPResponse) -> Generator[bytes, None, None]:
     try:
         with suppress(urllib3.exceptions.HTTPError):
             yield from answer
@@ -51,6 +52,7 @@ def _lines_of(answer: urllib3.BaseHTTPResponse) -> Iterator[bytes]:
 class Connection:
     def __init__(self, kubeconfig: str | os.PathLike[str] | None, context: str | None) -> None:
         """Reads the configuration, and sends nothing yet."""
+        self._drains = threading.Semaphore(_DRAINS_AT_ONCE)
         self._settings = Configuration()
         self._settings.connection_pool_maxsize = _CONNECTIONS
         named = os.fspath(kubeconfig) if kubeconfig else os.environ.get("KUBECONFIG")
@@ -83,7 +85,10 @@ class Connection:
                 yield line
         except GeneratorExit:
             # An answer that is read to its end leaves its connection open, which spares a later request a handshake.
-            threading.Thread(target=deque, args=(lines, 0), name="sandglass-watch-end", daemon=True).start()
+            if self._drains.acquire(blocking=False):
+                threading.Thread(target=self._drain, args=(lines,), name="sandglass-watch-end", daemon=True).start()
+            else:
+                lines.close()
             raise
 
     def websocket(self, path: str, query: Query, protocol: str) -> websocket.WebSocket:
@@ -100,6 +105,12 @@ class Connection:
 
     def close(self) -> None:
         self._pool.clear()
+
+    def _drain(self, lines: Iterator[bytes]) -> None:
+        try:
+            deque(lines, maxlen=0)
+        finally:
+            self._drains.release()
 
     def _send(self, method: str, path: str, body: Json | None, query: Query | None) -> urllib3.BaseHTTPResponse:
         content_type = "application/merge-patch+json" if method == "PATCH" else "application/json"

@@ -52,7 +52,6 @@ bool request_read(struct request *request, int input);
 void request_describe(const struct request *request, const char *process, int output);
 
 // command_standby.c
-long long standby_version(const struct call *call);
 _Noreturn void stand_by(const struct call *call, const struct plan *plan, const struct tether *tether, const char *process,
                         char *process_file, int line, int session, bool is_early);
 

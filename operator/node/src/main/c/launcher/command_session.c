@@ -27,7 +27,7 @@ struct session {
   int stand_in;  // -1 once the container has ended
   // Of the latest command, or of the next. Each descriptor is -1 when there is none.
   pid_t keeper;
-  long long standby;  // the standby_version at which the keeper began to stand by, or -1 if it does not
+  bool stands_by;  // the keeper has had no request yet
   int keepers_end, line, news;
   char process[PROCESS_MAX];
   char process_file[PATH_MAX], log[PATH_MAX];
@@ -37,15 +37,11 @@ struct session {
 // Can be read once the process has ended.
 static int watch(pid_t process) { return syscall(SYS_pidfd_open, process, 0); }
 
-static void end_standby(struct session *session) {
-  if (session->standby < 0) return;
-  session->standby = -1;
-  hang_up(&session->news);
-  exit_code_of(session->keeper);
-}
-
 static _Noreturn void leave(struct session *session, int code) {
-  end_standby(session);
+  if (session->stands_by) {
+    hang_up(&session->news);
+    exit_code_of(session->keeper);
+  }
   unlink(session->log);
   _exit(code);
 }
@@ -79,13 +75,12 @@ static void forget_command(struct session *session) {
 }
 
 static void report_failure(struct session *session) {
-  exit_code_of(session->keeper);
   forget_command(session);
   if (read_file(session->log, session->failure, sizeof session->failure / 2) < 0) session->failure[0] = '\0';
   for (int i = 0; i < 2; i++) put_header(session, session->tether.outputs[i], -1 - NOT_STARTED);
 }
 
-static void fork_keeper(struct session *session) {
+static void fork_keeper(struct session *session, bool is_early) {
   forget_command(session);
   unlink(session->log);
   int line[2], news[2];
@@ -100,37 +95,32 @@ static void fork_keeper(struct session *session) {
     close(session->requests);
     close(session->stand_in);
     stand_by(&session->call, session->plan, &session->tether, session->process, session->process_file, line[1], news[1],
-             session->standby >= 0);
+             is_early);
   }
   close(line[1]);
   close(news[1]);
+  session->stands_by = is_early;
 }
 
-static void prepare_next(struct session *session) {
-  forget_command(session);
-  session->standby = standby_version(&session->call);
-  if (session->standby >= 0) fork_keeper(session);
-}
-
-static bool hand_over(const struct session *session, const struct request *request) {
-  return send(session->news, request, sizeof *request, MSG_NOSIGNAL) == sizeof *request;
+// False if the keeper has declined. A failure counts as an answer.
+static bool hand_over(struct session *session, const struct request *request) {
+  char started;
+  session->stands_by = false;
+  if (send(session->news, request, sizeof *request, MSG_NOSIGNAL) > 0 && read(session->news, &started, 1) == 1) {
+    if ((session->keepers_end = watch(session->keeper)) < 0) leave(session, 1);
+    return true;
+  }
+  if (exit_code_of(session->keeper) == 0) return false;
+  report_failure(session);
+  return true;
 }
 
 static void run(struct session *session) {
   static struct request request;
   if (!request_read(&request, session->requests)) leave(session, 1);
-  if (session->standby < 0 || session->standby != standby_version(&session->call) || !hand_over(session, &request)) {
-    end_standby(session);
-    fork_keeper(session);
-    hand_over(session, &request);  // a keeper that has failed already is reported below
-  }
-  session->standby = -1;
-  char started;
-  bool has_started = read(session->news, &started, 1) == 1;
-  if (!has_started)
-    report_failure(session);
-  else if ((session->keepers_end = watch(session->keeper)) < 0)
-    leave(session, 1);
+  if (session->stands_by && hand_over(session, &request)) return;
+  fork_keeper(session, false);
+  if (!hand_over(session, &request)) report_failure(session);
 }
 
 static void serve_request(struct session *session) {
@@ -155,7 +145,7 @@ static _Noreturn void serve(struct session *session) {
     if (events[1].revents) {
       // The caller would wait forever for the last frames of a keeper that was killed.
       if (exit_code_of(session->keeper) != 0) leave(session, 1);
-      prepare_next(session);
+      fork_keeper(session, true);
     }
     if (events[2].revents) serve_request(session);
   }
@@ -169,7 +159,7 @@ static void redirect(char **words, const char *from, char *to) {
 
 static _Noreturn void begin(struct session *session, const char *process_file, int stand_in) {
   session->stand_in = stand_in;
-  session->standby = session->keepers_end = session->line = session->news = -1;
+  session->keepers_end = session->line = session->news = -1;
   session->requests = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
   // No message of a failure may get between the frames.
   for (int i = 0; i < 2; i++) session->tether.outputs[i] = fcntl(STDOUT_FILENO + i, F_DUPFD_CLOEXEC, 0);

@@ -30,6 +30,7 @@ class CommandBench {
         Guests.start(namespace, "box", "");
         Samples command = Samples.times("one more command, Java");
         Samples plain = Samples.times("plain exec, Java");
+        Samples unpaused = Samples.times("commands back to back, Java");
         try (Sandglass client =
                 Sandglass.builder().kubeconfig(user.kubeconfig()).connect()) {
             SandboxHandle box = client.attach("box");
@@ -39,8 +40,13 @@ class CommandBench {
                 plain.time(() -> DirectExec.runTrue(namespace, "box"));
                 Thread.sleep(SETTLE_MILLIS);
             }
+            // With no pause, the session has had no time to start the next runsc.
+            for (int round = WARM_UP; round < ROUNDS; round++) {
+                unpaused.time(() -> assertThat(box.exec("true").exitCode()).isZero());
+            }
         }
         results.add(command.afterWarmUp(WARM_UP), plain.afterWarmUp(WARM_UP), A_THIRD);
+        results.add(unpaused, plain.afterWarmUp(WARM_UP), null);
     }
 
     @Test

@@ -145,7 +145,7 @@ public final class SandboxHandle implements AutoCloseable {
         List<SandboxDraft> drafts =
                 requests.stream().map(SandboxRequest::toDraft).toList();
         return ClockHandle.checked(() -> new Forks(temporaries).create(current(), drafts)).stream()
-                .map(fork -> new SandboxHandle(waiter, temporaries, fork, true))
+                .map(fork -> new SandboxHandle(waiter, temporaries, fork, true).seenEarlier())
                 .toList();
     }
 
@@ -193,6 +193,11 @@ public final class SandboxHandle implements AutoCloseable {
     @Override
     public String toString() {
         return sandbox.toString();
+    }
+
+    private SandboxHandle seenEarlier() {
+        unused.set(false);
+        return this;
     }
 
     private Resource current() {

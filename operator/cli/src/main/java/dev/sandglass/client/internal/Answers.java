@@ -55,7 +55,7 @@ final class Answers {
                         http.newHttpRequestBuilder().uri(url).forStreaming().build(), events)
                 .thenCompose(response -> {
                     AsyncBody body = response.body();
-                    var alsoUnused = over.whenComplete((any, failure) -> body.cancel());
+                    var unusedCancel = over.whenComplete((any, failure) -> body.cancel());
                     body.consume();
                     return body.done();
                 })

@@ -79,8 +79,15 @@ public final class TemporaryResources implements AutoCloseable {
         List<Resource> submitted = new ArrayList<>();
         return deletingOnFailure(submitted, () -> {
             drafts.forEach(draft -> submitted.add(register(() -> sandboxes.submitTemporary(expiring(draft), LABELS))));
-            return submitted.stream().map(sandboxes::awaitReady).toList();
+            return awaitAll(submitted);
         });
+    }
+
+    /** A wait goes on from the state that it is given, which may be long past by the time of a later one's turn. */
+    private List<Resource> awaitAll(List<Resource> written) {
+        return written.stream()
+                .map(sandbox -> sandboxes.awaitReady(written.size() == 1 ? sandbox : cluster.refresh(sandbox)))
+                .toList();
     }
 
     /** The ttl begins only at readiness, so the startTimeout covers a sandbox that never gets that far. */
@@ -128,7 +135,7 @@ public final class TemporaryResources implements AutoCloseable {
             List<Resource> edited = created.stream()
                     .map(sandbox -> cluster.edit(sandbox, fields, object()))
                     .toList();
-            return edited.stream().map(sandboxes::awaitReady).toList();
+            return awaitAll(edited);
         });
         kept.forEach(sandbox -> release(sandbox, () -> {}));
         return kept;

@@ -11,11 +11,11 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -124,12 +124,18 @@ class LauncherSessionTest {
     }
 
     @Test
-    void runscThatMayHaveSeenAPauseIsReplaced() throws Exception {
+    void commandWaitsForACaptureAndGetsARunscThatHasNotSeenItsPause() throws Exception {
+        Path marks = folder.resolve("sandboxes/pod");
+        Path capture = Files.createFile(marks.resolve("capture"));
         ProcessHandle standby = runOneAndAwaitStandby();
-        Files.setLastModifiedTime(
-                folder.resolve("sandboxes/pod"), FileTime.from(Instant.now().plusSeconds(1)));
 
-        request(List.of("second"));
+        try (FileChannel locked = FileChannel.open(capture, StandardOpenOption.WRITE)) {
+            locked.lock();
+            request(List.of("second"));
+            Thread.sleep(300);
+            assertThat(session.getInputStream().available()).isZero();
+            Files.delete(Files.createFile(marks.resolve("paused")));
+        }
 
         Answer answer = read(session.getInputStream());
         assertThat(answer.code()).isZero();
