@@ -101,11 +101,11 @@ final class RootCommand implements Callable<Integer> {
                         arguments.indexOf(verb.getAnnotation(Command.class).name()) == 0)
                 .toList();
         CommandLine parser = new CommandLine(new RootCommand(shell));
+        // Only this constructor applies a verb's model transformer.
+        (named.isEmpty() ? VERBS : named).forEach(verb -> parser.addSubcommand(new CommandLine(verb)));
         if (named.isEmpty()) {
-            VERBS.forEach(parser::addSubcommand);
             parser.getCommandSpec().addMethodSubcommands();
         }
-        named.forEach(parser::addSubcommand);
         return parser;
     }
 

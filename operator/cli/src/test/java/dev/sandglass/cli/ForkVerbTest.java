@@ -61,16 +61,13 @@ class ForkVerbTest {
 
     @Test
     void forkThatStallsTakesTheOthersAlong() {
-        cluster.answer(RESOURCES + "sandboxes", request -> {
-            ObjectNode fork = ready(nameIn(request));
-            if (nameIn(request).equals("copy-2")) {
-                fork.withObjectProperty("status").set("conditions", yaml("""
-                        - {type: Ready, status: "False", reason: RestoreFailed, message: No room}
-                        - {type: Stalled, status: "True"}
-                        """));
-            }
-            return fork;
-        });
+        ObjectNode stalled = ready("copy-2");
+        stalled.withObjectProperty("status").set("conditions", yaml("""
+                - {type: Ready, status: "False", reason: RestoreFailed, message: No room}
+                - {type: Stalled, status: "True"}
+                """));
+        // It has been ready, but no longer is by the time of its turn.
+        cluster.answer(RESOURCES + "sandboxes/copy-2", request -> stalled);
 
         assertThat(cluster.run(FORK))
                 .isEqualTo(new Outcome(1, "", "sandglass: sandbox copy-2: No room (RestoreFailed)\n"));
